@@ -1,0 +1,12 @@
+package io.awp;
+
+/**
+ * Receives each frame whose handler failed, on that frame's worker and before its next frame. Workers call it
+ * concurrently. If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
+ */
+@FunctionalInterface
+public interface ErrorHandler {
+
+    /** Takes note of a failure. The frame is valid until this returns, and is not delivered again. */
+    void onError(Frame frame, Throwable error);
+}

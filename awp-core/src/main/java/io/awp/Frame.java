@@ -1,0 +1,20 @@
+package io.awp;
+
+import io.awp.internal.worker.FrameView;
+
+/** A {@link Payload} with its key, as a handler sees it. It is valid only during the call that it was passed to. */
+public sealed interface Frame extends Payload permits FrameView {
+
+    /** Returns the key that the frame was submitted under. */
+    Key key();
+
+    /** Returns the frame's place among the accepted frames of its shard: 0, 1, 2 and so on. */
+    long sequence();
+
+    /**
+     * Returns the {@link System#nanoTime()} at which the submit or claim began, before any wait for room.
+     *
+     * @throws IllegalStateException unless {@link WorkerPool.Builder#timestamps} is on
+     */
+    long submitNanos();
+}

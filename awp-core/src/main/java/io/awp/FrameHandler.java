@@ -1,0 +1,31 @@
+package io.awp;
+
+/**
+ * Handles frames on a worker's thread. One worker makes one call at a time, so state that belongs to a key or a worker
+ * needs no lock. A handler shared by the pool is called by all workers at once, and gets each hook from each.
+ *
+ * <p>A hook that throws is logged and counted in {@link PoolMetrics#callbackErrors()}, and the worker goes on.
+ */
+@FunctionalInterface
+public interface FrameHandler {
+
+    /**
+     * Handles one frame, which is valid until this returns.
+     *
+     * @throws Exception to send the frame to the {@link ErrorHandler}. An {@link Error} goes there too, and then ends
+     *     the worker.
+     */
+    void onFrame(Frame frame) throws Exception;
+
+    /** Runs before the worker's first frame, once it is pinned. */
+    default void onStart(WorkerContext worker) {}
+
+    /** Runs after a run of frames, when the ring is empty or 256 have been handled: the place to flush. */
+    default void onBatchEnd() {}
+
+    /** Runs on each worker of a retired key's shard, after the key's last frame and before its id is reused. */
+    default void onKeyRetired(Key key) {}
+
+    /** Runs last on the worker's thread, once for each {@link #onStart}. */
+    default void onStop(WorkerContext worker) {}
+}

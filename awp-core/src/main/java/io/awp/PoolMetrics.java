@@ -1,0 +1,32 @@
+package io.awp;
+
+import io.awp.internal.metrics.PoolSnapshot;
+import java.util.List;
+
+/**
+ * An immutable snapshot of a pool's counters. Counters never fall from one snapshot to the next. Under traffic they
+ * are read at slightly different moments; at rest they are exact.
+ */
+public sealed interface PoolMetrics permits PoolSnapshot {
+
+    /** Returns the number of frames accepted. */
+    long submitted();
+
+    /** Returns the number of frames whose handler returned normally. */
+    long processed();
+
+    /** Returns the number of frames that went to the error handler. */
+    long errors();
+
+    /** Returns the number of throws from other callbacks, such as hooks and the error handler. */
+    long callbackErrors();
+
+    /** Returns the number of keys that hold an id, counting those whose retirement is under way. */
+    int keys();
+
+    /** Returns each shard's counters, by index. */
+    List<ShardMetrics> shards();
+
+    /** Returns each worker's counters, by index. */
+    List<WorkerMetrics> workers();
+}

@@ -1,0 +1,30 @@
+package io.awp;
+
+import io.awp.internal.shard.PoolProducer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One feed thread's handle for writing frames in place. It has one open {@link Claim} at a time; a second throws
+ * {@link IllegalStateException}. Claims are refused as {@linkplain WorkerPool submits} are.
+ *
+ * <p>It is not thread-safe, but may be made on one thread and handed to another. The pool remembers it until it is
+ * closed or its thread ends.
+ */
+public sealed interface Producer extends AutoCloseable permits PoolProducer {
+
+    /** Reserves {@code length} payload bytes on the key's shard, blocking while the ring is full. */
+    Claim claim(Key key, int length);
+
+    /** Reserves space if there is room now, or returns null. It never parks. */
+    @Nullable
+    Claim tryClaim(Key key, int length);
+
+    /** Reserves space, waiting up to the timeout for room, or returns null. */
+    @Nullable
+    Claim tryClaim(Key key, int length, Duration timeout);
+
+    /** Aborts the open claim, if any, and gives up the single-producer shards that the calling thread owns. */
+    @Override
+    void close();
+}

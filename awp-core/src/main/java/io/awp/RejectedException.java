@@ -1,0 +1,34 @@
+package io.awp;
+
+import java.util.concurrent.RejectedExecutionException;
+
+/** Thrown when a pool does not accept a frame. Nothing of it will be delivered. */
+public final class RejectedException extends RejectedExecutionException {
+    private static final long serialVersionUID = 1L;
+
+    /** Why a frame was refused. Later releases may add reasons. */
+    public enum Reason {
+        /** Shutdown has begun. Do not retry. */
+        CLOSED,
+        /** The shard has stopped for good; the cause says why. Other shards still work. */
+        SHARD_FAILED,
+        /** The thread was interrupted when it had to wait for room. Its flag is still set. */
+        INTERRUPTED,
+        /** The ring is full, and only the caller could make room: it is the shard's worker, or has a claim open there. */
+        SELF_WAIT
+    }
+
+    /** Why the frame was refused. */
+    private final Reason reason;
+
+    /** Makes a refusal, as a pool does; useful in tests of code that submits. */
+    public RejectedException(Reason reason, String message) {
+        super(message);
+        this.reason = reason;
+    }
+
+    /** Returns why the frame was refused. */
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,42 @@
+package io.awp;
+
+import io.awp.internal.routing.Fnv1a;
+import io.awp.internal.routing.Routers;
+
+/**
+ * Picks a new key's shard. It runs once per key, on the thread that creates the key, one call at a time.
+ *
+ * <p>Shards set aside for {@linkplain WorkerPool.Builder#broadcastFeeds broadcast feeds} are hidden from it: with
+ * {@code b} of them, its answer {@code i} means shard {@code b + i}.
+ */
+@FunctionalInterface
+public interface Router {
+
+    /** Returns a number from 0 to {@code shards - 1}. */
+    int route(String feed, String symbol, int shards);
+
+    /** Returns the 64-bit FNV-1a of the feed's UTF-8, the byte {@code 0x1F} and the symbol's UTF-8. */
+    static long hash(CharSequence feed, CharSequence symbol) {
+        return Fnv1a.hash(feed, symbol);
+    }
+
+    /** Routes by the unsigned remainder of {@link #hash}, as the C library does. */
+    static Router standard() {
+        return Routers.STANDARD;
+    }
+
+    /** Routes by {@code hash("", symbol)}, so that all feeds of a symbol share a worker. */
+    static Router bySymbol() {
+        return Routers.BY_SYMBOL;
+    }
+
+    /** Mixes {@link #hash} first, for labels so regular that they crowd onto a few shards. */
+    static Router mixed() {
+        return Routers.MIXED;
+    }
+
+    /** Returns a router that puts one named key on the given shard, and all others where this one does. */
+    default Router place(String feed, String symbol, int shard) {
+        return Routers.place(this, feed, symbol, shard);
+    }
+}

@@ -1,0 +1,21 @@
+package io.awp;
+
+import io.awp.internal.worker.CallSnapshot;
+import java.util.List;
+import java.util.Optional;
+
+/** An immutable picture of a thread in user code that the pool was waiting for. */
+public sealed interface RunningCall permits CallSnapshot {
+
+    /** Returns what was running, in words, such as {@code handler} or {@code error handler}. */
+    String activity();
+
+    /** Returns the thread's name. */
+    String threadName();
+
+    /** Returns the key of the frame concerned, if there is one. */
+    Optional<Key> key();
+
+    /** Returns the thread's stack, innermost call first. */
+    List<StackTraceElement> stack();
+}

@@ -1,0 +1,43 @@
+package io.awp;
+
+import io.awp.internal.supervision.ShardAccount;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** One shard's part of a {@link ShutdownReport}. Any thread may read it. */
+public sealed interface ShardReport permits ShardAccount {
+
+    /** Returns the shard's index. */
+    int index();
+
+    /** Returns whether nothing of this shard is unprocessed and none of its calls still ran. */
+    boolean isClean();
+
+    /** Returns the number of frames accepted. */
+    long submitted();
+
+    /** Returns the number of frames whose handler returned normally. */
+    long processed();
+
+    /** Returns the number of frames that went to the error handler. */
+    long errors();
+
+    /** Returns the number of frames never handled, or whose call was still running. */
+    long unprocessed();
+
+    /**
+     * Returns the unprocessed frames in order, to log or resend. Unlike a handler's, they stay valid. A frame whose
+     * call was still running comes first, and may yet take effect.
+     */
+    List<Frame> unprocessedFrames();
+
+    /** Returns the time from the first shutdown call until this shard's workers had stopped or were left running. */
+    Duration duration();
+
+    /** Returns this shard's calls into user code that were still running. */
+    List<RunningCall> runningCalls();
+
+    /** Returns why the shard failed, if it did. */
+    Optional<Throwable> failure();
+}

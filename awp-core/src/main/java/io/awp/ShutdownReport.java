@@ -1,0 +1,36 @@
+package io.awp;
+
+import io.awp.internal.supervision.FinalReport;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The final account of a pool: {@code submitted = processed + errors + unprocessed}. Calls that return later change
+ * nothing. Any thread may read it. A report with unprocessed frames keeps their rings in memory.
+ */
+public sealed interface ShutdownReport permits FinalReport {
+
+    /** Returns whether nothing is unprocessed and no user code still ran. Earlier errors do not matter. */
+    boolean isClean();
+
+    /** Returns the number of frames accepted. */
+    long submitted();
+
+    /** Returns the number of frames whose handler returned normally. */
+    long processed();
+
+    /** Returns the number of frames that went to the error handler. */
+    long errors();
+
+    /** Returns the number of frames never handled, or whose call was still running. */
+    long unprocessed();
+
+    /** Returns the time from the first shutdown call to this report. */
+    Duration duration();
+
+    /** Returns the calls into user code that were still running. */
+    List<RunningCall> runningCalls();
+
+    /** Returns each shard's account, by index. */
+    List<ShardReport> shards();
+}

@@ -1,0 +1,238 @@
+package io.awp;
+
+import io.awp.internal.pool.Pool;
+import io.awp.internal.pool.PoolBuilder;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands frames from feed threads to a fixed set of workers. A frame's key picks its shard; each shard is a bounded
+ * off-heap ring, drained in order by its worker.
+ *
+ * <pre>{@code
+ * try (WorkerPool pool = WorkerPool.builder()
+ *         .workers(2)
+ *         .handler(frame -> lastPrice[frame.key().id()] = frame.getLong(0))
+ *         .start()) {
+ *     pool.submit("trades", "BTCUSDT", bytes);
+ * }
+ * }</pre>
+ *
+ * <p>Any thread may call any method, except that in a single-producer {@link RingMode} each shard takes writes from
+ * one thread. A submit that returns normally (or true) is accepted: it will be handled once, or be listed in the
+ * {@link ShutdownReport}. Otherwise nothing was written, and the caller gets:
+ *
+ * <ul>
+ *   <li>false from a try form, if the ring is full or other producers are queued for it;
+ *   <li>{@link IllegalArgumentException} for a payload over {@link #maxPayloadBytes()}, or a key that is retired or
+ *       of another pool;
+ *   <li>{@link RejectedException} if the pool or the shard takes no frames, or the caller cannot wait;
+ *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
+ * </ul>
+ */
+public sealed interface WorkerPool extends AutoCloseable permits Pool {
+
+    /** Returns a builder with the default settings. Only a handler is required. */
+    static Builder builder() {
+        return new PoolBuilder();
+    }
+
+    /** Returns the name that the pool's threads and messages carry. */
+    String name();
+
+    /** Returns the number of shards: the workers divided by the workers per shard. */
+    int shardCount();
+
+    /** Returns the largest payload that a frame can have: a quarter of the ring. */
+    int maxPayloadBytes();
+
+    /**
+     * Returns the key for these labels, creating and routing it on first use. Finding an existing key takes no lock
+     * and allocates nothing. The labels are copied, so a reused {@link StringBuilder} will do.
+     *
+     * @throws IllegalArgumentException if a label is over 256 UTF-8 bytes
+     * @throws IllegalStateException if the pool already holds {@link Builder#maxKeys} keys
+     */
+    Key key(CharSequence feed, CharSequence symbol);
+
+    /** Returns the key for these labels, or null if there is none. It never creates one. */
+    @Nullable
+    Key findKey(CharSequence feed, CharSequence symbol);
+
+    /**
+     * Returns the unlabelled key of the shard that a hash selects, for ids too many to intern, such as order numbers.
+     * The shard is the unsigned remainder over the shards not set aside for broadcast feeds; the {@link Router} is not
+     * asked. All hashes of one shard share a key, so put the id in the payload.
+     */
+    Key keyForHash(long hash);
+
+    /** Returns the unlabelled key of a shard, from 0 to {@code shardCount() - 1}. */
+    Key keyForShard(int shard);
+
+    /**
+     * Retires a key, without waiting. From now on it is refused, and its labels make a new key. After its accepted
+     * frames the worker calls {@link FrameHandler#onKeyRetired}, and only then is its id free. On a single-producer
+     * shard this counts as a write, so call it from the producing thread.
+     *
+     * @return false if the key was retired already
+     * @throws IllegalArgumentException if the key is unlabelled or of another pool
+     * @throws RejectedException if the pool is closed or the key's shard has failed
+     */
+    boolean retire(Key key);
+
+    /** Copies a frame in under the {@linkplain #key key} for these labels, blocking while the ring is full. */
+    void submit(CharSequence feed, CharSequence symbol, byte[] payload);
+
+    /** Copies a frame in, blocking while the ring is full. */
+    void submit(Key key, byte[] payload);
+
+    /** Copies a slice of an array in as a frame, blocking while the ring is full. */
+    void submit(Key key, byte[] source, int offset, int length);
+
+    /** Copies a buffer's remaining bytes in, blocking while the ring is full. Its position does not move. */
+    void submit(Key key, ByteBuffer source);
+
+    /** Copies a slice of an Agrona buffer in as a frame, blocking while the ring is full. */
+    void submit(Key key, DirectBuffer source, int offset, int length);
+
+    /** Copies a frame in if there is room now, and returns whether it did. It never parks. */
+    boolean trySubmit(Key key, byte[] payload);
+
+    /** Copies a frame in, waiting up to the timeout for room, and returns whether it did. */
+    boolean trySubmit(Key key, byte[] payload, Duration timeout);
+
+    /** Copies a slice of an array in if there is room now, and returns whether it did. It never parks. */
+    boolean trySubmit(Key key, byte[] source, int offset, int length);
+
+    /**
+     * Copies a buffer's remaining bytes in if there is room now, and returns whether it did. It never parks, and the
+     * buffer's position does not move.
+     */
+    boolean trySubmit(Key key, ByteBuffer source);
+
+    /** Copies a slice of an Agrona buffer in if there is room now, and returns whether it did. It never parks. */
+    boolean trySubmit(Key key, DirectBuffer source, int offset, int length);
+
+    /** Returns a handle for writing frames in place. Make one per feed thread, and keep it. */
+    Producer newProducer();
+
+    /** Returns a snapshot of the counters. It works after shutdown too. */
+    PoolMetrics metrics();
+
+    /**
+     * Closes admission, frees blocked producers, drains what was accepted and joins the pool's threads. Calls still
+     * running at the deadline get 50 ms more; then they are named in the report and left alone, and no further frame
+     * is taken.
+     *
+     * <p>It may be called again and from several threads: the first deadline governs, and all get the same report. An
+     * interrupt does not cut the wait short, and its flag is kept. A handler that calls this gets the report too, but
+     * its own shard cannot drain meanwhile, so a callback should prefer {@link #requestShutdown}.
+     *
+     * @param deadline how long from now the drain may take
+     */
+    ShutdownReport shutdown(Duration deadline);
+
+    /** Starts a {@link #shutdown} and returns at once. A later {@code shutdown} gives the report. */
+    void requestShutdown(Duration deadline);
+
+    /**
+     * Shuts down without draining: workers finish the call that they are in and take no further frame. It also cuts
+     * short a drain that is under way.
+     *
+     * @param deadline how long from now running calls may take
+     */
+    ShutdownReport halt(Duration deadline);
+
+    /**
+     * Runs {@link #shutdown} with {@link Builder#shutdownTimeout}. From one of the pool's own callbacks it only
+     * {@linkplain #requestShutdown requests} it.
+     *
+     * @throws UncleanShutdownException if this call started the shutdown and it was not clean
+     */
+    @Override
+    void close();
+
+    /**
+     * A pool's settings. A builder is for one thread, and may start several pools. A bad value throws {@link
+     * IllegalArgumentException} at once; settings that conflict throw it from {@link #start()}.
+     */
+    sealed interface Builder permits PoolBuilder {
+
+        /** Sets the name that the pool's threads and messages carry. The default is {@code awp-N}. */
+        Builder name(String name);
+
+        /** Sets the number of worker threads, from 1 to 4,096. The default is 8. */
+        Builder workers(int workers);
+
+        /**
+         * Sets how many workers share each ring. The default is 1. More need {@link RingMode#SPMC} or {@link
+         * RingMode#MPMC}, must divide {@link #workers}, and give up order.
+         */
+        Builder workersPerShard(int workersPerShard);
+
+        /**
+         * Sets each ring's size, from 4,096 bytes to 1 GiB, rounded up to a power of two. The default is 1 MiB. A
+         * payload may take a quarter of it. A ring takes 1.25 times this much direct memory.
+         */
+        Builder ringBytes(int ringBytes);
+
+        /** Sets how many threads may write to and read from each ring. The default is {@link RingMode#MPSC}. */
+        Builder ringMode(RingMode ringMode);
+
+        /** Sets what a worker does while its ring is empty. The default is {@link WaitStrategy#parking()}. */
+        Builder waitStrategy(WaitStrategy waitStrategy);
+
+        /**
+         * Pins worker {@code i} to {@code cpus[i % cpus.length]}. A CPU may lie outside the inherited mask, as isolated
+         * cores do. By default nothing is pinned and no native code loads.
+         */
+        Builder pinTo(int... cpus);
+
+        /** Pins the workers in turn to the CPUs that the thread calling {@link #start()} may use, highest first. */
+        Builder pinAutomatically();
+
+        /**
+         * Sets whether a worker whose pin fails runs unpinned, instead of failing {@link #start()}. The failure is
+         * reported, and shows in {@link WorkerMetrics#cpu()}. The default is false.
+         */
+        Builder pinBestEffort(boolean bestEffort);
+
+        /** Sets how a new key picks its shard. The default is {@link Router#standard()}. */
+        Builder router(Router router);
+
+        /**
+         * Sets the first {@code workers} workers aside for these feeds. All symbols of such a feed share one shard,
+         * {@code hash(feed, "") mod workers}; the router spreads other traffic over the remaining shards.
+         */
+        Builder broadcastFeeds(int workers, String... feeds);
+
+        /** Sets how many labelled keys may hold an id at once, up to 2^28. The default is 4,194,304. */
+        Builder maxKeys(int maxKeys);
+
+        /** Sets whether every frame carries {@link Frame#submitNanos()}. It costs a clock read; the default is off. */
+        Builder timestamps(boolean timestamps);
+
+        /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory}. */
+        Builder handler(FrameHandler handler);
+
+        /** Gives each worker a handler of its own. It replaces {@link #handler}. */
+        Builder handlerFactory(HandlerFactory factory);
+
+        /** Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most. */
+        Builder errorHandler(ErrorHandler errorHandler);
+
+        /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
+        Builder shutdownTimeout(Duration timeout);
+
+        /**
+         * Allocates the rings and starts the workers. It returns once each is pinned and has its handler. If it fails,
+         * it leaves no thread behind.
+         *
+         * @throws IllegalArgumentException if there is no handler, or settings conflict
+         * @throws IllegalStateException if memory, a thread, a pin or a handler cannot be had
+         */
+        WorkerPool start();
+    }
+}
