@@ -27,7 +27,10 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jna.version>5.19.1</jna.version>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
+    <!-- The compiler stops at the first warning; -Dwarnings=-g lists them all instead. -->
+    <warnings>-Werror</warnings>
+    <!-- ThreadPriorityCheck forbids Thread.yield, which the wait strategies are made of. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -203,7 +206,7 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${warnings}</arg>
                 <arg>-Xlint:all,-processing,-requires-automatic,-requires-transitive-automatic,-try,-classfile</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -1,0 +1,124 @@
+package io.awp.internal.pool;
+
+import io.awp.ErrorHandler;
+import io.awp.HandlerFactory;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.routing.ShardMap;
+import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.Inlet;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.supervision.Supervisor;
+import io.awp.internal.worker.CpuAffinity;
+import io.awp.internal.worker.Crew;
+import io.awp.internal.worker.Pinning;
+import io.awp.internal.worker.RateLimitedLog;
+import io.awp.internal.worker.WorkerSetup;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/** Turns a builder's settings into a running pool. The pool keeps no reference to the builder. */
+final class Assembly {
+    private static final AtomicInteger POOLS = new AtomicInteger();
+
+    private final PoolBuilder settings;
+    private final String name;
+    private final int shardCount;
+
+    Assembly(PoolBuilder settings) {
+        this.settings = settings;
+        this.name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
+        this.shardCount = settings.workers / settings.workersPerShard;
+    }
+
+    Pool start() {
+        HandlerFactory handlers = settings.handlers;
+        if (handlers == null) {
+            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
+        }
+        checkWorkers();
+        KeyTable keys = new KeyTable(
+                new ShardMap(
+                        shardCount,
+                        settings.broadcastWorkers / settings.workersPerShard,
+                        settings.broadcastFeeds,
+                        settings.router),
+                settings.maxKeys);
+        WorkerSetup setup = new WorkerSetup(
+                name,
+                keys,
+                handlers,
+                errorHandler(),
+                settings.waiting,
+                pinning(),
+                settings.timestamps,
+                new RateLimitedLog(name));
+        List<Crew> crews = allocateShards().stream()
+                .map(shard -> new Crew(shard, settings.workersPerShard, setup))
+                .toList();
+        ClaimRegistry claims = new ClaimRegistry();
+        Inlet[] inlets = crews.stream()
+                .map(crew -> new Inlet(crew.shard(), settings.ringMode, settings.timestamps, claims))
+                .toArray(Inlet[]::new);
+        Supervisor supervisor = new Supervisor(name, crews);
+        supervisor.start(settings.shutdownTimeout);
+        return new Pool(name, keys, inlets, claims, crews, supervisor, settings.shutdownTimeout);
+    }
+
+    private void checkWorkers() {
+        int perShard = settings.workersPerShard;
+        Checks.require(
+                perShard == 1 || settings.ringMode.isMultiConsumer(),
+                "workersPerShard is " + perShard + ", but ringMode " + settings.ringMode
+                        + " allows 1; use SPMC or MPMC");
+        Checks.require(
+                settings.workers % perShard == 0,
+                "workers is " + settings.workers + ", but must be a multiple of workersPerShard, " + perShard);
+        Checks.require(
+                settings.broadcastWorkers < settings.workers,
+                "broadcastFeeds takes " + settings.broadcastWorkers + " of " + settings.workers
+                        + " workers, but must leave at least 1; raise workers");
+        Checks.require(
+                settings.broadcastWorkers % perShard == 0,
+                "broadcastFeeds takes " + settings.broadcastWorkers
+                        + " workers, but must take a multiple of workersPerShard, " + perShard);
+    }
+
+    private ErrorHandler errorHandler() {
+        if (settings.errorHandler != null) {
+            return settings.errorHandler;
+        }
+        RateLimitedLog log = new RateLimitedLog(name);
+        return (frame, error) -> log.warn(() -> "the handler failed on " + frame, error);
+    }
+
+    private Pinning pinning() {
+        List<Integer> cpus = settings.cpus;
+        if (settings.pinAutomatically) {
+            try {
+                cpus = CpuAffinity.allowedCpus();
+            } catch (IllegalStateException e) {
+                if (!settings.pinBestEffort) {
+                    throw e;
+                }
+                RateLimitedLog.write("pool " + name + " runs unpinned: " + e.getMessage(), null);
+            }
+        }
+        return new Pinning(cpus, settings.pinBestEffort);
+    }
+
+    private List<Shard> allocateShards() {
+        try {
+            return IntStream.range(0, shardCount)
+                    .mapToObj(i -> new Shard(name, i, settings.ringMode, settings.ringBytes, settings.workersPerShard))
+                    .toList();
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "pool " + name + " needs " + (long) shardCount * RingMemory.footprint(settings.ringBytes)
+                            + " bytes of direct memory for " + shardCount + " rings of " + settings.ringBytes
+                            + " bytes; lower ringBytes or workers, or raise -XX:MaxDirectMemorySize",
+                    e.getCause());
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package io.awp.internal.pool;
+
+import io.awp.Key;
+import io.awp.PoolMetrics;
+import io.awp.Producer;
+import io.awp.ShutdownReport;
+import io.awp.UncleanShutdownException;
+import io.awp.WorkerPool;
+import io.awp.internal.metrics.PoolSnapshot;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.routing.RetiredKeyException;
+import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.Inlet;
+import io.awp.internal.shard.PoolProducer;
+import io.awp.internal.supervision.Supervisor;
+import io.awp.internal.worker.Crew;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link WorkerPool}: it checks arguments, and passes each call to the part that does the work. */
+public final class Pool implements WorkerPool {
+    private final String name;
+    private final KeyTable keys;
+    private final Inlet[] inlets;
+    private final ClaimRegistry claims;
+    private final List<Crew> crews;
+    private final Supervisor supervisor;
+    private final Duration shutdownTimeout;
+
+    Pool(
+            String name,
+            KeyTable keys,
+            Inlet[] inlets,
+            ClaimRegistry claims,
+            List<Crew> crews,
+            Supervisor supervisor,
+            Duration shutdownTimeout) {
+        this.name = name;
+        this.keys = keys;
+        this.inlets = inlets;
+        this.claims = claims;
+        this.crews = crews;
+        this.supervisor = supervisor;
+        this.shutdownTimeout = shutdownTimeout;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public int shardCount() {
+        return inlets.length;
+    }
+
+    @Override
+    public int maxPayloadBytes() {
+        return RingMemory.maxPayload(crews.get(0).shard().rings().current().capacity());
+    }
+
+    @Override
+    public Key key(CharSequence feed, CharSequence symbol) {
+        return keys.intern(feed, symbol);
+    }
+
+    @Override
+    public @Nullable Key findKey(CharSequence feed, CharSequence symbol) {
+        return keys.find(feed, symbol);
+    }
+
+    @Override
+    public Key keyForHash(long hash) {
+        return keys.forHash(hash);
+    }
+
+    @Override
+    public Key keyForShard(int shard) {
+        return keys.forShard(shard);
+    }
+
+    @Override
+    public boolean retire(Key key) {
+        InternedKey own = keys.own(key);
+        inlets[own.shard()].requireProducer();
+        return crews.get(own.shard()).retire(own);
+    }
+
+    @Override
+    public void submit(CharSequence feed, CharSequence symbol, byte[] payload) {
+        while (true) {
+            InternedKey key = keys.intern(feed, symbol);
+            try {
+                inlets[key.shard()].submit(key, payload, 0, payload.length, Inlet.FOREVER);
+                return;
+            } catch (RetiredKeyException e) {
+                // Retired since the look-up. The caller named labels, not that key, so the next key will do.
+            }
+        }
+    }
+
+    @Override
+    public void submit(Key key, byte[] payload) {
+        copyIn(key, payload, 0, payload.length, Inlet.FOREVER);
+    }
+
+    @Override
+    public void submit(Key key, byte[] source, int offset, int length) {
+        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, Inlet.FOREVER);
+    }
+
+    @Override
+    public void submit(Key key, ByteBuffer source) {
+        copyIn(key, source, source.position(), source.remaining(), Inlet.FOREVER);
+    }
+
+    @Override
+    public void submit(Key key, DirectBuffer source, int offset, int length) {
+        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, Inlet.FOREVER);
+    }
+
+    @Override
+    public boolean trySubmit(Key key, byte[] payload) {
+        return copyIn(key, payload, 0, payload.length, 0);
+    }
+
+    @Override
+    public boolean trySubmit(Key key, byte[] payload, Duration timeout) {
+        return copyIn(key, payload, 0, payload.length, TimeUnit.NANOSECONDS.convert(timeout));
+    }
+
+    @Override
+    public boolean trySubmit(Key key, byte[] source, int offset, int length) {
+        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0);
+    }
+
+    @Override
+    public boolean trySubmit(Key key, ByteBuffer source) {
+        return copyIn(key, source, source.position(), source.remaining(), 0);
+    }
+
+    @Override
+    public boolean trySubmit(Key key, DirectBuffer source, int offset, int length) {
+        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, 0);
+    }
+
+    private boolean copyIn(Key key, Object source, int offset, int length, long timeoutNanos) {
+        InternedKey own = keys.own(key);
+        return inlets[own.shard()].submit(own, source, offset, length, timeoutNanos);
+    }
+
+    @Override
+    public Producer newProducer() {
+        return new PoolProducer(keys, inlets, claims);
+    }
+
+    @Override
+    public PoolMetrics metrics() {
+        return PoolSnapshot.of(crews, keys.size());
+    }
+
+    @Override
+    public ShutdownReport shutdown(Duration deadline) {
+        requestShutdown(deadline);
+        return supervisor.awaitShutdown();
+    }
+
+    @Override
+    public void requestShutdown(Duration deadline) {
+        supervisor.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), true);
+    }
+
+    @Override
+    public ShutdownReport halt(Duration deadline) {
+        supervisor.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), false);
+        return supervisor.awaitShutdown();
+    }
+
+    @Override
+    public void close() {
+        boolean first = supervisor.beginShutdown(shutdownTimeout, true);
+        if (!supervisor.isCallbackThread()) {
+            ShutdownReport report = supervisor.awaitShutdown();
+            if (first && !report.isClean()) {
+                throw new UncleanShutdownException(report);
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "pool " + name;
+    }
+}

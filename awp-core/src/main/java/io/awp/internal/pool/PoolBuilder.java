@@ -1,0 +1,168 @@
+package io.awp.internal.pool;
+
+import io.awp.ErrorHandler;
+import io.awp.FrameHandler;
+import io.awp.HandlerFactory;
+import io.awp.RingMode;
+import io.awp.Router;
+import io.awp.WaitStrategy;
+import io.awp.WorkerPool;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.worker.CpuAffinity;
+import io.awp.internal.worker.Waiting;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the settings, and checks each on its own. {@link Assembly} checks them together and builds the pool. */
+public final class PoolBuilder implements WorkerPool.Builder {
+    private static final int MAX_WORKERS = 4096;
+    private static final int MAX_KEYS = 1 << 28;
+
+    @Nullable
+    String name;
+
+    int workers = 8;
+    int workersPerShard = 1;
+    int ringBytes = 1 << 20;
+    RingMode ringMode = RingMode.MPSC;
+    Waiting waiting = Waiting.PARKING;
+    List<Integer> cpus = List.of();
+    boolean pinAutomatically;
+    boolean pinBestEffort;
+    Router router = Router.standard();
+    int broadcastWorkers;
+    Set<String> broadcastFeeds = Set.of();
+    int maxKeys = 1 << 22;
+    boolean timestamps;
+    Duration shutdownTimeout = Duration.ofSeconds(10);
+
+    @Nullable
+    HandlerFactory handlers;
+
+    @Nullable
+    ErrorHandler errorHandler;
+
+    @Override
+    public PoolBuilder name(String name) {
+        Checks.require(!name.isBlank(), "name is \"" + name + "\", but must not be blank");
+        this.name = name;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder workers(int workers) {
+        this.workers = Checks.inRange("workers", workers, 1, MAX_WORKERS);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder workersPerShard(int workersPerShard) {
+        this.workersPerShard = Checks.inRange("workersPerShard", workersPerShard, 1, MAX_WORKERS);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder ringBytes(int ringBytes) {
+        this.ringBytes = RingMemory.capacity(ringBytes);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder ringMode(RingMode ringMode) {
+        this.ringMode = Objects.requireNonNull(ringMode, "ringMode");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder waitStrategy(WaitStrategy waitStrategy) {
+        this.waiting = (Waiting) Objects.requireNonNull(waitStrategy, "waitStrategy");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder pinTo(int... cpus) {
+        Checks.require(cpus.length > 0, "pinTo has 0 CPUs, but needs at least 1");
+        this.cpus = Arrays.stream(cpus)
+                .mapToObj(cpu -> Checks.inRange("a CPU of pinTo", cpu, 0, CpuAffinity.MAX_CPUS - 1))
+                .toList();
+        this.pinAutomatically = false;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder pinAutomatically() {
+        this.cpus = List.of();
+        this.pinAutomatically = true;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder pinBestEffort(boolean bestEffort) {
+        this.pinBestEffort = bestEffort;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder router(Router router) {
+        this.router = Objects.requireNonNull(router, "router");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder broadcastFeeds(int workers, String... feeds) {
+        Checks.inRange("the workers of broadcastFeeds", workers, 1, MAX_WORKERS - 1);
+        Checks.require(feeds.length > 0, "broadcastFeeds has 0 feeds, but needs at least 1");
+        this.broadcastFeeds = Arrays.stream(feeds)
+                .map(feed -> KeyTable.checkLabel("feed", feed))
+                .collect(Collectors.toUnmodifiableSet());
+        this.broadcastWorkers = workers;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder maxKeys(int maxKeys) {
+        this.maxKeys = Checks.inRange("maxKeys", maxKeys, 1, MAX_KEYS);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder timestamps(boolean timestamps) {
+        this.timestamps = timestamps;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder handler(FrameHandler handler) {
+        Objects.requireNonNull(handler, "handler");
+        return handlerFactory(worker -> handler);
+    }
+
+    @Override
+    public PoolBuilder handlerFactory(HandlerFactory factory) {
+        this.handlers = Objects.requireNonNull(factory, "factory");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder errorHandler(ErrorHandler errorHandler) {
+        this.errorHandler = Objects.requireNonNull(errorHandler, "errorHandler");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder shutdownTimeout(Duration timeout) {
+        this.shutdownTimeout = Checks.atLeast("shutdownTimeout", timeout, Duration.ZERO);
+        return this;
+    }
+
+    @Override
+    public WorkerPool start() {
+        return new Assembly(this).start();
+    }
+}

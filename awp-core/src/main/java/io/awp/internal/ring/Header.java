@@ -1,0 +1,79 @@
+package io.awp.internal.ring;
+
+/**
+ * The layout of a record. Records start on 64-byte cells, so a payload of up to 48 bytes is one cache line.
+ *
+ * <pre>
+ *  0  long  commit word   bits 0-2 state, 3 done, 4 stamped, 6-31 span in bytes, 32-63 payload length
+ *  8  int   key id
+ * 12  int   user flags
+ * 16        payload
+ *     long  submit time, in the span's last 8 bytes, if stamped
+ * </pre>
+ *
+ * <p>The span and the stamped bit are the record's <i>shape</i>. It is fixed at reservation: an abort or a short commit
+ * keeps the whole span.
+ */
+public final class Header {
+    public static final int CELL = 64;
+    public static final int KEY_OFFSET = 8;
+    public static final int FLAGS_OFFSET = 12;
+    public static final int PAYLOAD_OFFSET = 16;
+
+    /** The commit word of a cell that no record starts on. */
+    public static final long EMPTY = 0;
+
+    public static final int OPEN = 1;
+    public static final int ABORTED = 2;
+    public static final int FRAME = 3;
+
+    /** Set by one of several readers when it has finished with the record. */
+    static final int DONE = 8;
+
+    private static final int STATE_MASK = 7;
+    private static final int STAMPED = 16;
+
+    private Header() {}
+
+    public static int shape(int length, boolean stamped) {
+        return stamped ? align(PAYLOAD_OFFSET + length + Long.BYTES) | STAMPED : align(PAYLOAD_OFFSET + length);
+    }
+
+    private static int align(int bytes) {
+        return (bytes + CELL - 1) & -CELL;
+    }
+
+    public static long word(int shape, int state, int length) {
+        return (long) length << 32 | shape | state;
+    }
+
+    public static int state(long word) {
+        return (int) word & STATE_MASK;
+    }
+
+    public static int span(long word) {
+        return (int) word & -CELL;
+    }
+
+    public static int length(long word) {
+        return (int) (word >>> 32);
+    }
+
+    public static boolean isStamped(long word) {
+        return (word & STAMPED) != 0;
+    }
+
+    public static int stampOffset(long word) {
+        return span(word) - Long.BYTES;
+    }
+
+    /** Whether the producer has finished with the record, by commit or abort. */
+    public static boolean isReady(long word) {
+        return state(word) >= ABORTED;
+    }
+
+    /** Whether the record was committed, and so counts as submitted. */
+    public static boolean isAccepted(long word) {
+        return state(word) >= FRAME;
+    }
+}

@@ -1,0 +1,96 @@
+package io.awp.internal.ring;
+
+import io.awp.Payload;
+import java.nio.ByteBuffer;
+import org.agrona.DirectBuffer;
+
+/** A reusable, read-only view of one committed record. */
+public abstract non-sealed class PayloadView extends Window implements Payload {
+    private Ring ring;
+    private long word;
+
+    /** Makes a view that is not open. */
+    protected PayloadView(Ring anyRing) {
+        ring = anyRing;
+    }
+
+    /** Points the view at a record, until {@link #end}. */
+    public final void begin(Ring source, long position, long commitWord) {
+        if (ring != source) {
+            ring = source;
+        }
+        word = commitWord;
+        open(source, position, Header.length(commitWord));
+    }
+
+    protected final int keyId() {
+        return buffer.getInt(headerIndex(Header.KEY_OFFSET));
+    }
+
+    /** The submit time, which only a stamped record has. */
+    public final long stamp() {
+        return buffer.getLong(headerIndex(Header.stampOffset(word)));
+    }
+
+    @Override
+    public final int flags() {
+        return buffer.getInt(headerIndex(Header.FLAGS_OFFSET));
+    }
+
+    @Override
+    public final byte getByte(int offset) {
+        return buffer.get(index(offset, Byte.BYTES));
+    }
+
+    @Override
+    public final short getShort(int offset) {
+        return buffer.getShort(index(offset, Short.BYTES));
+    }
+
+    @Override
+    public final int getInt(int offset) {
+        return buffer.getInt(index(offset, Integer.BYTES));
+    }
+
+    @Override
+    public final long getLong(int offset) {
+        return buffer.getLong(index(offset, Long.BYTES));
+    }
+
+    @Override
+    public final float getFloat(int offset) {
+        return buffer.getFloat(index(offset, Float.BYTES));
+    }
+
+    @Override
+    public final double getDouble(int offset) {
+        return buffer.getDouble(index(offset, Double.BYTES));
+    }
+
+    @Override
+    public final void getBytes(int offset, byte[] target, int targetOffset, int length) {
+        buffer.get(index(offset, length), target, targetOffset, length);
+    }
+
+    @Override
+    public final byte[] toByteArray() {
+        byte[] copy = new byte[length()];
+        getBytes(0, copy, 0, copy.length);
+        return copy;
+    }
+
+    @Override
+    public final ByteBuffer asByteBuffer() {
+        return slice(ring.readOnlyBuffer());
+    }
+
+    @Override
+    public final DirectBuffer asDirectBuffer() {
+        return agronaView(ring.readOnlyBuffer());
+    }
+
+    @Override
+    final String endedMessage() {
+        return "this frame has ended: it is valid only during the call that it was passed to; copy what you keep";
+    }
+}

@@ -1,0 +1,211 @@
+package io.awp.internal.ring;
+
+import io.awp.RingMode;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * A bounded ring of variable-length records in direct memory.
+ *
+ * <p>Positions count bytes and only grow: {@code head <= cursor <= tail <= head + capacity}. A record that passes the
+ * end of the ring runs on into slack, so it is always contiguous. Each record goes through four steps:
+ *
+ * <ol>
+ *   <li><b>Reserve.</b> A producer moves the tail, by CAS or (if it is the only one) by a store, and marks the record
+ *       open before it writes any payload. So a scan can always step over an unfinished record.
+ *   <li><b>Commit.</b> It stores the commit word with release; a {@link RingReader} loads it with acquire. Without that
+ *       pair, a reader could see the word before the payload.
+ *   <li><b>Read.</b> The reader passes the cursor over the record, and uses it in place.
+ *   <li><b>Reclaim.</b> Only afterwards is the first word of <i>every</i> cell zeroed, since any cell may start a record
+ *       on the next lap, and old payload would pass for a commit word. Then the head is published. Producers load it
+ *       with acquire; otherwise their writes could land under a reader, or before the zeroes.
+ * </ol>
+ *
+ * <p>The cursor, and the mark that announces a reclaim to {@link RingScan}, are <i>bookmarks</i>: the low bits of a
+ * position and of the number of frames before it, in one word, so that one load or CAS covers both.
+ */
+public final class Ring {
+    /** What {@link #reserve} returns when there is no room. */
+    public static final long FULL = -1;
+
+    /** What {@link #reserve} returns after {@link #seal}. */
+    public static final long SEALED = -2;
+
+    /** The spare bit of the tail, set by {@link #seal}, and of the cursor, set by {@link RingReader#end}. */
+    static final long STOP_BIT = 1;
+
+    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final ByteBuffer buffer;
+    private final ByteBuffer readOnly;
+    private final int capacity;
+    private final boolean multiProducer;
+    private final boolean multiConsumer;
+    private final long start;
+
+    /** Its companion is the producers' cached limit: a recent head plus the capacity. */
+    private final Position tail;
+
+    private final Position head;
+
+    /** Its companion is the full count of reclaimed frames, from which a bookmark's count is widened. */
+    private final Position mark;
+
+    final Position cursor;
+
+    /** 1 while one of several readers reclaims. */
+    final Position reclaiming = new Position(0, 0);
+
+    /** Makes a ring whose first record will be at {@code start}, a multiple of the cell size. */
+    public Ring(RingMode mode, int capacity, long start) {
+        this.buffer = RingMemory.allocate(capacity);
+        this.readOnly = buffer.asReadOnlyBuffer();
+        this.capacity = capacity;
+        this.multiProducer = mode.isMultiProducer();
+        this.multiConsumer = mode.isMultiConsumer();
+        this.start = start;
+        this.tail = new Position(start, start + capacity);
+        this.head = new Position(start, 0);
+        this.mark = new Position(bookmark(start, 0), 0);
+        this.cursor = new Position(bookmark(start, 0), 0);
+    }
+
+    /** Reserves and opens a record of the given shape. Returns its position, {@link #FULL} or {@link #SEALED}. */
+    public long reserve(int shape) {
+        int span = Header.span(shape);
+        Position tail = this.tail;
+        long position;
+        while (true) {
+            position = tail.get();
+            if ((position & STOP_BIT) != 0) {
+                return SEALED;
+            }
+            long next = position + span;
+            if (next > tail.companion() && next > refreshLimit()) {
+                return FULL;
+            }
+            if (!multiProducer) {
+                tail.setRelease(next);
+                break;
+            }
+            if (tail.compareAndSet(position, next)) {
+                break;
+            }
+        }
+        WORD.setRelease(buffer, offset(position), Header.word(shape, Header.OPEN, 0));
+        VarHandle.storeStoreFence();
+        return position;
+    }
+
+    /** The release passes the head's acquire on to other producers. A late writer can only lower the limit. */
+    private long refreshLimit() {
+        long limit = head.get() + capacity;
+        tail.setCompanionRelease(limit);
+        return limit;
+    }
+
+    /** Stores a record's commit word. */
+    public void publish(long position, long word) {
+        WORD.setRelease(buffer, offset(position), word);
+    }
+
+    /** Loads the commit word at a position. It means something only below {@code head + capacity}. */
+    public long word(long position) {
+        return (long) WORD.getAcquire(buffer, offset(position));
+    }
+
+    /** Frees all records below {@code position}, which hold {@code frames} frames in all. One thread at a time. */
+    void reclaim(long position, long frames) {
+        mark.setRelease(bookmark(position, frames));
+        mark.setCompanionRelease(frames);
+        VarHandle.storeStoreFence();
+        ByteBuffer buffer = this.buffer;
+        for (long cell = head.get(); cell < position; cell += Header.CELL) {
+            WORD.setOpaque(buffer, offset(cell), Header.EMPTY);
+        }
+        // Volatile, not just release: the caller goes on to look for producers that have parked on the old head.
+        head.set(position);
+    }
+
+    /** Makes every later reservation fail. Only for several producers: a lone one's store would erase the bit. */
+    public void seal() {
+        tail.setBits(STOP_BIT);
+    }
+
+    public boolean isSealed() {
+        return (tail.get() & STOP_BIT) != 0;
+    }
+
+    public boolean hasRoom(int shape) {
+        return tail() + Header.span(shape) <= head() + capacity;
+    }
+
+    public long tail() {
+        return tail.get() & ~STOP_BIT;
+    }
+
+    public long head() {
+        return head.get();
+    }
+
+    /** The position up to which records have been taken. A lone reader publishes it only now and then. */
+    public long cursor() {
+        return positionOf(cursor.get());
+    }
+
+    /** The number of frames below {@link #cursor()}. */
+    public long framesTaken() {
+        return framesOf(cursor.get());
+    }
+
+    /** The space in use at a recent moment. */
+    public long depthBytes() {
+        long end = tail();
+        return Math.max(0, end - head());
+    }
+
+    long mark() {
+        return mark.get();
+    }
+
+    static long bookmark(long position, long frames) {
+        return frames << 32 | ((position >>> 5) & 0xFFFF_FFFFL);
+    }
+
+    /** Widens a bookmark's position, which is always within a lap of the head. */
+    long positionOf(long bookmark) {
+        long near = head();
+        return near + ((long) ((int) (bookmark & ~STOP_BIT) - (int) (near >>> 5)) << 5);
+    }
+
+    long framesOf(long bookmark) {
+        long near = mark.companion();
+        return near + ((int) (bookmark >>> 32) - (int) near);
+    }
+
+    public int offset(long position) {
+        return (int) position & (capacity - 1);
+    }
+
+    public ByteBuffer buffer() {
+        return buffer;
+    }
+
+    ByteBuffer readOnlyBuffer() {
+        return readOnly;
+    }
+
+    public int capacity() {
+        return capacity;
+    }
+
+    public long start() {
+        return start;
+    }
+
+    boolean isMultiConsumer() {
+        return multiConsumer;
+    }
+}

@@ -1,0 +1,70 @@
+package io.awp.internal.ring;
+
+import io.awp.Claim;
+import io.awp.FrameRing;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Writes to a {@link StandaloneRing}. */
+public final class StandaloneWriter implements FrameRing.Writer {
+    private final Ring ring;
+    private final @Nullable SoleUser soleUser;
+    private final RingClaim claim;
+    private boolean closed;
+
+    StandaloneWriter(Ring ring, @Nullable SoleUser soleUser) {
+        this.ring = ring;
+        this.soleUser = soleUser;
+        this.claim = new RingClaim(ring) {
+            @SuppressWarnings("unused")
+            private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+            @Override
+            protected void publish(Ring target, long position, long word) {
+                target.publish(position, word);
+            }
+        };
+    }
+
+    @Override
+    public boolean trySubmit(byte[] source, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, source.length);
+        Claim opened = tryClaim(length);
+        if (opened == null) {
+            return false;
+        }
+        opened.putBytes(0, source, offset, length).commit();
+        return true;
+    }
+
+    @Override
+    public @Nullable Claim tryClaim(int length) {
+        if (closed) {
+            throw new IllegalStateException("this writer is closed");
+        }
+        claim.requireEnded();
+        int maxPayload = RingMemory.maxPayload(ring.capacity());
+        if (length < 0 || length > maxPayload) {
+            throw RingMemory.badLength(length, maxPayload);
+        }
+        if (soleUser != null) {
+            soleUser.require();
+        }
+        int shape = Header.shape(length, false);
+        long position = ring.reserve(shape);
+        if (position < 0) {
+            return null;
+        }
+        claim.begin(ring, position, shape, length);
+        return claim.flags(0);
+    }
+
+    @Override
+    public void close() {
+        claim.close();
+        if (!closed && soleUser != null) {
+            soleUser.giveUp();
+        }
+        closed = true;
+    }
+}

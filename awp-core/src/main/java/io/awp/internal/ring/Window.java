@@ -1,0 +1,105 @@
+package io.awp.internal.ring;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The bounds of one record's payload, which a claim or a frame is reused for, record after record. */
+public abstract class Window extends Padded {
+    private static final int CLOSED = -1;
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+    ByteBuffer buffer = NOTHING;
+
+    /** The payload's offset in the buffer. */
+    int base;
+
+    /** Negative when closed, so that the bounds check catches a late touch too. */
+    private int length = CLOSED;
+
+    private @Nullable UnsafeBuffer agronaView;
+
+    /** The message for a touch after the end. */
+    abstract String endedMessage();
+
+    @SuppressWarnings("ReferenceEquality") // A buffer's equals compares contents.
+    final void open(Ring ring, long position, int payloadLength) {
+        // Storing a reference costs a garbage collector's barrier, and it rarely changes.
+        if (buffer != ring.buffer()) {
+            buffer = ring.buffer();
+        }
+        base = ring.offset(position) + Header.PAYLOAD_OFFSET;
+        length = payloadLength;
+    }
+
+    /** Ends the window, and empties its Agrona view. */
+    public final void end() {
+        length = CLOSED;
+        UnsafeBuffer view = agronaView;
+        if (view != null && view.capacity() != 0) {
+            view.wrap(view.byteBuffer(), 0, 0);
+        }
+    }
+
+    public final boolean isOpen() {
+        return length >= 0;
+    }
+
+    protected final void requireOpen() {
+        if (length < 0) {
+            throw new IllegalStateException(endedMessage());
+        }
+    }
+
+    public final int length() {
+        requireOpen();
+        return length;
+    }
+
+    /** Returns the buffer index of a header field, if the window is open. */
+    final int headerIndex(int headerOffset) {
+        requireOpen();
+        return base - Header.PAYLOAD_OFFSET + headerOffset;
+    }
+
+    /** Returns the buffer index of {@code size} bytes at a payload offset, if they are inside. */
+    final int index(int offset, int size) {
+        if ((offset | size) < 0 || (long) offset + size > length) {
+            throw outside(offset, size);
+        }
+        return base + offset;
+    }
+
+    private IndexOutOfBoundsException outside(int offset, int size) {
+        return new IndexOutOfBoundsException(
+                size + " bytes at offset " + offset + " are outside the payload of " + length() + " bytes");
+    }
+
+    final ByteBuffer slice(ByteBuffer whole) {
+        return whole.slice(base, length()).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    final UnsafeBuffer agronaView(ByteBuffer whole) {
+        int bytes = length();
+        UnsafeBuffer view = agronaView;
+        if (view == null) {
+            view = newAgronaView(whole);
+            agronaView = view;
+        }
+        view.wrap(whole, base, bytes);
+        return view;
+    }
+
+    private static UnsafeBuffer newAgronaView(ByteBuffer whole) {
+        try {
+            return new UnsafeBuffer(whole, 0, 0);
+        } catch (LinkageError e) {
+            Module agrona = UnsafeBuffer.class.getModule();
+            throw new IllegalStateException(
+                    "Agrona's buffers need the JVM flag --add-opens java.base/jdk.internal.misc="
+                            + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED"),
+                    e);
+        }
+    }
+}

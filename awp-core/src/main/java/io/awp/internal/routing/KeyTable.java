@@ -1,0 +1,172 @@
+package io.awp.internal.routing;
+
+import io.awp.Key;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's keys, by labels and by id. Look-ups take no lock; creation and retirement share one.
+ *
+ * <p>Retirement is a handshake with producers. The retirer flags the key, then reads the shard's tail; a producer moves
+ * the tail, then reads the flag, and aborts if it is set. So every frame of the key lies below the tail that the
+ * retirer read, and the id is free once the workers have passed that point. A lone producer moves the tail with no
+ * fence, which is why only that thread may retire there.
+ */
+public final class KeyTable {
+    private static final int MAX_LABEL_BYTES = 256;
+    private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(InternedKey[].class);
+
+    private final Object token = new Object();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final LabelIndex index = new LabelIndex();
+    private final ShardMap shardMap;
+    private final int maxKeys;
+    private final AtomicReferenceArray<InternedKey> unlabelled;
+    private final AtomicInteger labelledCount = new AtomicInteger();
+
+    /** Workers return ids here, so that they never wait for the lock behind a slow router. */
+    private final Queue<InternedKey> freed = new MpscUnboundedAtomicArrayQueue<>(256);
+
+    private volatile InternedKey[] byId = new InternedKey[64];
+    private int nextId;
+
+    public KeyTable(ShardMap shardMap, int maxKeys) {
+        this.shardMap = shardMap;
+        this.maxKeys = maxKeys;
+        this.unlabelled = new AtomicReferenceArray<>(shardMap.shards());
+    }
+
+    public @Nullable InternedKey find(CharSequence feed, CharSequence symbol) {
+        InternedKey key = index.find(Objects.requireNonNull(feed, "feed"), Objects.requireNonNull(symbol, "symbol"));
+        return key == null || key.retired ? null : key;
+    }
+
+    public InternedKey intern(CharSequence feed, CharSequence symbol) {
+        InternedKey key = find(feed, symbol);
+        return key != null ? key : create(checkLabel("feed", feed), checkLabel("symbol", symbol));
+    }
+
+    public static String checkLabel(String name, CharSequence label) {
+        String text = label.toString();
+        int bytes = text.getBytes(StandardCharsets.UTF_8).length;
+        if (bytes > MAX_LABEL_BYTES) {
+            throw new IllegalArgumentException(name + " \"" + text.substring(0, 32) + "...\" is " + bytes
+                    + " UTF-8 bytes, over the fixed limit of " + MAX_LABEL_BYTES + "; shorten it or use keyForHash");
+        }
+        return text;
+    }
+
+    private InternedKey create(String feed, String symbol) {
+        lock.lock();
+        try {
+            InternedKey key = index.find(feed, symbol);
+            if (key != null) {
+                return key;
+            }
+            if (labelledCount.get() >= maxKeys) {
+                throw new IllegalStateException(
+                        "no room for key " + feed + "/" + symbol + ": the pool holds its limit of " + maxKeys
+                                + " keys; raise maxKeys, retire keys, or use keyForHash");
+            }
+            key = register(feed, symbol, shardMap.route(feed, symbol), true);
+            index.add(key);
+            labelledCount.incrementAndGet();
+            return key;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
+        InternedKey spent = freed.poll();
+        int id = spent != null ? spent.id() : nextId++;
+        if (id == byId.length) {
+            byId = Arrays.copyOf(byId, id * 2);
+        }
+        InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
+        ELEMENT.setRelease(byId, id, key);
+        return key;
+    }
+
+    public InternedKey forHash(long hash) {
+        return forShard(shardMap.route(hash));
+    }
+
+    public InternedKey forShard(int shard) {
+        if (shard < 0 || shard >= unlabelled.length()) {
+            throw new IllegalArgumentException(
+                    "shard is " + shard + ", but must be from 0 to " + (unlabelled.length() - 1) + "; see workers");
+        }
+        InternedKey key = unlabelled.get(shard);
+        return key != null ? key : createUnlabelled(shard);
+    }
+
+    private InternedKey createUnlabelled(int shard) {
+        lock.lock();
+        try {
+            if (unlabelled.get(shard) == null) {
+                unlabelled.set(shard, register("", "", shard, false));
+            }
+            return unlabelled.get(shard);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the key that an unfinished frame's id stands for. */
+    public InternedKey byId(int id) {
+        return (InternedKey) ELEMENT.getAcquire(byId, id);
+    }
+
+    /** Returns the key, if it is one of this table's. */
+    public InternedKey own(Key key) {
+        InternedKey interned = (InternedKey) Objects.requireNonNull(key, "key");
+        if (interned.tableToken != token) {
+            throw new IllegalArgumentException("key " + key + " belongs to another pool; get one from this pool");
+        }
+        return interned;
+    }
+
+    /**
+     * Retires a key, unless it is retired already.
+     *
+     * @param scheduler must call the action that it is given, which flags the key, and then arrange for {@link #free};
+     *     or else throw first. Its labels make no new key until it returns.
+     */
+    public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
+        if (!key.labelled) {
+            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
+        }
+        lock.lock();
+        try {
+            if (key.retired) {
+                return false;
+            }
+            scheduler.accept(() -> key.retired = true);
+            index.remove(key);
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Frees a retired key's id, once no frame carries it. */
+    public void free(InternedKey key) {
+        freed.add(key);
+        labelledCount.decrementAndGet();
+    }
+
+    public int size() {
+        return labelledCount.get();
+    }
+}

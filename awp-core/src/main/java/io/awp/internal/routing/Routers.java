@@ -1,0 +1,44 @@
+package io.awp.internal.routing;
+
+import io.awp.Router;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The routers that ship. Their results are part of the API: services must keep agreeing on them. */
+public final class Routers {
+    public static final Router STANDARD = (feed, symbol, shards) -> remainder(Fnv1a.hash(feed, symbol), shards);
+    public static final Router BY_SYMBOL = (feed, symbol, shards) -> remainder(Fnv1a.hash("", symbol), shards);
+    public static final Router MIXED = (feed, symbol, shards) -> remainder(mix(Fnv1a.hash(feed, symbol)), shards);
+
+    private Routers() {}
+
+    static int remainder(long hash, int shards) {
+        return (int) Long.remainderUnsigned(hash, shards);
+    }
+
+    /** MurmurHash3's 64-bit finalizer. */
+    private static long mix(long hash) {
+        long bits = (hash ^ (hash >>> 33)) * 0xff51afd7ed558ccdL;
+        bits = (bits ^ (bits >>> 33)) * 0xc4ceb9fe1a85ec53L;
+        return bits ^ (bits >>> 33);
+    }
+
+    public static Router place(Router base, String feed, String symbol, int shard) {
+        if (shard < 0) {
+            throw new IllegalArgumentException("shard is " + shard + ", but must be at least 0");
+        }
+        Placing earlier = base instanceof Placing placing ? placing : new Placing(Map.of(), base);
+        Map<List<String>, Integer> places = new HashMap<>(earlier.places);
+        places.put(List.of(feed, symbol), shard);
+        return new Placing(places, earlier.others);
+    }
+
+    private record Placing(Map<List<String>, Integer> places, Router others) implements Router {
+        @Override
+        public int route(String feed, String symbol, int shards) {
+            Integer shard = places.get(List.of(feed, symbol));
+            return shard != null ? shard : others.route(feed, symbol, shards);
+        }
+    }
+}

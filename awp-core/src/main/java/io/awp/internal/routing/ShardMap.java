@@ -1,0 +1,25 @@
+package io.awp.internal.routing;
+
+import io.awp.Router;
+import java.util.Set;
+
+/** Picks shards: the first {@code broadcastShards} carry the broadcast feeds, and the router has the rest. */
+public record ShardMap(int shards, int broadcastShards, Set<String> broadcastFeeds, Router router) {
+
+    int route(String feed, String symbol) {
+        if (broadcastFeeds.contains(feed)) {
+            return Routers.remainder(Fnv1a.hash(feed, ""), broadcastShards);
+        }
+        int routable = shards - broadcastShards;
+        int shard = router.route(feed, symbol, routable);
+        if (shard < 0 || shard >= routable) {
+            throw new IllegalArgumentException("the router chose shard " + shard + " for " + feed + "/" + symbol
+                    + ", but must choose from 0 to " + (routable - 1) + "; change the router or raise workers");
+        }
+        return broadcastShards + shard;
+    }
+
+    public int route(long hash) {
+        return broadcastShards + Routers.remainder(hash, shards - broadcastShards);
+    }
+}

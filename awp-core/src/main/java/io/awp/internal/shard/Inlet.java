@@ -1,0 +1,170 @@
+package io.awp.internal.shard;
+
+import io.awp.RejectedException;
+import io.awp.RejectedException.Reason;
+import io.awp.RingMode;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.ring.SoleUser;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.RetiredKeyException;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The producers' way into one shard: reserve, write, publish. Waiting is {@link Backpressure}'s job. */
+public final class Inlet {
+    /** The timeout of a blocking call. */
+    public static final long FOREVER = Long.MAX_VALUE;
+
+    private final Shard shard;
+    private final Gate gate;
+    private final RingChain rings;
+    private final Backpressure backpressure;
+    private final @Nullable SoleUser soleProducer;
+    private final int maxPayload;
+    private final boolean timestamps;
+
+    public Inlet(Shard shard, RingMode mode, boolean timestamps, ClaimRegistry claims) {
+        this.shard = shard;
+        this.gate = shard.gate();
+        this.rings = shard.rings();
+        this.backpressure = new Backpressure(shard, claims);
+        this.soleProducer = mode.isMultiProducer()
+                ? null
+                : new SoleUser("single-producer " + shard, "close the first one's Producer, or use ringMode MPSC");
+        this.maxPayload = RingMemory.maxPayload(rings.current().capacity());
+        this.timestamps = timestamps;
+    }
+
+    /**
+     * Copies a frame in. Returns false if there was no room in time.
+     *
+     * @param source a {@code byte[]}, {@link ByteBuffer} or {@link DirectBuffer} whose bounds have been checked
+     */
+    public boolean submit(InternedKey key, Object source, int offset, int length, long timeoutNanos) {
+        int shape = shape(length);
+        long position = reserve(key, shape, timeoutNanos);
+        if (position < 0) {
+            return false;
+        }
+        Ring ring = ringAt(position);
+        int state = Header.ABORTED;
+        try {
+            copy(source, offset, ring.buffer(), ring.offset(position) + Header.PAYLOAD_OFFSET, length);
+            state = Header.FRAME;
+        } finally {
+            publish(ring, position, Header.word(shape, state, length));
+        }
+        return true;
+    }
+
+    private static void copy(Object source, int offset, ByteBuffer target, int index, int length) {
+        if (source instanceof byte[] array) {
+            target.put(index, array, offset, length);
+        } else if (source instanceof ByteBuffer buffer) {
+            target.put(index, buffer, offset, length);
+        } else {
+            ((DirectBuffer) source).getBytes(offset, target, index, length);
+        }
+    }
+
+    /** Checks a payload length, and returns its record's shape. */
+    int shape(int length) {
+        if (length < 0 || length > maxPayload) {
+            throw RingMemory.badLength(length, maxPayload);
+        }
+        return Header.shape(length, timestamps);
+    }
+
+    /** Opens a record for a key. Returns its position, or a negative number if there was no room in time. */
+    long reserve(InternedKey key, int shape, long timeoutNanos) {
+        long stamp = Header.isStamped(shape) ? System.nanoTime() : 0;
+        Ring ring = rings.current();
+        long position = Ring.FULL;
+        if (!gate.has(Gate.REFUSING | Gate.WAITERS)) {
+            requireProducer();
+            position = ring.reserve(shape);
+        }
+        if (position < 0) {
+            position = reserveSlowly(key, shape, timeoutNanos);
+            if (position < 0) {
+                return position;
+            }
+            ring = ringAt(position);
+        }
+        // After the reservation, not before: see KeyTable.
+        if (key.isRetired()) {
+            throw abortRetired(key, ring, position, shape);
+        }
+        int offset = ring.offset(position);
+        // One store sets the id and clears the flags.
+        ring.buffer().putLong(offset + Header.KEY_OFFSET, key.id());
+        if (Header.isStamped(shape)) {
+            ring.buffer().putLong(offset + Header.stampOffset(shape), stamp);
+        }
+        return position;
+    }
+
+    private long reserveSlowly(InternedKey key, int shape, long timeoutNanos) {
+        shard.requireOpen();
+        requireProducer();
+        if (key.isRetired()) {
+            throw new RetiredKeyException(key);
+        }
+        return backpressure.reserve(shape, timeoutNanos);
+    }
+
+    private RetiredKeyException abortRetired(InternedKey key, Ring ring, long position, int shape) {
+        publish(ring, position, Header.word(shape, Header.ABORTED, 0));
+        return new RetiredKeyException(key);
+    }
+
+    Ring ringAt(long position) {
+        Ring ring = rings.ringAt(position);
+        if (ring == null) {
+            throw tooLate();
+        }
+        return ring;
+    }
+
+    /** Commits or aborts a record. The fence serves both the wake-up in {@link Shard} and the close in {@link RingChain}. */
+    void publish(Ring ring, long position, long word) {
+        ring.publish(position, word);
+        VarHandle.fullFence();
+        if (gate.has(Gate.SLEEPERS | Gate.CLOSED)) {
+            afterPublish(position, word);
+        }
+    }
+
+    private void afterPublish(long position, long word) {
+        shard.wakeWorkers();
+        if (Header.isAccepted(word) && gate.has(Gate.CLOSED) && !rings.wasAccepted(position)) {
+            throw tooLate();
+        }
+    }
+
+    private RejectedException tooLate() {
+        return shard.refuse(Reason.CLOSED, "was shut down before this frame was committed");
+    }
+
+    /** Throws if this is a single-producer shard that belongs to another thread. */
+    public void requireProducer() {
+        if (soleProducer != null) {
+            soleProducer.require();
+        }
+    }
+
+    /** Frees a single-producer shard that belongs to the calling thread. */
+    void giveUp() {
+        if (soleProducer != null) {
+            soleProducer.giveUp();
+        }
+    }
+
+    Shard shard() {
+        return shard;
+    }
+}

@@ -1,0 +1,6 @@
+package io.awp.internal.shard;
+
+import io.awp.internal.ring.Ring;
+
+/** An accepted record that no worker will finish. Its bytes are never reclaimed. */
+public record Leftover(Ring ring, long position, long word, long sequence) {}

@@ -1,0 +1,5 @@
+/** Stalls, restarts and shutdown. */
+@NullMarked
+package io.awp.internal.supervision;
+
+import org.jspecify.annotations.NullMarked;

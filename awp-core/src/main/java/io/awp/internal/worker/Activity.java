@@ -1,0 +1,25 @@
+package io.awp.internal.worker;
+
+/** The kinds of call in which a worker's thread is out of the library's hands. */
+public enum Activity {
+    START("thread start"),
+    FACTORY("handler factory"),
+    START_HOOK("onStart"),
+    HANDLER("handler"),
+    ERROR_HANDLER("error handler"),
+    BATCH_HOOK("onBatchEnd"),
+    RETIRE_HOOK("onKeyRetired"),
+    STOP_HOOK("onStop"),
+    IDLE("idle strategy");
+
+    private final String words;
+
+    Activity(String words) {
+        this.words = words;
+    }
+
+    @Override
+    public String toString() {
+        return words;
+    }
+}

@@ -1,0 +1,129 @@
+package io.awp.internal.worker;
+
+import io.awp.Key;
+import io.awp.internal.ring.Handles;
+import io.awp.internal.ring.Padded;
+import io.awp.internal.ring.RingReader;
+import io.awp.internal.shard.Leftover;
+import io.awp.internal.shard.Segment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What outlives a worker's thread: its place in the shard and its counters. One thread at a time owns it, as {@link
+ * CallGuard} decides; any thread may read the counters.
+ */
+public class Seat extends Padded {
+    private static final VarHandle PROCESSED = Handles.field(MethodHandles.lookup(), "processed", long.class);
+
+    final Crew crew;
+    final RingReader reader;
+    final AtomicLong callbackErrors = new AtomicLong();
+    private final int place;
+    private final int index;
+    private final AtomicLong errors = new AtomicLong();
+
+    /** Guarded by the shard's lock. */
+    private final ArrayDeque<Barrier> barriers = new ArrayDeque<>();
+
+    Segment segment;
+    volatile int cpu = Pinning.UNPINNED;
+
+    /** The first barrier's position. */
+    volatile long nextBarrier = Long.MAX_VALUE;
+
+    private volatile long processed;
+    private volatile @Nullable Worker worker;
+
+    private Seat(Crew crew, int place, int index) {
+        this.crew = crew;
+        this.place = place;
+        this.index = index;
+        this.segment = crew.shard().rings().first();
+        this.reader = RingReader.of(segment.ring());
+    }
+
+    static Seat of(Crew crew, int place, int index) {
+        return new Seat(crew, place, index) {
+            @SuppressWarnings("unused")
+            private long q0, q1, q2, q3, q4, q5, q6, q7;
+        };
+    }
+
+    /** Makes a worker the one that serves this seat. */
+    public final void assign(Worker next) {
+        worker = next;
+        crew.shard().seat(place, next.thread());
+    }
+
+    /** The latest worker, which may have ended. */
+    public final Worker worker() {
+        return Objects.requireNonNull(worker);
+    }
+
+    final void countProcessed() {
+        PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1);
+    }
+
+    final void countError() {
+        errors.incrementAndGet();
+    }
+
+    final long sequence() {
+        return segment.firstSequence() + reader.frames();
+    }
+
+    final @Nullable Key heldKey() {
+        return reader.isHolding() ? FrameView.keyOf(crew.setup().keys(), reader.ring(), reader.position()) : null;
+    }
+
+    /** Steps over the held frame, if any, without freeing it or anything after it in its ring. */
+    public final @Nullable Leftover abandonRing() {
+        Leftover held =
+                reader.isHolding() ? new Leftover(reader.ring(), reader.position(), reader.held(), sequence()) : null;
+        reader.abandon();
+        return held;
+    }
+
+    final void addBarrier(Barrier barrier) {
+        barriers.add(barrier);
+        nextBarrier = barriers.element().position();
+    }
+
+    final Barrier takeBarrier() {
+        synchronized (crew.shard().lock()) {
+            Barrier barrier = barriers.remove();
+            nextBarrier =
+                    barriers.isEmpty() ? Long.MAX_VALUE : barriers.element().position();
+            return barrier;
+        }
+    }
+
+    public final Crew crew() {
+        return crew;
+    }
+
+    public final int index() {
+        return index;
+    }
+
+    public final long processed() {
+        return processed;
+    }
+
+    public final long errors() {
+        return errors.get();
+    }
+
+    public final long callbackErrors() {
+        return callbackErrors.get();
+    }
+
+    public final int cpu() {
+        return cpu;
+    }
+}

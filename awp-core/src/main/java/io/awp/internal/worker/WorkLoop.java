@@ -1,0 +1,189 @@
+package io.awp.internal.worker;
+
+import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.RingReader;
+import io.awp.internal.shard.Gate;
+import io.awp.internal.shard.RingChain;
+import io.awp.internal.shard.Segment;
+import io.awp.internal.shard.Shard;
+import java.util.concurrent.locks.LockSupport;
+import org.agrona.concurrent.IdleStrategy;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a shard's frames and hands them to one handler, until the shard is drained or halted. */
+final class WorkLoop {
+    private static final int MAX_BATCH = 256;
+
+    private final Seat seat;
+    private final Shard shard;
+    private final Gate gate;
+    private final RingChain rings;
+    private final RingReader reader;
+    private final Calls calls;
+    private final FrameView frame;
+    private final FrameHandler handler;
+    private final Waiting waiting;
+    private final @Nullable IdleStrategy idleStrategy;
+
+    /** The shard is closed, and its last frame has been taken. */
+    private boolean drained;
+
+    WorkLoop(Seat seat, Calls calls, FrameView frame, FrameHandler handler, @Nullable IdleStrategy idleStrategy) {
+        this.seat = seat;
+        this.shard = seat.crew.shard();
+        this.gate = shard.gate();
+        this.rings = shard.rings();
+        this.reader = seat.reader;
+        this.calls = calls;
+        this.frame = frame;
+        this.handler = handler;
+        this.waiting = seat.crew.setup().waiting();
+        this.idleStrategy = idleStrategy;
+    }
+
+    /** Returns when the worker's job is done. An {@link Error} from the handler is thrown on, once it is counted. */
+    void run() {
+        long emptyPolls = 0;
+        while (!gate.has(Gate.HALTED)) {
+            if (runBatch()) {
+                emptyPolls = 0;
+            } else if (isBarrierDue()) {
+                passBarrier();
+            } else if (canAdvance()) {
+                advance();
+            } else if (isFinished()) {
+                return;
+            } else {
+                idle(emptyPolls++);
+            }
+        }
+    }
+
+    /** Returns whether it took any record. */
+    private boolean runBatch() {
+        RingReader reader = this.reader;
+        int records = 0;
+        boolean anyFrame = false;
+        while (records < MAX_BATCH) {
+            long word = reader.peek();
+            // Read after the word: a barrier that was added before this frame was committed must come first.
+            if (!Header.isReady(word) || isBarrierDue() || gate.has(Gate.HALTED)) {
+                break;
+            }
+            if (reader.take(word)) {
+                records++;
+                if (Header.isAccepted(word)) {
+                    anyFrame = true;
+                    deliver(word);
+                }
+                if (reader.finish() || gate.has(Gate.WAITERS)) {
+                    release();
+                }
+            }
+        }
+        if (records == 0) {
+            return false;
+        }
+        release();
+        if (anyFrame) {
+            calls.callback(Activity.BATCH_HOOK, FrameHandler::onBatchEnd, handler);
+        }
+        return true;
+    }
+
+    private void deliver(long word) {
+        FrameView frame = this.frame;
+        frame.begin(reader.ring(), reader.position(), word, seat.sequence());
+        long ticket = calls.enter(Activity.HANDLER);
+        try {
+            handler.onFrame(frame);
+        } catch (Throwable t) {
+            calls.leave(ticket);
+            reportFailure(t);
+            return;
+        }
+        frame.end();
+        calls.leave(ticket);
+        seat.countProcessed();
+    }
+
+    private void reportFailure(Throwable failure) {
+        calls.callback(Activity.ERROR_HANDLER, seat.crew.setup().errorHandler()::onError, frame, failure);
+        frame.end();
+        seat.countError();
+        if (failure instanceof Error error) {
+            reader.finish();
+            release();
+            throw error;
+        }
+    }
+
+    private void release() {
+        reader.release();
+        shard.wakeProducer();
+    }
+
+    private boolean isBarrierDue() {
+        return reader.position() >= seat.nextBarrier;
+    }
+
+    private void passBarrier() {
+        Barrier barrier = seat.takeBarrier();
+        Key retired = barrier.retired();
+        if (retired != null) {
+            calls.callback(Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, handler, retired);
+        }
+        seat.crew.passed(barrier);
+    }
+
+    private boolean canAdvance() {
+        return !drained && rings.canAdvance(seat.segment, reader);
+    }
+
+    private void advance() {
+        Segment next = rings.advance(seat.segment, reader);
+        if (next == null) {
+            drained = true;
+        } else if (next != seat.segment) {
+            seat.segment = next;
+            reader.moveTo(next.ring());
+        }
+        shard.wakeWorkers();
+    }
+
+    private boolean isFinished() {
+        return drained && !seat.crew.hasOpenBarriers();
+    }
+
+    private void idle(long emptyPolls) {
+        if (idleStrategy != null) {
+            calls.callback(Activity.IDLE, emptyPolls == 0 ? WorkLoop::idleAfresh : IdleStrategy::idle, idleStrategy);
+        } else if (emptyPolls < waiting.spins()) {
+            Thread.onSpinWait();
+        } else if (emptyPolls < waiting.spins() + waiting.yields()) {
+            Thread.yield();
+        } else {
+            park();
+        }
+    }
+
+    private static void idleAfresh(IdleStrategy strategy) {
+        strategy.reset();
+        strategy.idle();
+    }
+
+    /** The worker's half of the handshake in {@link Shard}. */
+    private void park() {
+        gate.set(Gate.SLEEPERS);
+        if (!Header.isReady(reader.peek())
+                && !isBarrierDue()
+                && !canAdvance()
+                && !isFinished()
+                && !gate.has(Gate.HALTED)) {
+            LockSupport.park(shard);
+            Thread.interrupted();
+        }
+    }
+}

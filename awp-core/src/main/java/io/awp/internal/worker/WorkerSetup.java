@@ -1,0 +1,16 @@
+package io.awp.internal.worker;
+
+import io.awp.ErrorHandler;
+import io.awp.HandlerFactory;
+import io.awp.internal.routing.KeyTable;
+
+/** What all workers of a pool have in common. */
+public record WorkerSetup(
+        String poolName,
+        KeyTable keys,
+        HandlerFactory handlers,
+        ErrorHandler errorHandler,
+        Waiting waiting,
+        Pinning pinning,
+        boolean timestamps,
+        RateLimitedLog log) {}
