@@ -29,34 +29,45 @@ public final class StandaloneWriter implements FrameRing.Writer {
     @Override
     public boolean trySubmit(byte[] source, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, source.length);
-        Claim opened = tryClaim(length);
-        if (opened == null) {
+        int shape = shape(length);
+        long position = reserve(shape);
+        if (position < 0) {
             return false;
         }
-        opened.putBytes(0, source, offset, length).commit();
+        int at = ring.offset(position);
+        ring.buffer().putInt(at + Header.FLAGS_OFFSET, 0).put(at + Header.PAYLOAD_OFFSET, source, offset, length);
+        ring.publish(position, Header.word(shape, Header.FRAME, length));
         return true;
     }
 
     @Override
     public @Nullable Claim tryClaim(int length) {
-        if (closed) {
-            throw new IllegalStateException("this writer is closed");
-        }
         claim.requireEnded();
-        int maxPayload = RingMemory.maxPayload(ring.capacity());
-        if (length < 0 || length > maxPayload) {
-            throw RingMemory.badLength(length, maxPayload);
-        }
-        if (soleUser != null) {
-            soleUser.require();
-        }
-        int shape = Header.shape(length, false);
-        long position = ring.reserve(shape);
+        int shape = shape(length);
+        long position = reserve(shape);
         if (position < 0) {
             return null;
         }
         claim.begin(ring, position, shape, length);
         return claim.flags(0);
+    }
+
+    private int shape(int length) {
+        int maxPayload = RingMemory.maxPayload(ring.capacity());
+        if (length < 0 || length > maxPayload) {
+            throw RingMemory.badLength(length, maxPayload);
+        }
+        return Header.shape(length, false);
+    }
+
+    private long reserve(int shape) {
+        if (closed) {
+            throw new IllegalStateException("this writer is closed");
+        }
+        if (soleUser != null) {
+            soleUser.require();
+        }
+        return ring.reserve(shape);
     }
 
     @Override
