@@ -1,0 +1,69 @@
+package io.awp.examples.demo;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Parsers of option values. */
+final class Converters {
+    private Converters() {}
+
+    static TypeConversionException expected(String what, String value) {
+        return new TypeConversionException("expected " + what + ", but was '" + value + "'");
+    }
+
+    /** A whole number from 1. */
+    static final class Count implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String value) {
+            if (!value.matches("[1-9]\\d{0,17}")) {
+                throw expected("a whole number from 1", value);
+            }
+            return Long.valueOf(value);
+        }
+    }
+
+    /** A decimal number above 0. */
+    static final class Positive implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String value) {
+            if (!value.matches("\\d*\\.?\\d+([eE]\\d)?") || Double.parseDouble(value) == 0) {
+                throw expected("a number above 0", value);
+            }
+            return Double.valueOf(value);
+        }
+    }
+
+    /** A number of bytes, with an optional binary unit. */
+    static final class Size implements ITypeConverter<Integer> {
+        private static final Pattern SIZE = Pattern.compile("(\\d+) ?(?:([kmg])(?:i?b)?)?");
+
+        @Override
+        public Integer convert(String value) {
+            Matcher size = SIZE.matcher(value.toLowerCase(Locale.ROOT));
+            if (size.matches()) {
+                int shift = size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2)));
+                BigInteger bytes = new BigInteger(size.group(1)).shiftLeft(shift);
+                if (bytes.bitLength() < Integer.SIZE) {
+                    return bytes.intValue();
+                }
+            }
+            throw expected("a size from 4k to 1g, such as 65536, 64k or 1m", value);
+        }
+    }
+
+    /** An RFC 6901 pointer. */
+    static final class Pointer implements ITypeConverter<JsonPointer> {
+        @Override
+        public JsonPointer convert(String value) {
+            if (!value.startsWith("/")) {
+                throw expected("a JSON Pointer, which starts with a slash, such as /data/s", value);
+            }
+            return JsonPointer.compile(value);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.awp.examples.demo;
+
+import io.awp.FrameHandler;
+import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The root command, which sends a generated feed through a pool. */
+@Command(
+        name = "scripts/demo",
+        description = "Sends a generated market-data feed through a pool, checks each key's order and bytes,"
+                + " and reports rate and latency.",
+        subcommands = Replay.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100)
+public final class Demo implements Callable<Integer> {
+    static final int VERIFIED = 0;
+    static final int NOT_VERIFIED = 1;
+    static final int BAD_INPUT = 2;
+
+    @Option(
+            names = "--frames",
+            paramLabel = "N",
+            converter = Converters.Count.class,
+            description = "Frames to generate (default: ${DEFAULT-VALUE}).")
+    private long frames = 2_000_000;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            converter = Converters.Positive.class,
+            description = "Send N frames a second (default: as fast as possible).")
+    private @Nullable Double rate;
+
+    @Mixin
+    private PoolOptions pool = new PoolOptions();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
+    private final UnaryOperator<FrameHandler> aroundHandler;
+
+    private Demo(UnaryOperator<FrameHandler> aroundHandler) {
+        this.aroundHandler = aroundHandler;
+    }
+
+    /** Runs the command line, and exits with 0 if it verified, 1 if it did not, or 2 for a bad option or input. */
+    public static void main(String[] args) {
+        System.exit(commandLine(UnaryOperator.identity()).execute(args));
+    }
+
+    /** Returns the command line, with each worker's handler wrapped by {@code aroundHandler}. */
+    static CommandLine commandLine(UnaryOperator<FrameHandler> aroundHandler) {
+        return new CommandLine(new Demo(aroundHandler))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setExecutionStrategy(Demo::execute)
+                .setParameterExceptionHandler((e, args) -> explainUsage(e))
+                .setExecutionExceptionHandler((e, command, parsed) -> explainInput(e, command));
+    }
+
+    @Override
+    public Integer call() {
+        return send(new GeneratedSource(frames), rate == null ? Pacer.none() : Pacer.atRate(rate), pool);
+    }
+
+    /** Sends a source through a pool, prints the report and returns the exit code. */
+    int send(Source source, Pacer pacer, PoolOptions options) {
+        CommandLine command = spec.commandLine();
+        try (PoolWarnings warnings = new PoolWarnings()) {
+            Outcome outcome = new Run(source, pacer, options, aroundHandler).execute(command.getErr());
+            new Report(command.getOut(), outcome).print(source, pacer, options, warnings.messages());
+            return outcome.faults().isEmpty() ? VERIFIED : NOT_VERIFIED;
+        }
+    }
+
+    private static int execute(ParseResult parsed) {
+        if (parsed.hasSubcommand()
+                && !parsed.isUsageHelpRequested()
+                && !parsed.matchedOptions().isEmpty()) {
+            CommandSpec subcommand = parsed.subcommand().commandSpec();
+            throw new ParameterException(
+                    subcommand.commandLine(),
+                    parsed.matchedOptions().get(0).longestName() + " has no effect before '" + subcommand.name()
+                            + "'; put options after it");
+        }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    private static int explainUsage(ParameterException e) {
+        CommandLine command = e.getCommandLine();
+        command.getErr().println("demo: " + e.getMessage());
+        UnmatchedArgumentException.printSuggestions(e, command.getErr());
+        command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return BAD_INPUT;
+    }
+
+    private static int explainInput(Exception e, CommandLine command) throws Exception {
+        if (!(e instanceof BadInputException)) {
+            throw e;
+        }
+        command.getErr().println("demo: " + e.getMessage());
+        return BAD_INPUT;
+    }
+}

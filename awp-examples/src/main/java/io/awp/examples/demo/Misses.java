@@ -1,0 +1,49 @@
+package io.awp.examples.demo;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Remembers the messages that lacked a label, to say which pointer is wrong if none turns out to be a frame. */
+final class Misses {
+    private final LabelFinder finder;
+    private boolean anyFeed;
+    private boolean anySymbol;
+    private long line;
+    private byte[] sample = {};
+
+    Misses(LabelFinder finder) {
+        this.finder = finder;
+    }
+
+    /** Keeps the latest as the sample, since a capture's first messages tend to be about subscriptions. */
+    void add(LabelFinder.Found found, ByteBuffer json, long line) {
+        anyFeed |= found.feed() != null;
+        anySymbol |= found.symbol() != null;
+        this.line = line;
+        sample = new byte[json.remaining()];
+        json.get(json.position(), sample);
+    }
+
+    /** Says why a whole file gave no frame. */
+    String explain(SkippedLines skipped) throws IOException {
+        if (skipped.total() == 0) {
+            return "the file is empty";
+        }
+        if (line == 0) {
+            return "no line is a JSON message, alone or after a Unix time; skipped " + skipped.breakdown();
+        }
+        List<String> strings = LabelFinder.suggestions(sample);
+        return cause() + "; the last message, on line " + line
+                + (strings.isEmpty() ? ", has no text to point to" : ", has\n  " + String.join("\n  ", strings));
+    }
+
+    private String cause() {
+        String feed = "--feed " + finder.feedPointer();
+        String symbol = "--symbol " + finder.symbolPointer();
+        if (anyFeed == anySymbol) {
+            return feed + " and " + symbol + (anyFeed ? " never match in the same message" : " match nothing");
+        }
+        return (anyFeed ? symbol : feed) + " matches nothing";
+    }
+}

@@ -1,0 +1,114 @@
+package io.awp.examples.demo;
+
+import io.awp.Claim;
+import io.awp.Key;
+import io.awp.Producer;
+import io.awp.WorkerPool;
+import java.nio.ByteBuffer;
+import org.HdrHistogram.Histogram;
+
+/** The feed thread's side of a run: it writes a source's messages into a pool, and keeps its own record of them. */
+final class Sender {
+    private final WorkerPool pool;
+    private final Source source;
+    private final Pacer pacer;
+    private final Ledger ledger = new Ledger();
+    private final long[] foundFull;
+    private final Histogram lateness = RecordingHandler.newHistogram();
+    private long warmupLeft;
+    private long startNanos;
+
+    Sender(WorkerPool pool, Source source, Pacer pacer, long warmupFrames) {
+        this.warmupLeft = warmupFrames;
+        this.pool = pool;
+        this.source = source;
+        this.pacer = pacer;
+        this.foundFull = new long[pool.shardCount()];
+    }
+
+    void sendAll() {
+        try (Producer producer = pool.newProducer()) {
+            Message message = source.next();
+            startNanos = System.nanoTime();
+            for (; message != null; message = source.next()) {
+                send(producer, message);
+            }
+        }
+    }
+
+    private void send(Producer producer, Message message) {
+        ByteBuffer payload = message.payload();
+        int offset = payload.arrayOffset() + payload.position();
+        int length = payload.remaining();
+        if (length > pool.maxPayloadBytes()) {
+            throw tooLarge(length);
+        }
+        Key key = keyOf(message.labels());
+        ledger.of(message.labels()).add(payload.array(), offset, length);
+
+        int flags = flagsFor(pacer.await(message, source));
+        try (Claim claim = claim(producer, key, length)) {
+            claim.flags(flags);
+            claim.putBytes(0, payload.array(), offset, length);
+            claim.commit();
+        }
+    }
+
+    private int flagsFor(long lateNanos) {
+        if (warmupLeft > 0) {
+            warmupLeft--;
+            return RecordingHandler.WARMUP_FLAGS;
+        }
+        RecordingHandler.record(lateness, lateNanos);
+        return RecordingHandler.flagsForLateness(lateNanos);
+    }
+
+    /** A blocking claim alone would do; trying first is only to count the waits. */
+    private Claim claim(Producer producer, Key key, int length) {
+        Claim claim = producer.tryClaim(key, length);
+        if (claim != null) {
+            return claim;
+        }
+        foundFull[key.shard()]++;
+        return producer.claim(key, length);
+    }
+
+    private Key keyOf(Labels labels) {
+        try {
+            return pool.key(labels.feed(), labels.symbol());
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException(source.position() + ": " + e.getMessage() + "; check --feed and --symbol", e);
+        } catch (IllegalStateException e) {
+            throw new BadInputException(
+                    source.position() + ": over " + Units.count(PoolOptions.MAX_KEYS, "key")
+                            + "; does --feed or --symbol point to an id or a price, as in " + labels + "?",
+                    e);
+        }
+    }
+
+    private BadInputException tooLarge(int length) {
+        long ringKib = Long.highestOneBit(4L * length - 1) * 2 / 1024;
+        return new BadInputException(source.position() + ": the payload of " + Units.count(length, "byte")
+                + " is over the limit of " + Units.count(pool.maxPayloadBytes())
+                + ", a quarter of the ring; use --ring-bytes " + ringKib + "k or more");
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    /** Returns how far behind its schedule each frame was sent. */
+    Histogram lateness() {
+        return lateness;
+    }
+
+    /** Returns when the first message had been read. */
+    long startNanos() {
+        return startNanos;
+    }
+
+    /** Returns how many frames had to wait for room in a shard's ring. */
+    long foundFull(int shard) {
+        return foundFull[shard];
+    }
+}

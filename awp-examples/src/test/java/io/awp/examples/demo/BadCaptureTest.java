@@ -1,0 +1,122 @@
+package io.awp.examples.demo;
+
+import static io.awp.examples.demo.Samples.POINTERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A file that cannot be replayed gets a message with the cause and the line. */
+class BadCaptureTest {
+    @TempDir
+    Path folder;
+
+    private DemoResult replay(String text, String options) throws IOException {
+        return DemoResult.replay(Samples.write(folder, text), options);
+    }
+
+    private DemoResult replay(byte[] content, String options) throws IOException {
+        return DemoResult.replay(Samples.write(folder, content), options);
+    }
+
+    @Test
+    void filesThatHoldNoCapture() throws IOException {
+        DemoResult.replay(folder.resolve("absent"), POINTERS).assertRefused("absent: no such file");
+        DemoResult.replay(folder, POINTERS).assertRefused("is a directory");
+        replay("", POINTERS).assertRefused("the file is empty");
+        replay("\ufeff\r\n\r\n", POINTERS).assertRefused("the file is empty");
+        replay("time,price\n1,2\n", POINTERS).assertRefused("no line is a JSON message", "first on line 1");
+        replay("PK\3\4...", POINTERS).assertRefused("compressed with zip");
+        replay(new byte[] {-1, -2, 0, 0, '{', 0, 0, 0}, POINTERS).assertRefused("UTF-32");
+        replay(Samples.gzip(new byte[LineReader.MAX_LINE_BYTES + 1]), POINTERS)
+                .assertRefused("line 1: no line break in 64 MiB");
+    }
+
+    @Test
+    void aLineCutOffAtAnyByte() throws IOException {
+        String line = "17.5: {\"e\":\"a\\u0041\",\"s\":\"B\",\"m\":true,\"z\":null,\"b\":[[-1.5e3,{}]]}";
+        for (int length = 1; length < line.length(); length++) {
+            replay(Samples.trades(2) + line.substring(0, length), POINTERS + " --workers 1 --cpus none")
+                    .assertRefused("line 3: ", "cut off");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{\"e\":\"a\",\"s\":\"b\"}{\"e\":\"a\",\"s\":\"b\"} | text follows the JSON message",
+                "{\"e\":\"a\",\"s\":\"b\",}                         | invalid JSON near byte",
+                "99999999999999999999 {\"e\":\"a\",\"s\":\"b\"}     | the receive time is not"
+            })
+    void aMalformedLineStopsTheReplayUnlessSkipped(String line, String cause) throws IOException {
+        String capture = Samples.trades(1) + line + "\n" + Samples.trades(1);
+
+        replay(capture, POINTERS).assertRefused("line 2: " + cause, "--skip-malformed");
+
+        DemoResult skipping = replay(capture, POINTERS + " --skip-malformed").assertVerified();
+        assertThat(skipping.row("Frames")).isEqualTo("2");
+        assertThat(skipping.row("Skipped")).isEqualTo("1 line: 1 malformed (line 2)");
+    }
+
+    @Test
+    void brokenGzip() throws IOException {
+        byte[] whole = Samples.gzip(Samples.trades(5000).getBytes(UTF_8));
+        byte[] half = Arrays.copyOf(whole, whole.length / 2);
+        byte[] wrongChecksum = whole.clone();
+        wrongChecksum[whole.length - 8]++;
+
+        replay(Arrays.copyOf(whole, 5), POINTERS).assertRefused("the gzip data is cut off before line 1");
+        replay(wrongChecksum, POINTERS).assertRefused("line 5001: the gzip data is damaged");
+        DemoResult rest = replay(half, POINTERS + " --skip-malformed").assertVerified();
+        int cutLine = Integer.parseInt(rest.row("Frames").replace(",", "")) + 1;
+        assertThat(cutLine).isBetween(2000, 3000);
+        replay(half, POINTERS).assertRefused("line " + cutLine + ": the gzip data is cut off");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--feed /type --symbol /s, --feed /type matches nothing",
+        "--feed /e --symbol /pair, --symbol /pair matches nothing",
+        "--feed /type --symbol /pair, --feed /type and --symbol /pair match nothing",
+        "--feed /id --symbol /s, never match in the same message"
+    })
+    void aPointerThatMatchesNothing(String pointers, String cause) throws IOException {
+        replay("{\"id\":1}\n" + Samples.trades(3), pointers).assertRefused(cause, "line 4", "/e = trade", "/s = S2");
+    }
+
+    @Test
+    void aPayloadOverTheLimitNamesTheRingThatTakesIt() throws IOException {
+        String capture = Samples.trades(1) + "{\"e\":\"a\",\"s\":\"b\",\"x\":\"" + "x".repeat(2048 - 24) + "\"}";
+
+        replay(capture, POINTERS + " --ring-bytes 4k").assertRefused("line 2", "2,048", "1,024", "--ring-bytes 8k");
+        replay(capture, POINTERS + " --ring-bytes 8k").assertVerified();
+    }
+
+    @Test
+    void aLabelOverTheLimit() throws IOException {
+        replay("{\"e\":\"a\",\"s\":\"" + "x".repeat(257) + "\"}", POINTERS).assertRefused("line 1", "256", "--symbol");
+    }
+
+    @Test
+    void pacingWithoutTimes() throws IOException {
+        replay("\n" + Samples.trades(2), POINTERS + " --speed 2").assertRefused("line 2: --speed needs a receive time");
+    }
+
+    @Test
+    void skippedLinesAreBrokenDown() throws IOException {
+        String capture = "connected\n\n1.5: pong\n{\"id\":1}\n{\"e\":\"a\",\"s\":null}\n{\"e\":\"a\",\"s\":[\"b\"]}\n";
+
+        assertThat(replay(capture + Samples.trades(1), POINTERS)
+                        .assertVerified()
+                        .row("Skipped"))
+                .isEqualTo("5 lines: 2 not a JSON message (first on line 1), 1 without a feed (line 4),"
+                        + " 2 without a symbol (first on line 5)");
+    }
+}

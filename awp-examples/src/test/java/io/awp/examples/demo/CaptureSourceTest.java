@@ -1,0 +1,128 @@
+package io.awp.examples.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Named.named;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CaptureSourceTest {
+    private static final String BOM = "\ufeff";
+    private static final String TRADE = "{\"e\":\"trade\",\"s\":\"币安\"}";
+    private static final String BOOK = "{\"x\":{\"e\":\"no\"}, \"s\":7, \"p\":NaN, \"e\":\"book\"}";
+    private static final String CAPTURE = "1700000000.5: " + TRADE + "\nconnected\n" + BOOK + "\n";
+
+    @TempDir
+    Path folder;
+
+    private record Read(String key, String payload, long nanos) {}
+
+    private static CaptureSource open(Path file, String feed, String symbol) {
+        return new CaptureSource(
+                file.toFile(), new LabelFinder(JsonPointer.compile(feed), JsonPointer.compile(symbol)), false);
+    }
+
+    private static List<Read> readAll(CaptureSource source) {
+        List<Read> all = new ArrayList<>();
+        try (source) {
+            for (Message m = source.next(); m != null; m = source.next()) {
+                all.add(new Read(
+                        m.labels().toString(), UTF_8.decode(m.payload()).toString(), m.receivedNanos()));
+            }
+        }
+        return all;
+    }
+
+    static Stream<Named<byte[]>> spellings() throws IOException {
+        return Stream.of(
+                named("plain", CAPTURE.getBytes(UTF_8)),
+                named("BOM", (BOM + CAPTURE).getBytes(UTF_8)),
+                named(
+                        "joined files with BOMs",
+                        CAPTURE.replace("\n", "\n" + BOM).getBytes(UTF_8)),
+                named("CRLF", CAPTURE.replace("\n", "\r\n").getBytes(UTF_8)),
+                named("CR", CAPTURE.replace("\n", "\r").getBytes(UTF_8)),
+                named("blanks", ("\n" + CAPTURE.replace("\n", " \n\n\t\n ")).getBytes(UTF_8)),
+                named("no last break", CAPTURE.strip().getBytes(UTF_8)),
+                named("UTF-16LE", (BOM + CAPTURE).getBytes(UTF_16LE)),
+                named("UTF-16BE", (BOM + CAPTURE).getBytes(UTF_16BE)),
+                named("UTF-16LE without a BOM", CAPTURE.getBytes(UTF_16LE)),
+                named("UTF-16BE without a BOM", CAPTURE.getBytes(UTF_16BE)),
+                named("gzip", Samples.gzip(CAPTURE.getBytes(UTF_8))),
+                named("gzipped UTF-16", Samples.gzip((BOM + CAPTURE).getBytes(UTF_16LE))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("spellings")
+    void readsTheSameHoweverTheFileWasSaved(byte[] content) throws IOException {
+        CaptureSource source = open(Samples.write(folder, content), "/e", "/s");
+
+        assertThat(readAll(source))
+                .containsExactly(
+                        new Read("trade/币安", TRADE, 1_700_000_000_500_000_000L),
+                        new Read("book/7", BOOK, Message.NO_TIME));
+        assertThat(source.skipped().total()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1700000000, 1700000000000000000",
+        "1700000000.1234567:, 1700000000123456700",
+        "1700000000.1234567891, 1700000000123456789",
+        "1700000000123, 1700000000123000000",
+        "1700000000123.5, 1700000000123500000",
+        "1700000000123456:, 1700000000123456000",
+        "1700000000123456789, 1700000000123456789",
+        "0.25, 250000000"
+    })
+    void readsATimeInAnyUnit(String time, long nanos) throws IOException {
+        assertThat(readAll(open(Samples.write(folder, time + " " + TRADE), "/e", "/s")))
+                .containsExactly(new Read("trade/币安", TRADE, nanos));
+    }
+
+    @Test
+    void pointersIndexArraysAndUnescapeNames() throws IOException {
+        Path file = Samples.write(folder, "[9,{\"a\":[[1]]},\"book\",[{\"x\":1},{\"a/b\":\"XBT/USD\"}]]");
+
+        assertThat(readAll(open(file, "/2", "/3/1/a~1b"))).extracting(Read::key).containsExactly("book/XBT/USD");
+    }
+
+    @Test
+    void keepsALineLongerThanItsBufferWhole() throws IOException {
+        String snapshot = "{\"b\":\"" + "x".repeat(300_000) + "\",\"e\":\"book\",\"s\":\"A\"}";
+        Path file = Samples.write(folder, TRADE + "\n" + snapshot + "\n" + TRADE);
+
+        assertThat(readAll(open(file, "/e", "/s"))).extracting(Read::payload).containsExactly(TRADE, snapshot, TRADE);
+    }
+
+    @Test
+    void numbersLinesRightWhenABreakIsSplitBetweenReads() throws IOException {
+        LineReader reader = new LineReader(new ByteArrayInputStream("a\r\n\r\nbc\rd\n\ne".getBytes(UTF_8)) {
+            @Override
+            public synchronized int read(byte[] target, int offset, int length) {
+                return super.read(target, offset, 1);
+            }
+        });
+
+        List<String> lines = new ArrayList<>();
+        for (ByteBuffer line = reader.next(); line != null; line = reader.next()) {
+            lines.add(reader.number() + ":" + UTF_8.decode(line));
+        }
+        assertThat(lines).containsExactly("1:a", "2:", "3:bc", "4:d", "5:", "6:e");
+    }
+}
