@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -44,7 +47,8 @@ public final class ForkedJvm {
         List<String> command = new ArrayList<>(launcher);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(flags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass.getName()));
+        command.addAll(
+                List.of("-cp", System.getProperty("java.class.path"), ForkedJvm.class.getName(), mainClass.getName()));
         command.addAll(List.of(args));
 
         Path log = Files.createTempFile("awp-fork", ".log");
@@ -66,6 +70,18 @@ public final class ForkedJvm {
         } finally {
             process.destroyForcibly().waitFor();
             Files.delete(log);
+        }
+    }
+
+    /** The forked side. A failure ends the JVM at once, as a pool left open would otherwise keep it alive. */
+    public static void main(String[] args) throws ReflectiveOperationException {
+        Method main = Class.forName(args[0]).getMethod("main", String[].class);
+        main.setAccessible(true);
+        try {
+            main.invoke(null, (Object) Arrays.copyOfRange(args, 1, args.length));
+        } catch (InvocationTargetException e) {
+            e.getCause().printStackTrace(System.err);
+            Runtime.getRuntime().halt(1);
         }
     }
 }
