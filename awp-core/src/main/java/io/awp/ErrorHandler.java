@@ -1,8 +1,10 @@
 package io.awp;
 
 /**
- * Receives each frame whose handler failed, on that frame's worker and before its next frame. Workers call it
- * concurrently. If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
+ * Receives each frame whose handler failed, on that frame's worker (or its replacement) and before the next
+ * frame. Workers call it concurrently.
+ *
+ * <p>If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
  */
 @FunctionalInterface
 public interface ErrorHandler {

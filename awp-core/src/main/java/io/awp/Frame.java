@@ -17,4 +17,10 @@ public sealed interface Frame extends Payload permits FrameView {
      * @throws IllegalStateException unless {@link WorkerPool.Builder#timestamps} is on
      */
     long submitNanos();
+
+    /**
+     * Returns whether the pool has stopped waiting for this call, after a stall or at a shutdown's deadline. The bytes
+     * stay valid, but later frames may be handled meanwhile, so the call should return without further effect.
+     */
+    boolean isAbandoned();
 }

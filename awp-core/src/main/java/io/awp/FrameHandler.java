@@ -13,7 +13,7 @@ public interface FrameHandler {
      * Handles one frame, which is valid until this returns.
      *
      * @throws Exception to send the frame to the {@link ErrorHandler}. An {@link Error} goes there too, and then ends
-     *     the worker.
+     *     the worker, which the supervisor replaces.
      */
     void onFrame(Frame frame) throws Exception;
 
@@ -26,6 +26,9 @@ public interface FrameHandler {
     /** Runs on each worker of a retired key's shard, after the key's last frame and before its id is reused. */
     default void onKeyRetired(Key key) {}
 
-    /** Runs last on the worker's thread, once for each {@link #onStart}. */
+    /**
+     * Runs last on the worker's thread, once for each {@link #onStart}. On an {@linkplain WorkerContext#isAbandoned()
+     * abandoned} worker it runs when the stuck call returns, while a replacement may be at work.
+     */
     default void onStop(WorkerContext worker) {}
 }

@@ -4,6 +4,9 @@ package io.awp;
 @FunctionalInterface
 public interface HandlerFactory {
 
-    /** Returns the handler for a worker. If this throws, the pool's start fails. */
+    /**
+     * Returns the handler for a worker, or for its replacement. A throw fails the pool's start; in a replacement it
+     * counts as another death.
+     */
     FrameHandler create(WorkerContext worker);
 }

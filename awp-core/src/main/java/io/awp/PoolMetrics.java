@@ -21,6 +21,15 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the number of throws from other callbacks, such as hooks and the error handler. */
     long callbackErrors();
 
+    /** Returns the number of workers that were replaced. */
+    long restarts();
+
+    /** Returns the number of calls that lasted over the stall threshold. */
+    long stalls();
+
+    /** Returns the number of events that the listener missed because it had fallen too far behind. */
+    long droppedEvents();
+
     /** Returns the number of keys that hold an id, counting those whose retirement is under way. */
     int keys();
 

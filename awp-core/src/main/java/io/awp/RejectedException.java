@@ -12,6 +12,8 @@ public final class RejectedException extends RejectedExecutionException {
         CLOSED,
         /** The shard has stopped for good; the cause says why. Other shards still work. */
         SHARD_FAILED,
+        /** The shard's worker is stalled under {@link StallPolicy#QUARANTINE}. Retry once it has recovered. */
+        QUARANTINED,
         /** The thread was interrupted when it had to wait for room. Its flag is still set. */
         INTERRUPTED,
         /** The ring is full, and only the caller could make room: it is the shard's worker, or has a claim open there. */

@@ -9,6 +9,8 @@ public sealed interface ShardMetrics permits ShardSnapshot {
     enum State {
         /** It takes frames. */
         OPEN,
+        /** It refuses frames until a stalled call returns. */
+        QUARANTINED,
         /** It has stopped for good, and keeps its backlog for the shutdown report. */
         FAILED,
         /** Shutdown has begun. */

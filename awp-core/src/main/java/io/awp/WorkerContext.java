@@ -5,9 +5,25 @@ import io.awp.internal.worker.Worker;
 /** Tells a handler which worker it runs on. It may be kept, and read from any thread. */
 public sealed interface WorkerContext permits Worker {
 
+    /** Why a worker was started. Later releases may add reasons. */
+    enum StartReason {
+        /** It is the first with its index. */
+        POOL_START,
+        /** The one before it died, and runs no more user code. */
+        AFTER_ERROR,
+        /** The one before it was abandoned, and may still be using its handler and state. */
+        AFTER_STALL
+    }
+
     /** Returns the worker's index in the pool, from 0. */
     int index();
 
     /** Returns the index of the shard that the worker drains. */
     int shard();
+
+    /** Returns why this worker was started. A replacement has the index of the worker that it replaces. */
+    StartReason startReason();
+
+    /** Returns whether the pool has stopped waiting for this worker, after a stall or at a shutdown's deadline. */
+    boolean isAbandoned();
 }

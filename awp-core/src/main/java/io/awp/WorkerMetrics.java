@@ -18,6 +18,12 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the number of frames that went to the error handler. */
     long errors();
 
+    /** Returns how often the worker was replaced. The other counters carry on across replacements. */
+    long restarts();
+
+    /** Returns the number of its calls that lasted over the stall threshold. */
+    long stalls();
+
     /** Returns the CPU that the kernel confirmed the worker's pin to, or nothing if it is not pinned. */
     OptionalInt cpu();
 }

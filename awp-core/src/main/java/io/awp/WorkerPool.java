@@ -4,6 +4,7 @@ import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolBuilder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.ThreadFactory;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +79,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
      *
      * @return false if the key was retired already
      * @throws IllegalArgumentException if the key is unlabelled or of another pool
-     * @throws RejectedException if the pool is closed or the key's shard has failed
+     * @throws RejectedException if the key's shard takes no frames
      */
     boolean retire(Key key);
 
@@ -222,6 +223,57 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
 
         /** Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most. */
         Builder errorHandler(ErrorHandler errorHandler);
+
+        /** Sets what becomes of a shard after a frame fails. The default is {@link ErrorPolicy#CONTINUE}. */
+        Builder errorPolicy(ErrorPolicy policy);
+
+        /**
+         * Sets whether the supervisor watches the pool. The default is true. Without it, stalls and open claims go
+         * unnoticed, and a worker that dies fails its shard.
+         */
+        Builder supervised(boolean supervised);
+
+        /**
+         * Sets how long one call into user code, or an open claim, may last before it is reported. Pauses of the whole
+         * JVM do not count. The default is 5 seconds, and the least 1 ms.
+         */
+        Builder stallThreshold(Duration threshold);
+
+        /** Sets what is done about a stall. The default is {@link StallPolicy#RESTART}, which is not for order flow. */
+        Builder stallPolicy(StallPolicy policy);
+
+        /** Sets how long an interrupted call has to return before it is abandoned. The default is the threshold. */
+        Builder stallGrace(Duration grace);
+
+        /**
+         * Sets how often the supervisor looks, from 0.1 ms to half the stall threshold. A stall is noticed up to two
+         * intervals late. The default is a tenth of the threshold, and at most 100 ms.
+         */
+        Builder supervisorInterval(Duration interval);
+
+        /**
+         * Sets how many restarts a shard may have in any window of time; needing one more fails it. The default is 10 a
+         * minute, and 0 turns restarts off.
+         */
+        Builder restartBudget(int restarts, Duration window);
+
+        /**
+         * Sets how many abandoned threads of one shard may still run; needing one more fails the shard. Each may keep
+         * one ring in memory. The default is 16.
+         */
+        Builder maxAbandonedThreads(int threads);
+
+        /** Sets who hears of stalls, restarts and failures. The default logs them through {@link System.Logger}. */
+        Builder listener(PoolListener listener);
+
+        /**
+         * Sets what makes the workers' threads, at start and for each restart. It must not block or call the pool.
+         *
+         * <p>By default a pool keeps the JVM alive until its shutdown ends, so that accepted frames are not lost when
+         * {@code main} returns, and no longer, so that a stuck handler cannot prevent an exit. With a factory, only its
+         * threads' daemon status decides.
+         */
+        Builder threadFactory(ThreadFactory factory);
 
         /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
         Builder shutdownTimeout(Duration timeout);

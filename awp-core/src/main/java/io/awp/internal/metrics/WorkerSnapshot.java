@@ -6,7 +6,8 @@ import io.awp.internal.worker.Seat;
 import java.util.OptionalInt;
 
 /** A {@link WorkerMetrics}. */
-public record WorkerSnapshot(int index, int shard, long processed, long errors, OptionalInt cpu)
+public record WorkerSnapshot(
+        int index, int shard, long processed, long errors, long restarts, long stalls, OptionalInt cpu)
         implements WorkerMetrics {
 
     static WorkerSnapshot of(Seat seat) {
@@ -16,6 +17,8 @@ public record WorkerSnapshot(int index, int shard, long processed, long errors, 
                 seat.crew().shard().index(),
                 seat.processed(),
                 seat.errors(),
+                seat.restarts(),
+                seat.stalls(),
                 cpu == Pinning.UNPINNED ? OptionalInt.empty() : OptionalInt.of(cpu));
     }
 }

@@ -2,19 +2,25 @@ package io.awp.internal.pool;
 
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
+import io.awp.PoolListener;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.Shard;
+import io.awp.internal.supervision.Rules;
 import io.awp.internal.supervision.Supervisor;
+import io.awp.internal.supervision.Threads;
 import io.awp.internal.worker.CpuAffinity;
 import io.awp.internal.worker.Crew;
 import io.awp.internal.worker.Pinning;
 import io.awp.internal.worker.RateLimitedLog;
 import io.awp.internal.worker.WorkerSetup;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -38,6 +44,7 @@ final class Assembly {
             throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
         }
         checkWorkers();
+        Rules rules = rules();
         KeyTable keys = new KeyTable(
                 new ShardMap(
                         shardCount,
@@ -50,6 +57,7 @@ final class Assembly {
                 keys,
                 handlers,
                 errorHandler(),
+                settings.errorPolicy,
                 settings.waiting,
                 pinning(),
                 settings.timestamps,
@@ -61,7 +69,7 @@ final class Assembly {
         Inlet[] inlets = crews.stream()
                 .map(crew -> new Inlet(crew.shard(), settings.ringMode, settings.timestamps, claims))
                 .toArray(Inlet[]::new);
-        Supervisor supervisor = new Supervisor(name, crews);
+        Supervisor supervisor = new Supervisor(name, crews, claims, rules);
         supervisor.start(settings.shutdownTimeout);
         return new Pool(name, keys, inlets, claims, crews, supervisor, settings.shutdownTimeout);
     }
@@ -85,6 +93,31 @@ final class Assembly {
                         + " workers, but must take a multiple of workersPerShard, " + perShard);
     }
 
+    private Rules rules() {
+        long threshold = Threads.nanos(settings.stallThreshold);
+        Duration chosen = settings.supervisorInterval;
+        long interval =
+                chosen != null ? Threads.nanos(chosen) : Math.min(threshold / 10, TimeUnit.MILLISECONDS.toNanos(100));
+        Checks.require(
+                interval <= threshold / 2,
+                "supervisorInterval is " + chosen + ", but must be at most half the stallThreshold of "
+                        + settings.stallThreshold);
+        PoolListener logging = event -> RateLimitedLog.write(
+                event.toString(),
+                event.call().isPresent() ? null : event.cause().orElse(null));
+        return new Rules(
+                settings.supervised,
+                interval,
+                threshold,
+                Threads.nanos(Objects.requireNonNullElse(settings.stallGrace, settings.stallThreshold)),
+                settings.stallPolicy,
+                settings.maxRestarts,
+                Threads.nanos(settings.restartWindow),
+                settings.maxAbandonedThreads,
+                Objects.requireNonNullElse(settings.listener, logging),
+                settings.threadFactory);
+    }
+
     private ErrorHandler errorHandler() {
         if (settings.errorHandler != null) {
             return settings.errorHandler;
@@ -102,10 +135,10 @@ final class Assembly {
                 if (!settings.pinBestEffort) {
                     throw e;
                 }
-                RateLimitedLog.write("pool " + name + " runs unpinned: " + e.getMessage(), null);
+                return new Pinning(cpus, true, e);
             }
         }
-        return new Pinning(cpus, settings.pinBestEffort);
+        return new Pinning(cpus, settings.pinBestEffort, null);
     }
 
     private List<Shard> allocateShards() {

@@ -163,7 +163,7 @@ public final class Pool implements WorkerPool {
 
     @Override
     public PoolMetrics metrics() {
-        return PoolSnapshot.of(crews, keys.size());
+        return PoolSnapshot.of(crews, supervisor.events(), keys.size());
     }
 
     @Override

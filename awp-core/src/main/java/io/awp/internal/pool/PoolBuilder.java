@@ -1,10 +1,13 @@
 package io.awp.internal.pool;
 
 import io.awp.ErrorHandler;
+import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
+import io.awp.PoolListener;
 import io.awp.RingMode;
 import io.awp.Router;
+import io.awp.StallPolicy;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import io.awp.internal.ring.RingMemory;
@@ -16,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ThreadFactory;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,25 @@ public final class PoolBuilder implements WorkerPool.Builder {
     int maxKeys = 1 << 22;
     boolean timestamps;
     Duration shutdownTimeout = Duration.ofSeconds(10);
+    ErrorPolicy errorPolicy = ErrorPolicy.CONTINUE;
+    boolean supervised = true;
+    Duration stallThreshold = Duration.ofSeconds(5);
+    StallPolicy stallPolicy = StallPolicy.RESTART;
+    int maxRestarts = 10;
+    Duration restartWindow = Duration.ofMinutes(1);
+    int maxAbandonedThreads = 16;
+
+    @Nullable
+    Duration stallGrace;
+
+    @Nullable
+    Duration supervisorInterval;
+
+    @Nullable
+    PoolListener listener;
+
+    @Nullable
+    ThreadFactory threadFactory;
 
     @Nullable
     HandlerFactory handlers;
@@ -158,6 +181,67 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder shutdownTimeout(Duration timeout) {
         this.shutdownTimeout = Checks.atLeast("shutdownTimeout", timeout, Duration.ZERO);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder errorPolicy(ErrorPolicy policy) {
+        this.errorPolicy = Objects.requireNonNull(policy, "policy");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder supervised(boolean supervised) {
+        this.supervised = supervised;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder stallThreshold(Duration threshold) {
+        this.stallThreshold = Checks.atLeast("stallThreshold", threshold, Duration.ofMillis(1));
+        return this;
+    }
+
+    @Override
+    public PoolBuilder stallPolicy(StallPolicy policy) {
+        this.stallPolicy = Objects.requireNonNull(policy, "policy");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder stallGrace(Duration grace) {
+        this.stallGrace = Checks.atLeast("stallGrace", grace, Duration.ZERO);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder supervisorInterval(Duration interval) {
+        this.supervisorInterval = Checks.atLeast("supervisorInterval", interval, Duration.ofNanos(100_000));
+        return this;
+    }
+
+    @Override
+    public PoolBuilder restartBudget(int restarts, Duration window) {
+        this.restartWindow = Checks.atLeast("the window of restartBudget", window, Duration.ofMillis(1));
+        this.maxRestarts = Checks.inRange("restartBudget", restarts, 0, Integer.MAX_VALUE);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder maxAbandonedThreads(int threads) {
+        this.maxAbandonedThreads = Checks.inRange("maxAbandonedThreads", threads, 0, Integer.MAX_VALUE);
+        return this;
+    }
+
+    @Override
+    public PoolBuilder listener(PoolListener listener) {
+        this.listener = Objects.requireNonNull(listener, "listener");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder threadFactory(ThreadFactory factory) {
+        this.threadFactory = Objects.requireNonNull(factory, "factory");
         return this;
     }
 

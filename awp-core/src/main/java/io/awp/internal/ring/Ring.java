@@ -116,6 +116,11 @@ public final class Ring {
         return (long) WORD.getAcquire(buffer, offset(position));
     }
 
+    /** A hint, as the position may be stale: whether a record there is reserved and not yet committed. */
+    public boolean isOpenAt(long position) {
+        return Header.state(word(position)) == Header.OPEN;
+    }
+
     /** Frees all records below {@code position}, which hold {@code frames} frames in all. One thread at a time. */
     void reclaim(long position, long frames) {
         mark.setRelease(bookmark(position, frames));

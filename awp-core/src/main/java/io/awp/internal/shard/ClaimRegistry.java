@@ -1,6 +1,8 @@
 package io.awp.internal.shard;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -12,6 +14,9 @@ public final class ClaimRegistry {
 
     private final ConcurrentHashMap<Thread, PoolClaim[]> byThread = new ConcurrentHashMap<>();
     private int sweepAtSize = MIN_SWEEP_SIZE;
+
+    /** A claim that was open. It is exact if its owner is dead, and otherwise good enough for a report. */
+    public record OpenClaim(Thread owner, long position, int keyId, int shard) {}
 
     synchronized void add(Thread thread, PoolClaim claim) {
         PoolClaim[] old = byThread.getOrDefault(thread, new PoolClaim[0]);
@@ -40,6 +45,35 @@ public final class ClaimRegistry {
         if (claims != null) {
             for (PoolClaim claim : claims) {
                 if (claim.isOpenOn(shard)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    public synchronized List<OpenClaim> openOn(Shard shard) {
+        List<OpenClaim> open = new ArrayList<>();
+        byThread.forEach((owner, claims) -> {
+            for (PoolClaim claim : claims) {
+                if (claim.isOpenOn(shard)) {
+                    open.add(new OpenClaim(owner, claim.position(), claim.keyId, shard.index()));
+                }
+            }
+        });
+        return open;
+    }
+
+    /**
+     * Aborts a claim if it is still open and its owner is dead, which makes all the owner's writes visible. A thread that
+     * takes the producer over first removes the claim here, so it cannot be using it meanwhile.
+     */
+    public synchronized boolean abortOrphan(OpenClaim orphan) {
+        PoolClaim[] claims = byThread.get(orphan.owner());
+        if (claims != null && !orphan.owner().isAlive()) {
+            for (PoolClaim claim : claims) {
+                if (claim.isOpen() && claim.shard == orphan.shard() && claim.position() == orphan.position()) {
+                    claim.abort();
                     return true;
                 }
             }

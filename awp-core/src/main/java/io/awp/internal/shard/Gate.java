@@ -23,7 +23,9 @@ public final class Gate {
     /** A worker may be parked. */
     public static final int SLEEPERS = 1 << 4;
 
-    static final int REFUSING = CLOSED | FAILED;
+    public static final int QUARANTINED = 1 << 5;
+
+    static final int REFUSING = CLOSED | FAILED | QUARANTINED;
 
     private static final VarHandle BITS = Handles.field(MethodHandles.lookup(), "bits", int.class);
 

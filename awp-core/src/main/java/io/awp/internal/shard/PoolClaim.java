@@ -10,6 +10,8 @@ final class PoolClaim extends RingClaim {
     /** An index rather than the inlet: it changes with every key, and a reference store costs a barrier. */
     int shard;
 
+    int keyId;
+
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 

@@ -60,6 +60,7 @@ public final class PoolProducer implements Producer {
         }
         Ring ring = inlet.ringAt(position);
         claim.shard = key.shard();
+        claim.keyId = key.id();
         claim.begin(ring, position, shape, length);
         return claim;
     }

@@ -31,7 +31,7 @@ public final class RingChain {
     /** The ring that producers write to: the last segment's. */
     private volatile Ring current;
 
-    private Segment first;
+    private volatile Segment first;
     private Segment last;
 
     /** Positions that a shutdown has passed by: a commit there comes too late. */
@@ -57,9 +57,7 @@ public final class RingChain {
 
     /** The segment that workers read. */
     public Segment first() {
-        synchronized (lock) {
-            return first;
-        }
+        return first;
     }
 
     /** Returns the ring of a record that is still open, or null if a shutdown has left that ring behind. */

@@ -4,6 +4,7 @@ import io.awp.RejectedException;
 import io.awp.RejectedException.Reason;
 import io.awp.RingMode;
 import io.awp.ShardMetrics;
+import io.awp.internal.ring.Ring;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +29,18 @@ public final class Shard {
     private final AtomicReferenceArray<@Nullable Thread> workers;
     private volatile @Nullable Throwable failure;
 
+    /** Stalled calls that keep the shard in quarantine. */
+    private int quarantines;
+
     public Shard(String poolName, int index, RingMode mode, int capacity, int workerCount) {
         this.poolName = poolName;
         this.index = index;
         this.rings = new RingChain(lock, gate, mode, capacity);
         this.workers = new AtomicReferenceArray<>(workerCount);
+    }
+
+    public String poolName() {
+        return poolName;
     }
 
     public int index() {
@@ -107,6 +115,28 @@ public final class Shard {
         }
     }
 
+    /** Refuses frames until {@link #liftQuarantine} has been called as often. The caller holds the lock. */
+    public void quarantine() {
+        quarantines++;
+        signal(Gate.QUARANTINED);
+    }
+
+    /** The caller holds the lock. */
+    public void liftQuarantine() {
+        if (--quarantines == 0) {
+            gate.clear(Gate.QUARANTINED);
+        }
+    }
+
+    /** Sends producers, blocked ones too, to a fresh ring. The caller holds the lock. */
+    public void switchTo(Ring fresh) {
+        if (!gate.has(Gate.CLOSED)) {
+            rings.append(fresh);
+            wakeProducer();
+            wakeWorkers();
+        }
+    }
+
     private void signal(int bits) {
         synchronized (lock) {
             gate.set(bits);
@@ -123,7 +153,10 @@ public final class Shard {
         if (gate.has(Gate.FAILED)) {
             return ShardMetrics.State.FAILED;
         }
-        return gate.has(Gate.CLOSED) ? ShardMetrics.State.CLOSED : ShardMetrics.State.OPEN;
+        if (gate.has(Gate.CLOSED)) {
+            return ShardMetrics.State.CLOSED;
+        }
+        return gate.has(Gate.QUARANTINED) ? ShardMetrics.State.QUARANTINED : ShardMetrics.State.OPEN;
     }
 
     /** Throws if the shard takes no frames. */
@@ -136,6 +169,9 @@ public final class Shard {
             RejectedException refusal = refuse(Reason.SHARD_FAILED, "has failed: " + failure);
             refusal.initCause(failure);
             throw refusal;
+        }
+        if ((bits & Gate.QUARANTINED) != 0) {
+            throw refuse(Reason.QUARANTINED, "is quarantined until its stalled call returns");
         }
     }
 

@@ -27,7 +27,8 @@ public record ShardAccount(
         implements ShardReport {
 
     /** Stops a halted shard's workers for good, and counts what they leave. */
-    static ShardAccount settle(Crew crew, long beganNanos) {
+    static ShardAccount settle(ShardWarden warden, long beganNanos) {
+        Crew crew = warden.crew();
         List<RunningCall> running = new ArrayList<>();
         List<Leftover> leftovers = new ArrayList<>();
         long nanos = 0;
@@ -38,9 +39,16 @@ public record ShardAccount(
                 running.add(call);
             }
             nanos = Math.max(nanos, (call != null ? System.nanoTime() : worker.endedAtNanos()) - beganNanos);
-            Leftover held = seat.abandonRing();
+            Leftover held = seat.surrender();
             if (held != null) {
                 leftovers.add(held);
+            }
+        }
+        for (Worker worker : warden.former()) {
+            RunningCall call = worker.abandonedCall();
+            if (call != null) {
+                running.add(call);
+                nanos = System.nanoTime() - beganNanos;
             }
         }
         leftovers.sort(Comparator.comparingLong(Leftover::sequence));

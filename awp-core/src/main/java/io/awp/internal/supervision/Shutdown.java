@@ -1,10 +1,8 @@
 package io.awp.internal.supervision;
 
+import io.awp.RunningCall;
 import io.awp.ShardReport;
 import io.awp.ShutdownReport;
-import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.Seat;
-import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -12,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +22,9 @@ final class Shutdown {
     /** Lets workers that are healthy but busy at the deadline finish their call and run their stop hook. */
     private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** Keeps sums of times from overflowing; over 70 years. */
-    private static final long LONGEST_NANOS = Long.MAX_VALUE / 4;
-
     private final String poolName;
-    private final List<Crew> crews;
+    private final List<ShardWarden> wardens;
+    private final EventFeed events;
     private final CountDownLatch reported = new CountDownLatch(1);
 
     /** Threads that wait for the report, and so must not be waited for. */
@@ -42,9 +39,10 @@ final class Shutdown {
     private volatile boolean begun;
     private volatile @Nullable ShutdownReport report;
 
-    Shutdown(String poolName, List<Crew> crews) {
+    Shutdown(String poolName, List<ShardWarden> wardens, EventFeed events) {
         this.poolName = poolName;
-        this.crews = crews;
+        this.wardens = wardens;
+        this.events = events;
     }
 
     /** Closes admission. Returns whether this was the first call, whose deadline governs. */
@@ -52,14 +50,12 @@ final class Shutdown {
         boolean first = !begun;
         if (first) {
             beganNanos = System.nanoTime();
-            deadlineNanos = beganNanos + Math.min(LONGEST_NANOS, TimeUnit.NANOSECONDS.convert(deadline));
+            deadlineNanos = beganNanos + Threads.nanos(deadline);
         }
-        for (Crew crew : crews) {
-            if (drain) {
-                crew.shard().close();
-            } else {
-                crew.shard().halt();
-            }
+        if (drain) {
+            wardens.forEach(warden -> warden.crew().shard().close());
+        } else {
+            haltAll();
         }
         begun = true;
         return first;
@@ -79,17 +75,25 @@ final class Shutdown {
         if (overdue >= 0) {
             haltAll();
         }
-        if (overdue >= SETTLE_NANOS || crews.stream().allMatch(this::isAtRest)) {
+        if (overdue >= SETTLE_NANOS || isAtRest()) {
             finish();
         }
     }
 
     private void haltAll() {
-        crews.forEach(crew -> crew.shard().halt());
+        wardens.forEach(warden -> warden.crew().shard().halt());
     }
 
-    private boolean isAtRest(Crew crew) {
-        return crew.seats().stream().map(Seat::worker).allMatch(w -> w.hasExited() || waiting.contains(w.thread()));
+    boolean isAwaitedBy(Thread thread) {
+        return waiting.contains(thread);
+    }
+
+    private boolean isAtRest() {
+        if (!wardens.stream().allMatch(warden -> warden.isAtRest(this::isAwaitedBy))) {
+            return false;
+        }
+        events.close();
+        return events.hasEnded() || isAwaitedBy(events.thread());
     }
 
     private void finish() {
@@ -98,22 +102,28 @@ final class Shutdown {
                 return;
             }
             haltAll();
-            List<ShardReport> shards = crews.stream()
-                    .<ShardReport>map(crew -> ShardAccount.settle(crew, beganNanos))
+            List<ShardReport> shards = wardens.stream()
+                    .<ShardReport>map(warden -> ShardAccount.settle(warden, beganNanos))
                     .toList();
-            crews.stream()
-                    .flatMap(crew -> crew.seats().stream())
-                    .map(Seat::worker)
-                    .filter(Worker::hasExited)
-                    .forEach(worker -> Threads.join(worker.thread(), deadlineNanos + 2 * SETTLE_NANOS));
-            report = new FinalReport(
-                    poolName,
-                    Duration.ofNanos(System.nanoTime() - beganNanos),
-                    shards,
-                    shards.stream()
-                            .flatMap(shard -> shard.runningCalls().stream())
-                            .toList());
+            events.close();
+            joinEndingThreads();
+            List<RunningCall> running = Stream.concat(
+                            shards.stream().flatMap(shard -> shard.runningCalls().stream()),
+                            events.runningCall().stream())
+                    .toList();
+            report = new FinalReport(poolName, Duration.ofNanos(System.nanoTime() - beganNanos), shards, running);
             reported.countDown();
+        }
+    }
+
+    private void joinEndingThreads() {
+        long until = deadlineNanos + 2 * SETTLE_NANOS;
+        wardens.stream()
+                .flatMap(ShardWarden::workers)
+                .filter(worker -> worker.hasExited() || worker.hasEnded())
+                .forEach(worker -> Threads.join(worker.thread(), until));
+        if (events.runningCall().isEmpty()) {
+            Threads.join(events.thread(), until);
         }
     }
 

@@ -1,8 +1,8 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
+import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.Overseer;
 import io.awp.internal.worker.RateLimitedLog;
 import io.awp.internal.worker.Seat;
 import io.awp.internal.worker.Worker;
@@ -12,63 +12,105 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
-/** Owns a pool's threads from start to shutdown. Its own thread keeps the JVM alive until the report is made. */
-public final class Supervisor implements Overseer {
+/**
+ * Owns a pool's threads from start to shutdown. Its own thread looks at each shard once an interval, and at once when a
+ * worker ends. With supervision off it only fails the shards of dead workers, and drives the shutdown.
+ *
+ * <p>That thread is also what keeps the JVM alive, until the report is made. The workers are daemons, so one that is
+ * stuck for good cannot keep the JVM from exiting after that.
+ */
+public final class Supervisor {
     private static final long SHUTDOWN_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private final List<Crew> crews;
-    private final Shutdown shutdown;
+    private final Rules rules;
     private final Thread thread;
+    private final EventFeed events;
+    private final List<ShardWarden> wardens;
+    private final Shutdown shutdown;
+    private final Predicate<Thread> awaitsReport;
+    private final RateLimitedLog log;
 
-    public Supervisor(String poolName, List<Crew> crews) {
-        this.crews = crews;
-        this.shutdown = new Shutdown(poolName, crews);
-        this.thread = new Thread(this::run, poolName + "-supervisor");
-        thread.setDaemon(false);
+    public Supervisor(String poolName, List<Crew> crews, ClaimRegistry claims, Rules rules) {
+        this.rules = rules;
+        this.thread = new Thread(this::run, poolName + (rules.enabled() ? "-supervisor" : "-keeper"));
+        thread.setDaemon(rules.threadFactory() != null);
+        this.events = new EventFeed(poolName, rules.listener(), this::wake);
+        this.wardens = crews.stream()
+                .map(crew -> new ShardWarden(crew, claims, rules, events, this::wake))
+                .toList();
+        this.shutdown = new Shutdown(poolName, wardens, events);
+        this.awaitsReport = shutdown::isAwaitedBy;
+        this.log = new RateLimitedLog(poolName);
     }
 
     /** Starts all threads, and waits until each worker is ready. If that fails, it stops those that it started. */
     public void start(Duration cleanUpTimeout) {
         List<Worker> workers = new ArrayList<>();
         try {
-            for (Crew crew : crews) {
-                for (Seat seat : crew.seats()) {
-                    Worker worker = new Worker(seat, this);
-                    seat.assign(worker);
-                    worker.thread().start();
-                    workers.add(worker);
+            events.thread().start();
+            for (ShardWarden warden : wardens) {
+                for (Seat seat : warden.crew().seats()) {
+                    workers.add(warden.startFirstWorker(seat));
                 }
             }
             workers.forEach(worker -> worker.ready().join());
             thread.start();
         } catch (RuntimeException | Error e) {
-            crews.forEach(crew -> crew.shard().halt());
-            long until = System.nanoTime() + TimeUnit.NANOSECONDS.convert(cleanUpTimeout);
+            wardens.forEach(warden -> warden.crew().shard().halt());
+            long until = System.nanoTime() + Math.max(Threads.nanos(cleanUpTimeout), TimeUnit.SECONDS.toNanos(1));
             workers.forEach(worker -> Threads.join(worker.thread(), until));
+            events.close();
+            Threads.join(events.thread(), until);
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             throw new IllegalStateException("a worker could not start: " + cause.getMessage(), cause);
         }
     }
 
     private void run() {
+        long last = System.nanoTime();
         while (!shutdown.isOver()) {
-            Thread.interrupted();
+            long now = System.nanoTime();
+            // A round that comes very late means that this thread could not run, so perhaps nothing could.
+            round(now - last > 2 * rules.interval() ? rules.interval() : now - last);
+            last = now;
+            pause();
+        }
+    }
+
+    private void round(long elapsedNanos) {
+        try {
+            for (int i = 0; i < wardens.size(); i++) {
+                wardens.get(i).check(elapsedNanos, awaitsReport);
+            }
             if (shutdown.hasBegun()) {
                 shutdown.advance();
-                if (!shutdown.isOver()) {
-                    LockSupport.parkNanos(this, SHUTDOWN_POLL_NANOS);
-                }
-            } else {
-                LockSupport.park(this);
             }
+        } catch (RuntimeException | Error e) {
+            // Most likely the heap is exhausted. The next round starts afresh.
+            log.warn(() -> "a round of supervision failed", e);
         }
+    }
+
+    private void pause() {
+        Thread.interrupted();
+        if (!shutdown.hasBegun()) {
+
+            LockSupport.parkNanos(this, rules.interval());
+        } else if (!shutdown.isOver()) {
+            LockSupport.parkNanos(this, Math.min(rules.interval(), SHUTDOWN_POLL_NANOS));
+        }
+    }
+
+    private void wake() {
+        LockSupport.unpark(thread);
     }
 
     /** Begins the shutdown, or turns it into a halt. Returns whether this was the first call. */
     public boolean beginShutdown(Duration deadline, boolean drain) {
         boolean first = shutdown.begin(deadline, drain);
-        LockSupport.unpark(thread);
+        wake();
         return first;
     }
 
@@ -78,18 +120,13 @@ public final class Supervisor implements Overseer {
 
     /** Whether the caller is on one of the threads that run this pool's callbacks. */
     public boolean isCallbackThread() {
-        return crews.stream()
-                .flatMap(crew -> crew.seats().stream())
-                .anyMatch(seat -> seat.worker().thread() == Thread.currentThread());
+        Thread caller = Thread.currentThread();
+        return caller == thread
+                || caller == events.thread()
+                || wardens.stream().flatMap(ShardWarden::workers).anyMatch(worker -> worker.thread() == caller);
     }
 
-    @Override
-    public void ended(Worker worker) {
-        LockSupport.unpark(thread);
-    }
-
-    @Override
-    public void pinFailed(Worker worker, Throwable cause) {
-        RateLimitedLog.write(worker + " runs unpinned: " + cause.getMessage(), null);
+    public EventFeed events() {
+        return events;
     }
 }

@@ -52,7 +52,7 @@ public final class CallGuard extends Padded {
         return STATE.compareAndSet(this, ticket, flagged(ticket));
     }
 
-    static long flagged(long ticket) {
+    public static long flagged(long ticket) {
         return ticket | FLAGGED;
     }
 

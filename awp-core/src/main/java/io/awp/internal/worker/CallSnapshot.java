@@ -18,10 +18,14 @@ public record CallSnapshot(String activity, String threadName, Optional<Key> key
         return new CallSnapshot(activity, threadName, Optional.ofNullable(frameKey), stack);
     }
 
+    public String summary() {
+        return activity + " on thread \"" + threadName + "\""
+                + key.map(k -> ", key " + k).orElse("");
+    }
+
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder(activity + " on thread \"" + threadName + "\"");
-        key.ifPresent(k -> text.append(", key ").append(k));
+        StringBuilder text = new StringBuilder(summary());
         stack.forEach(element -> text.append("\n\tat ").append(element));
         return text.toString();
     }

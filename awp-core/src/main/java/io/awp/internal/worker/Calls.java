@@ -1,5 +1,6 @@
 package io.awp.internal.worker;
 
+import io.awp.ErrorPolicy;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -7,8 +8,12 @@ import java.util.function.Consumer;
 final class Calls {
     private final CallGuard guard;
     private final Seat seat;
+    private final Worker worker;
+    private final Overseer overseer;
 
-    Calls(CallGuard guard, Seat seat) {
+    Calls(CallGuard guard, Seat seat, Worker worker, Overseer overseer) {
+        this.worker = worker;
+        this.overseer = overseer;
         this.guard = guard;
         this.seat = seat;
     }
@@ -20,10 +25,31 @@ final class Calls {
     /** Wins the seat back after a call, or throws {@link Dismissed}. */
     void leave(long ticket) {
         if (!guard.tryLeave(ticket)) {
-            throw new Dismissed();
+            leaveStalled(ticket);
         }
         // An interrupt that the call left behind must not reach the next call, nor keep the worker from parking.
         Thread.interrupted();
+    }
+
+    /** The lock waits out a supervisor that is still acting on this call. */
+    private void leaveStalled(long ticket) {
+        synchronized (seat.crew.shard().lock()) {
+            if (!guard.tryLeave(CallGuard.flagged(ticket))) {
+                throw new Dismissed();
+            }
+            overseer.recovered(worker);
+        }
+    }
+
+    /** Applies the error policy to a failed frame, passes it to the error handler, and then ends and counts it. */
+    void reportFailure(FrameView frame, Throwable failure) {
+        WorkerSetup setup = seat.crew.setup();
+        if (setup.errorPolicy() == ErrorPolicy.FAIL_SHARD) {
+            overseer.fail(failure);
+        }
+        callback(Activity.ERROR_HANDLER, setup.errorHandler()::onError, frame, failure);
+        frame.end();
+        seat.countError();
     }
 
     /** Runs a callback whose throws are logged and counted. It takes its arguments so that it need capture none. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class FrameView extends PayloadView implements Frame {
     private final KeyTable keys;
     private final boolean timestamps;
+    private final @Nullable CallGuard guard;
     private long sequence;
 
     /** Set when the frame outlasts its place in the shard's order, after which its key's id may be reused. */
@@ -21,16 +22,17 @@ public final class FrameView extends PayloadView implements Frame {
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
-    FrameView(WorkerSetup setup, Ring anyRing) {
+    FrameView(WorkerSetup setup, Ring anyRing, @Nullable CallGuard guard) {
         super(anyRing);
+        this.guard = guard;
         this.keys = setup.keys();
         this.timestamps = setup.timestamps();
     }
 
     /** Returns a view that stays valid. The key's id must not have been freed yet. */
     static FrameView lasting(WorkerSetup setup, Leftover leftover) {
-        FrameView view = new FrameView(setup, leftover.ring());
-        view.begin(leftover.ring(), leftover.position(), leftover.word(), leftover.sequence());
+        FrameView view = new FrameView(setup, leftover.ring(), null);
+        view.begin(leftover);
         view.fixKey(keyOf(setup.keys(), leftover.ring(), leftover.position()));
         return view;
     }
@@ -42,6 +44,10 @@ public final class FrameView extends PayloadView implements Frame {
     void begin(Ring ring, long position, long word, long frameSequence) {
         begin(ring, position, word);
         sequence = frameSequence;
+    }
+
+    void begin(Leftover leftover) {
+        begin(leftover.ring(), leftover.position(), leftover.word(), leftover.sequence());
     }
 
     void fixKey(Key key) {
@@ -68,6 +74,11 @@ public final class FrameView extends PayloadView implements Frame {
             throw new IllegalStateException("frames carry no submit time; build the pool with timestamps(true)");
         }
         return stamp();
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return guard != null && guard.state() == CallGuard.REVOKED;
     }
 
     @Override

@@ -26,11 +26,22 @@ public class Seat extends Padded {
     private final int place;
     private final int index;
     private final AtomicLong errors = new AtomicLong();
+    private final AtomicLong restarts = new AtomicLong();
+    private final AtomicLong stalls = new AtomicLong();
 
     /** Guarded by the shard's lock. */
     private final ArrayDeque<Barrier> barriers = new ArrayDeque<>();
 
     Segment segment;
+
+    /** An abandoned call's frame, until the error handler has had it. */
+    @Nullable
+    Owed owed;
+
+    /** A barrier whose hook is being called. */
+    @Nullable
+    Barrier passing;
+
     volatile int cpu = Pinning.UNPINNED;
 
     /** The first barrier's position. */
@@ -38,6 +49,8 @@ public class Seat extends Padded {
 
     private volatile long processed;
     private volatile @Nullable Worker worker;
+
+    record Owed(Leftover frame, Throwable error) {}
 
     private Seat(Crew crew, int place, int index) {
         this.crew = crew;
@@ -55,7 +68,7 @@ public class Seat extends Padded {
     }
 
     /** Makes a worker the one that serves this seat. */
-    public final void assign(Worker next) {
+    final void assign(Worker next) {
         worker = next;
         crew.shard().seat(place, next.thread());
     }
@@ -78,15 +91,42 @@ public class Seat extends Padded {
     }
 
     final @Nullable Key heldKey() {
+        if (owed != null) {
+            return FrameView.keyOf(crew.setup().keys(), owed.frame.ring(), owed.frame.position());
+        }
+        if (passing != null) {
+            return passing.retired();
+        }
         return reader.isHolding() ? FrameView.keyOf(crew.setup().keys(), reader.ring(), reader.position()) : null;
     }
 
-    /** Steps over the held frame, if any, without freeing it or anything after it in its ring. */
-    public final @Nullable Leftover abandonRing() {
-        Leftover held =
-                reader.isHolding() ? new Leftover(reader.ring(), reader.position(), reader.held(), sequence()) : null;
+    /** Whether the frame being handled lies in the ring that producers write to. */
+    public final boolean holdsCurrentRing() {
+        return reader.isHolding() && reader.ring() == crew.shard().rings().current();
+    }
+
+    /** Settles the frame, if any, of a call that has been abandoned, so that the next worker can go on. */
+    final void writeOff(Activity activity, Throwable error) {
+        if (owed == null && !reader.isHolding()) {
+            return;
+        }
+        Leftover frame = Objects.requireNonNull(surrender());
+        if (activity == Activity.ERROR_HANDLER) {
+            countError();
+        } else {
+            owed = new Owed(frame, error);
+        }
+    }
+
+    /** Gives up the unfinished frame, if any. Neither it nor anything after it in its ring is ever freed. */
+    public final @Nullable Leftover surrender() {
+        Leftover unfinished = owed != null ? owed.frame : null;
+        owed = null;
+        if (reader.isHolding()) {
+            unfinished = new Leftover(reader.ring(), reader.position(), reader.held(), sequence());
+        }
         reader.abandon();
-        return held;
+        return unfinished;
     }
 
     final void addBarrier(Barrier barrier) {
@@ -125,5 +165,25 @@ public class Seat extends Padded {
 
     public final int cpu() {
         return cpu;
+    }
+
+    public final int place() {
+        return place;
+    }
+
+    public final void countRestart() {
+        restarts.incrementAndGet();
+    }
+
+    public final long restarts() {
+        return restarts.get();
+    }
+
+    final void countStall() {
+        stalls.incrementAndGet();
+    }
+
+    public final long stalls() {
+        return stalls.get();
     }
 }

@@ -45,6 +45,8 @@ final class WorkLoop {
 
     /** Returns when the worker's job is done. An {@link Error} from the handler is thrown on, once it is counted. */
     void run() {
+        // Its hook was abandoned, and is not called twice.
+        finishBarrier();
         long emptyPolls = 0;
         while (!gate.has(Gate.HALTED)) {
             if (runBatch()) {
@@ -110,9 +112,7 @@ final class WorkLoop {
     }
 
     private void reportFailure(Throwable failure) {
-        calls.callback(Activity.ERROR_HANDLER, seat.crew.setup().errorHandler()::onError, frame, failure);
-        frame.end();
-        seat.countError();
+        calls.reportFailure(frame, failure);
         if (failure instanceof Error error) {
             reader.finish();
             release();
@@ -131,11 +131,20 @@ final class WorkLoop {
 
     private void passBarrier() {
         Barrier barrier = seat.takeBarrier();
+        seat.passing = barrier;
         Key retired = barrier.retired();
         if (retired != null) {
             calls.callback(Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, handler, retired);
         }
-        seat.crew.passed(barrier);
+        finishBarrier();
+    }
+
+    private void finishBarrier() {
+        Barrier barrier = seat.passing;
+        if (barrier != null) {
+            seat.passing = null;
+            seat.crew.passed(barrier);
+        }
     }
 
     private boolean canAdvance() {

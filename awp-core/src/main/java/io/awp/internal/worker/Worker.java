@@ -1,9 +1,12 @@
 package io.awp.internal.worker;
 
 import io.awp.FrameHandler;
+import io.awp.Key;
 import io.awp.WorkerContext;
+import io.awp.internal.ring.Ring;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +16,15 @@ public final class Worker implements WorkerContext {
     private final Seat seat;
     private final WorkerSetup setup;
     private final Overseer overseer;
+    private final StartReason reason;
     private final CallGuard guard = new CallGuard();
     private final long startTicket = guard.state();
     private final Calls calls;
     private final FrameView frame;
     private final Thread thread;
+    /** Completes with whether this worker gets the seat. */
+    private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+
     private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
 
     /** The handler that has had its start hook and not yet its stop hook. */
@@ -25,20 +32,43 @@ public final class Worker implements WorkerContext {
 
     private volatile @Nullable Throwable death;
     private volatile long endedAtNanos;
+    private volatile boolean ended;
+
+    /** The last call that was flagged, as the supervisor saw it. */
+    private volatile @Nullable CallSnapshot stalled;
 
     /** Makes the worker and its thread, which is not started. */
-    public Worker(Seat seat, Overseer overseer) {
+    public Worker(Seat seat, StartReason reason, Overseer overseer, @Nullable ThreadFactory threads) {
+        this.reason = reason;
         this.seat = seat;
         this.setup = seat.crew.setup();
         this.overseer = overseer;
-        this.calls = new Calls(guard, seat);
-        this.frame = new FrameView(setup, seat.crew.shard().rings().current());
-        this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
-        thread.setDaemon(true);
+        this.calls = new Calls(guard, seat, this, overseer);
+        this.frame = new FrameView(setup, seat.crew.shard().rings().current(), guard);
+        if (threads == null) {
+            this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
+            thread.setDaemon(true);
+        } else {
+            this.thread = Objects.requireNonNull(threads.newThread(this::run), "the thread factory returned null");
+        }
+    }
+
+    /** Lets the started thread into the seat, which must be vacant. */
+    public void takeSeat() {
+        seat.assign(this);
+        admitted.complete(true);
+    }
+
+    /** Ends the started thread without its ever touching the seat. */
+    public void cancel() {
+        admitted.complete(false);
     }
 
     private void run() {
         try {
+            if (!admitted.join()) {
+                return;
+            }
             calls.leave(startTicket);
             serve();
             stop();
@@ -47,12 +77,17 @@ public final class Worker implements WorkerContext {
         } catch (Dismissed e) {
             stopDismissed();
         } finally {
+            ended = true;
             overseer.ended(this);
         }
     }
 
     private void serve() {
         try {
+            reportOwedFrame();
+            if (seat.crew.shard().failure() != null) {
+                return;
+            }
             pin();
             FrameHandler handler =
                     make("handler factory", () -> setup.handlers().create(this));
@@ -67,14 +102,25 @@ public final class Worker implements WorkerContext {
         } catch (Throwable t) {
             death = t;
             ready.completeExceptionally(t);
-            seat.crew.shard().fail(t);
+        }
+    }
+
+    private void reportOwedFrame() {
+        Seat.Owed owed = seat.owed;
+        if (owed != null) {
+            frame.begin(owed.frame());
+            calls.reportFailure(frame, owed.error());
+            seat.owed = null;
         }
     }
 
     private void pin() {
         int cpu = setup.pinning().cpuOf(seat.index());
         seat.cpu = Pinning.UNPINNED;
-        if (cpu != Pinning.UNPINNED) {
+        Throwable unavailable = setup.pinning().unavailable();
+        if (unavailable != null) {
+            overseer.pinFailed(this, unavailable);
+        } else if (cpu != Pinning.UNPINNED) {
             try {
                 CpuAffinity.pin(cpu);
                 seat.cpu = cpu;
@@ -121,7 +167,7 @@ public final class Worker implements WorkerContext {
     public @Nullable CallSnapshot freeze() {
         for (long state = guard.state(); state >= 0; state = guard.state()) {
             if (CallGuard.isCall(state)) {
-                CallSnapshot call = CallSnapshot.of(CallGuard.activity(state).toString(), thread, null);
+                CallSnapshot call = snapshot(state);
                 if (guard.revoke(state)) {
                     return call.withKey(seat.heldKey());
                 }
@@ -130,6 +176,64 @@ public final class Worker implements WorkerContext {
             }
         }
         return null;
+    }
+
+    public long callState() {
+        return guard.state();
+    }
+
+    /** Takes the thread's stack. It belongs to the ticket's call if that is still running afterwards. */
+    public CallSnapshot snapshot(long ticket) {
+        return CallSnapshot.of(CallGuard.activity(ticket).toString(), thread, null);
+    }
+
+    /** Flags a call as stalled, under the shard's lock. Returns it with its key, or null if it has returned. */
+    public @Nullable CallSnapshot flag(long ticket, CallSnapshot call) {
+        if (!guard.flag(ticket)) {
+            return null;
+        }
+        seat.countStall();
+        stalled = call.withKey(seat.heldKey());
+        return stalled;
+    }
+
+    /** A fresh picture of the flagged call. */
+    public CallSnapshot stalledCall(long ticket) {
+        return snapshot(ticket).withKey(Objects.requireNonNull(stalled).key().orElse(null));
+    }
+
+    /**
+     * Takes the seat from a flagged call, under the shard's lock. Returns false if the call has returned.
+     *
+     * @param fresh the ring to send producers to, if the call's frame holds up the current one
+     */
+    public boolean abandon(long ticket, Throwable error, @Nullable Ring fresh) {
+        if (!guard.revoke(ticket)) {
+            return false;
+        }
+        Key key = seat.heldKey();
+        if (key != null) {
+            frame.fixKey(key);
+        }
+        seat.writeOff(CallGuard.activity(ticket), error);
+        if (fresh != null) {
+            seat.crew.shard().switchTo(fresh);
+        }
+        return true;
+    }
+
+    /** The call that this worker was abandoned in, or null if it was not or no longer runs user code. */
+    public @Nullable CallSnapshot abandonedCall() {
+        CallSnapshot call = stalled;
+        return call == null || !isAbandoned() || ended
+                ? null
+                : CallSnapshot.of(
+                        "abandoned " + call.activity(), thread, call.key().orElse(null));
+    }
+
+    /** Whether the thread will run no more user code. */
+    public boolean hasEnded() {
+        return ended;
     }
 
     /** Completes once the worker is pinned and has its handler. */
@@ -167,6 +271,16 @@ public final class Worker implements WorkerContext {
     @Override
     public int shard() {
         return seat.crew.shard().index();
+    }
+
+    @Override
+    public StartReason startReason() {
+        return reason;
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return guard.state() == CallGuard.REVOKED;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.awp.internal.worker;
 
 import io.awp.ErrorHandler;
+import io.awp.ErrorPolicy;
 import io.awp.HandlerFactory;
 import io.awp.internal.routing.KeyTable;
 
@@ -10,6 +11,7 @@ public record WorkerSetup(
         KeyTable keys,
         HandlerFactory handlers,
         ErrorHandler errorHandler,
+        ErrorPolicy errorPolicy,
         Waiting waiting,
         Pinning pinning,
         boolean timestamps,

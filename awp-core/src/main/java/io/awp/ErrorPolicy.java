@@ -1,0 +1,10 @@
+package io.awp;
+
+/** What becomes of a shard once one of its frames goes to the {@link ErrorHandler}. */
+public enum ErrorPolicy {
+    /** It goes on with the next frame. */
+    CONTINUE,
+
+    /** It fails, and keeps its backlog for the shutdown report: for order flow, where a gap must stop what follows. */
+    FAIL_SHARD
+}

@@ -1,0 +1,13 @@
+package io.awp;
+
+/**
+ * Hears what the supervisor sees and does. Events arrive in order, after the fact, on one thread of the pool's own, so
+ * a slow listener delays nothing but later events. Up to 4,096 wait for it; more are counted in {@link
+ * PoolMetrics#droppedEvents()}. If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
+ */
+@FunctionalInterface
+public interface PoolListener {
+
+    /** Takes note of an event. */
+    void onEvent(PoolEvent event);
+}
