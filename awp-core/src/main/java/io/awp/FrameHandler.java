@@ -20,7 +20,7 @@ public interface FrameHandler {
     /** Runs before the worker's first frame, once it is pinned. */
     default void onStart(WorkerContext worker) {}
 
-    /** Runs after a run of frames, when the ring is empty or 256 have been handled: the place to flush. */
+    /** Runs after a run of frames, when the ring is empty and at least every 256: the place to flush. */
     default void onBatchEnd() {}
 
     /** Runs on each worker of a retired key's shard, after the key's last frame and before its id is reused. */

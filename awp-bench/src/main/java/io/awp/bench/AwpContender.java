@@ -14,13 +14,14 @@ final class AwpContender implements Contender {
                         .workers(1)
                         .pinTo(workerCpu)
                         .waitStrategy(WaitStrategy.busySpin())
-                        .handler(frame -> {
-                            long sum = 0;
-                            for (int w = 0; w < WORDS; w++) {
-                                sum += frame.getLong(w * Long.BYTES);
-                            }
-                            tally.addFrame(sum);
-                        })
+                        .handler(frame -> tally.addFrame(frame.getLong(0)
+                                + frame.getLong(8)
+                                + frame.getLong(16)
+                                + frame.getLong(24)
+                                + frame.getLong(32)
+                                + frame.getLong(40)
+                                + frame.getLong(48)
+                                + frame.getLong(56)))
                         .start();
                 Producer producer = pool.newProducer()) {
             Key key = pool.key("trades", "BTCUSDT");
@@ -33,9 +34,14 @@ final class AwpContender implements Contender {
 
     private static void send(Producer producer, Key key, long n) {
         try (Claim claim = producer.claim(key, WORDS * Long.BYTES)) {
-            for (int w = 0; w < WORDS; w++) {
-                claim.putLong(w * Long.BYTES, n + w);
-            }
+            claim.putLong(0, n)
+                    .putLong(8, n + 1)
+                    .putLong(16, n + 2)
+                    .putLong(24, n + 3)
+                    .putLong(32, n + 4)
+                    .putLong(40, n + 5)
+                    .putLong(48, n + 6)
+                    .putLong(56, n + 7);
             claim.commit();
         }
     }

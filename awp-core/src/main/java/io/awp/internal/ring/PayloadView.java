@@ -6,19 +6,15 @@ import org.agrona.DirectBuffer;
 
 /** A reusable, read-only view of one committed record. */
 public abstract non-sealed class PayloadView extends Window implements Payload {
-    private Ring ring;
     private long word;
 
     /** Makes a view that is not open. */
     protected PayloadView(Ring anyRing) {
-        ring = anyRing;
+        super(anyRing);
     }
 
     /** Points the view at a record, until {@link #end}. */
     public final void begin(Ring source, long position, long commitWord) {
-        if (ring != source) {
-            ring = source;
-        }
         word = commitWord;
         open(source, position, Header.length(commitWord));
     }

@@ -41,6 +41,7 @@ public final class Ring {
     private final ByteBuffer buffer;
     private final ByteBuffer readOnly;
     private final int capacity;
+    private final int mask;
     private final boolean multiProducer;
     private final boolean multiConsumer;
     private final long start;
@@ -63,6 +64,7 @@ public final class Ring {
         this.buffer = RingMemory.allocate(capacity);
         this.readOnly = buffer.asReadOnlyBuffer();
         this.capacity = capacity;
+        this.mask = capacity - 1;
         this.multiProducer = mode.isMultiProducer();
         this.multiConsumer = mode.isMultiConsumer();
         this.start = start;
@@ -72,8 +74,8 @@ public final class Ring {
         this.cursor = new Position(bookmark(start, 0), 0);
     }
 
-    /** Reserves and opens a record of the given shape. Returns its position, {@link #FULL} or {@link #SEALED}. */
-    public long reserve(int shape) {
+    /** Reserves and opens a record, with no flags set. Returns its position, {@link #FULL} or {@link #SEALED}. */
+    public long reserve(int shape, int keyId) {
         int span = Header.span(shape);
         Position tail = this.tail;
         long position;
@@ -94,7 +96,9 @@ public final class Ring {
                 break;
             }
         }
-        WORD.setRelease(buffer, offset(position), Header.word(shape, Header.OPEN, 0));
+        int offset = offset(position);
+        // A plain store will do: an open word vouches for no other data, and only its low half changes.
+        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyId);
         VarHandle.storeStoreFence();
         return position;
     }
@@ -108,7 +112,11 @@ public final class Ring {
 
     /** Stores a record's commit word. */
     public void publish(long position, long word) {
-        WORD.setRelease(buffer, offset(position), word);
+        publish(buffer, offset(position), word);
+    }
+
+    static void publish(ByteBuffer buffer, int offset, long word) {
+        WORD.setRelease(buffer, offset, word);
     }
 
     /** Loads the commit word at a position. It means something only below {@code head + capacity}. */
@@ -126,12 +134,19 @@ public final class Ring {
         mark.setRelease(bookmark(position, frames));
         mark.setCompanionRelease(frames);
         VarHandle.storeStoreFence();
-        ByteBuffer buffer = this.buffer;
-        for (long cell = head.get(); cell < position; cell += Header.CELL) {
-            WORD.setOpaque(buffer, offset(cell), Header.EMPTY);
-        }
+        int from = offset(head.get());
+        long to = from + position - head.get();
+        zero(from, (int) Math.min(to, capacity));
+        zero(0, (int) (to - capacity));
         // Volatile, not just release: the caller goes on to look for producers that have parked on the old head.
         head.set(position);
+    }
+
+    private void zero(int from, int to) {
+        ByteBuffer buffer = this.buffer;
+        for (int cell = from; cell < to; cell += Header.CELL) {
+            buffer.putLong(cell, Header.EMPTY);
+        }
     }
 
     /** Makes every later reservation fail. Only for several producers: a lone one's store would erase the bit. */
@@ -191,7 +206,7 @@ public final class Ring {
     }
 
     public int offset(long position) {
-        return (int) position & (capacity - 1);
+        return (int) position & mask;
     }
 
     public ByteBuffer buffer() {

@@ -4,39 +4,28 @@ import io.awp.Claim;
 import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
 
-/** A reusable claim on one open record. A subclass says how its commit word is published. */
+/** A reusable claim on one open record. A subclass says what follows the store of its commit word. */
 public abstract non-sealed class RingClaim extends Window implements Claim {
-    private Ring ring;
     private long position;
     private int shape;
 
     /** Makes a claim that is not open. */
     protected RingClaim(Ring anyRing) {
-        ring = anyRing;
+        super(anyRing);
     }
 
-    /** Stores the commit word that ends the record. */
-    protected abstract void publish(Ring ring, long position, long word);
+    /** Runs once the commit word that ends the record is stored. */
+    protected abstract void published(long word);
 
     /** Opens the claim on a record just reserved. */
     public final void begin(Ring reservedIn, long reservedAt, int reservedShape, int length) {
-        if (ring != reservedIn) {
-            ring = reservedIn;
-        }
         position = reservedAt;
         shape = reservedShape;
         open(reservedIn, reservedAt, length);
     }
 
-    /** Refuses a second open claim. */
-    public final void requireEnded() {
-        if (isOpen()) {
-            throw new IllegalStateException("a claim is still open; commit or abort it before claiming again");
-        }
-    }
-
-    public final Ring ring() {
-        return ring;
+    public static IllegalStateException stillOpen() {
+        return new IllegalStateException("a claim is still open; commit or abort it before claiming again");
     }
 
     public final long position() {
@@ -130,7 +119,9 @@ public abstract non-sealed class RingClaim extends Window implements Claim {
 
     private void finish(int state, int length) {
         end();
-        publish(ring, position, Header.word(shape, state, length));
+        long word = Header.word(shape, state, length);
+        Ring.publish(buffer, base - Header.PAYLOAD_OFFSET, word);
+        published(word);
     }
 
     @Override

@@ -8,7 +8,7 @@ import org.agrona.BitUtil;
 public final class RingMemory {
     private static final int PAGE = 4096;
     private static final int MIN_BYTES = 4096;
-    private static final int MAX_BYTES = 1 << 30;
+    static final int MAX_BYTES = 1 << 30;
 
     private RingMemory() {}
 

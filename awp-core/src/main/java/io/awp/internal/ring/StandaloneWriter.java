@@ -20,9 +20,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
             private long q0, q1, q2, q3, q4, q5, q6, q7;
 
             @Override
-            protected void publish(Ring target, long position, long word) {
-                target.publish(position, word);
-            }
+            protected void published(long word) {}
         };
     }
 
@@ -35,21 +33,23 @@ public final class StandaloneWriter implements FrameRing.Writer {
             return false;
         }
         int at = ring.offset(position);
-        ring.buffer().putInt(at + Header.FLAGS_OFFSET, 0).put(at + Header.PAYLOAD_OFFSET, source, offset, length);
+        ring.buffer().put(at + Header.PAYLOAD_OFFSET, source, offset, length);
         ring.publish(position, Header.word(shape, Header.FRAME, length));
         return true;
     }
 
     @Override
     public @Nullable Claim tryClaim(int length) {
-        claim.requireEnded();
+        if (claim.isOpen()) {
+            throw RingClaim.stillOpen();
+        }
         int shape = shape(length);
         long position = reserve(shape);
         if (position < 0) {
             return null;
         }
         claim.begin(ring, position, shape, length);
-        return claim.flags(0);
+        return claim;
     }
 
     private int shape(int length) {
@@ -67,7 +67,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (soleUser != null) {
             soleUser.require();
         }
-        return ring.reserve(shape);
+        return ring.reserve(shape, 0);
     }
 
     @Override

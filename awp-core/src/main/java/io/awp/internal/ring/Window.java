@@ -8,9 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** The bounds of one record's payload, which a claim or a frame is reused for, record after record. */
 public abstract class Window extends Padded {
     private static final int CLOSED = -1;
-    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-    ByteBuffer buffer = NOTHING;
+    /** Covers every payload's start. Masking with it shows the compiler that an index is not negative. */
+    private static final int BASE_MASK = RingMemory.MAX_BYTES - 1;
+
+    Ring ring;
+    ByteBuffer buffer;
 
     /** The payload's offset in the buffer. */
     int base;
@@ -20,16 +23,21 @@ public abstract class Window extends Padded {
 
     private @Nullable UnsafeBuffer agronaView;
 
+    Window(Ring anyRing) {
+        ring = anyRing;
+        buffer = anyRing.buffer();
+    }
+
     /** The message for a touch after the end. */
     abstract String endedMessage();
 
-    @SuppressWarnings("ReferenceEquality") // A buffer's equals compares contents.
-    final void open(Ring ring, long position, int payloadLength) {
+    final void open(Ring source, long position, int payloadLength) {
         // Storing a reference costs a garbage collector's barrier, and it rarely changes.
-        if (buffer != ring.buffer()) {
-            buffer = ring.buffer();
+        if (ring != source) {
+            ring = source;
+            buffer = source.buffer();
         }
-        base = ring.offset(position) + Header.PAYLOAD_OFFSET;
+        base = source.offset(position) + Header.PAYLOAD_OFFSET;
         length = payloadLength;
     }
 
@@ -65,10 +73,10 @@ public abstract class Window extends Padded {
 
     /** Returns the buffer index of {@code size} bytes at a payload offset, if they are inside. */
     final int index(int offset, int size) {
-        if ((offset | size) < 0 || (long) offset + size > length) {
+        if (size < 0 || offset < 0 || offset + size < 0 || offset + size > length) {
             throw outside(offset, size);
         }
-        return base + offset;
+        return (base & BASE_MASK) + offset;
     }
 
     private IndexOutOfBoundsException outside(int offset, int size) {

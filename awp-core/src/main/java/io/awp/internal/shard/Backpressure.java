@@ -23,8 +23,8 @@ final class Backpressure {
     }
 
     /** Returns a reserved position, or {@link Ring#FULL} once the timeout has passed. */
-    long reserve(int shape, long timeoutNanos) {
-        long position = tryUnqueued(shape);
+    long reserve(int shape, int keyId, long timeoutNanos) {
+        long position = tryUnqueued(shape, keyId);
         if (position >= 0 || timeoutNanos <= 0) {
             return position;
         }
@@ -38,22 +38,22 @@ final class Backpressure {
             } else {
                 Thread.yield();
             }
-            position = tryUnqueued(shape);
+            position = tryUnqueued(shape, keyId);
             if (position >= 0) {
                 return position;
             }
         }
-        return reserveQueued(shape, began, timeoutNanos);
+        return reserveQueued(shape, keyId, began, timeoutNanos);
     }
 
-    private long reserveQueued(int shape, long began, long timeoutNanos) {
+    private long reserveQueued(int shape, int keyId, long began, long timeoutNanos) {
         WaitQueue queue = shard.waiters();
         WaitQueue.Waiter waiter = queue.join(shape);
         try {
             while (true) {
                 shard.requireOpen();
                 requireNotInterrupted();
-                long position = queue.isFirst(waiter) ? tryReserve(shape) : Ring.FULL;
+                long position = queue.isFirst(waiter) ? tryReserve(shape, keyId) : Ring.FULL;
                 long left = timeoutNanos - (System.nanoTime() - began);
                 if (position >= 0 || left <= 0) {
                     return position;
@@ -70,17 +70,17 @@ final class Backpressure {
         }
     }
 
-    private long tryUnqueued(int shape) {
+    private long tryUnqueued(int shape, int keyId) {
         shard.requireOpen();
-        return shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape);
+        return shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, keyId);
     }
 
-    private long tryReserve(int shape) {
+    private long tryReserve(int shape, int keyId) {
         long position;
         do {
             Ring ring = shard.rings().current();
             // Looking first spares the tail's cache line a write for each failed attempt.
-            position = ring.hasRoom(shape) ? ring.reserve(shape) : Ring.FULL;
+            position = ring.hasRoom(shape) ? ring.reserve(shape, keyId) : Ring.FULL;
         } while (position == Ring.SEALED);
         return position;
     }

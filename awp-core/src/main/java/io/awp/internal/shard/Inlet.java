@@ -46,11 +46,15 @@ public final class Inlet {
      */
     public boolean submit(InternedKey key, Object source, int offset, int length, long timeoutNanos) {
         int shape = shape(length);
-        long position = reserve(key, shape, timeoutNanos);
+        Ring ring = ring();
+        long position = tryReserve(ring, key, shape);
         if (position < 0) {
-            return false;
+            position = reserveSlowly(key, shape, timeoutNanos);
+            if (position < 0) {
+                return false;
+            }
+            ring = ringAt(position);
         }
-        Ring ring = ringAt(position);
         int state = Header.ABORTED;
         try {
             copy(source, offset, ring.buffer(), ring.offset(position) + Header.PAYLOAD_OFFSET, length);
@@ -79,42 +83,52 @@ public final class Inlet {
         return Header.shape(length, timestamps);
     }
 
-    /** Opens a record for a key. Returns its position, or a negative number if there was no room in time. */
-    long reserve(InternedKey key, int shape, long timeoutNanos) {
-        long stamp = Header.isStamped(shape) ? System.nanoTime() : 0;
-        Ring ring = rings.current();
-        long position = Ring.FULL;
-        if (!gate.has(Gate.REFUSING | Gate.WAITERS)) {
-            requireProducer();
-            position = ring.reserve(shape);
+    /** The ring to try first. */
+    Ring ring() {
+        return rings.current();
+    }
+
+    /** Opens a record if nothing is in the way. Returns its position, or a negative number for {@link #reserveSlowly}. */
+    long tryReserve(Ring ring, InternedKey key, int shape) {
+        if (gate.has(Gate.REFUSING | Gate.WAITERS)) {
+            return Ring.FULL;
         }
-        if (position < 0) {
-            position = reserveSlowly(key, shape, timeoutNanos);
-            if (position < 0) {
-                return position;
-            }
-            ring = ringAt(position);
-        }
-        // After the reservation, not before: see KeyTable.
-        if (key.isRetired()) {
-            throw abortRetired(key, ring, position, shape);
-        }
-        int offset = ring.offset(position);
-        // One store sets the id and clears the flags.
-        ring.buffer().putLong(offset + Header.KEY_OFFSET, key.id());
-        if (Header.isStamped(shape)) {
-            ring.buffer().putLong(offset + Header.stampOffset(shape), stamp);
+        requireProducer();
+        long stamp = stamp(shape);
+        long position = ring.reserve(shape, key.id());
+        if (position >= 0) {
+            opened(ring, position, key, shape, stamp);
         }
         return position;
     }
 
-    private long reserveSlowly(InternedKey key, int shape, long timeoutNanos) {
+    /** Opens a record in some {@linkplain #ringAt ring}, or returns a negative number if there was no room in time. */
+    long reserveSlowly(InternedKey key, int shape, long timeoutNanos) {
+        long stamp = stamp(shape);
         shard.requireOpen();
         requireProducer();
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
         }
-        return backpressure.reserve(shape, timeoutNanos);
+        long position = backpressure.reserve(shape, key.id(), timeoutNanos);
+        if (position >= 0) {
+            opened(ringAt(position), position, key, shape, stamp);
+        }
+        return position;
+    }
+
+    private static long stamp(int shape) {
+        return Header.isStamped(shape) ? System.nanoTime() : 0;
+    }
+
+    private void opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
+        // After the reservation, not before: see KeyTable.
+        if (key.isRetired()) {
+            throw abortRetired(key, ring, position, shape);
+        }
+        if (Header.isStamped(shape)) {
+            ring.buffer().putLong(ring.offset(position) + Header.stampOffset(shape), stamp);
+        }
     }
 
     private RetiredKeyException abortRetired(InternedKey key, Ring ring, long position, int shape) {
@@ -130,9 +144,13 @@ public final class Inlet {
         return ring;
     }
 
-    /** Commits or aborts a record. The fence serves both the wake-up in {@link Shard} and the close in {@link RingChain}. */
-    void publish(Ring ring, long position, long word) {
+    private void publish(Ring ring, long position, long word) {
         ring.publish(position, word);
+        published(position, word);
+    }
+
+    /** Follows a commit or an abort. The fence serves the wake-up in {@link Shard} and the close in {@link RingChain}. */
+    void published(long position, long word) {
         VarHandle.fullFence();
         if (gate.has(Gate.SLEEPERS | Gate.CLOSED)) {
             afterPublish(position, word);

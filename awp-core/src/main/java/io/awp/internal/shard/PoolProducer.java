@@ -3,31 +3,40 @@ package io.awp.internal.shard;
 import io.awp.Claim;
 import io.awp.Key;
 import io.awp.Producer;
-import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.Padded;
+import io.awp.internal.ring.RingClaim;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Opens claims on a pool's shards. */
-public final class PoolProducer implements Producer {
+public final class PoolProducer extends Padded implements Producer {
     private final KeyTable keys;
-    private final Inlet[] inlets;
     private final ClaimRegistry registry;
-    private final PoolClaim claim;
 
-    /** The thread that claimed last, under which the claim is registered. */
+    /** One for each shard, of which at most one is open. */
+    private final PoolClaim[] claims;
+
+    /** The thread that claimed last, under which this producer is registered. */
     private @Nullable Thread thread;
 
     private boolean closed;
 
+    /** 1 while a claim is open. A long, because the JVM would put a narrower field after the padding. */
+    private long open;
+
+    @SuppressWarnings("unused")
+    private long q0, q1, q2, q3, q4, q5, q6, q7;
+
     public PoolProducer(KeyTable keys, Inlet[] inlets, ClaimRegistry registry) {
         this.keys = keys;
-        this.inlets = inlets;
         this.registry = registry;
-        this.claim = new PoolClaim(inlets);
+        this.claims = new PoolClaim[inlets.length];
+        Arrays.setAll(claims, shard -> PoolClaim.of(this, inlets[shard]));
     }
 
     @Override
@@ -46,23 +55,31 @@ public final class PoolProducer implements Producer {
     }
 
     private @Nullable Claim open(Key anyKey, int length, long timeoutNanos) {
-        PoolClaim claim = this.claim;
-        claim.requireEnded();
+        if (hasOpenClaim()) {
+            throw RingClaim.stillOpen();
+        }
         if (thread != Thread.currentThread()) {
             moveToCurrentThread();
         }
         InternedKey key = keys.own(anyKey);
-        Inlet inlet = inlets[key.shard()];
-        int shape = inlet.shape(length);
-        long position = inlet.reserve(key, shape, timeoutNanos);
-        if (position < 0) {
+        PoolClaim claim = claims[key.shard()];
+        if (!claim.open(key, length, timeoutNanos)) {
             return null;
         }
-        Ring ring = inlet.ringAt(position);
-        claim.shard = key.shard();
-        claim.keyId = key.id();
-        claim.begin(ring, position, shape, length);
+        open = 1;
         return claim;
+    }
+
+    void claimEnded() {
+        open = 0;
+    }
+
+    boolean hasOpenClaim() {
+        return open != 0;
+    }
+
+    PoolClaim claimOn(int shard) {
+        return claims[shard];
     }
 
     private void moveToCurrentThread() {
@@ -71,12 +88,12 @@ public final class PoolProducer implements Producer {
         }
         unregister();
         thread = Thread.currentThread();
-        registry.add(thread, claim);
+        registry.add(thread, this);
     }
 
     private void unregister() {
         if (thread != null) {
-            registry.remove(thread, claim);
+            registry.remove(thread, this);
             thread = null;
         }
     }
@@ -89,9 +106,9 @@ public final class PoolProducer implements Producer {
         closed = true;
         // Out of the registry first, so that nobody else aborts the claim for a dead thread at the same time.
         unregister();
-        claim.close();
-        for (Inlet inlet : inlets) {
-            inlet.giveUp();
+        for (PoolClaim claim : claims) {
+            claim.close();
+            claim.inlet().giveUp();
         }
     }
 }

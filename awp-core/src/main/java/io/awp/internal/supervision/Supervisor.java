@@ -96,7 +96,6 @@ public final class Supervisor {
     private void pause() {
         Thread.interrupted();
         if (!shutdown.hasBegun()) {
-
             LockSupport.parkNanos(this, rules.interval());
         } else if (!shutdown.isOver()) {
             LockSupport.parkNanos(this, Math.min(rules.interval(), SHUTDOWN_POLL_NANOS));

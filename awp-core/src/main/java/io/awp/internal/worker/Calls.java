@@ -18,6 +18,10 @@ final class Calls {
         this.seat = seat;
     }
 
+    CallGuard guard() {
+        return guard;
+    }
+
     long enter(Activity activity) {
         return guard.enter(activity);
     }
@@ -55,24 +59,27 @@ final class Calls {
     /** Runs a callback whose throws are logged and counted. It takes its arguments so that it need capture none. */
     <A, B> void callback(Activity activity, BiConsumer<A, B> callback, A first, B second) {
         long ticket = enter(activity);
-        boolean returned = runLogged(activity, callback, first, second);
-        leave(ticket);
-        if (!returned) {
-            seat.callbackErrors.incrementAndGet();
+        try {
+            callback.accept(first, second);
+        } catch (Throwable t) {
+            leaveAfterThrow(ticket, t);
+            return;
         }
+        leave(ticket);
+    }
+
+    /** Logs and counts what a callback threw. Logging is user code too, so it comes before the seat is won back. */
+    void leaveAfterThrow(long ticket, Throwable failure) {
+        log(CallGuard.activity(ticket), failure);
+        leave(ticket);
+        seat.callbackErrors.incrementAndGet();
     }
 
     <A> void callback(Activity activity, Consumer<A> callback, A argument) {
         callback(activity, Consumer<A>::accept, callback, argument);
     }
 
-    <A, B> boolean runLogged(Activity activity, BiConsumer<A, B> callback, A first, B second) {
-        try {
-            callback.accept(first, second);
-            return true;
-        } catch (Throwable t) {
-            seat.crew.setup().log().warn(() -> activity + " of worker " + seat.index() + " threw", t);
-            return false;
-        }
+    void log(Activity activity, Throwable failure) {
+        seat.crew.setup().log().warn(() -> activity + " of worker " + seat.index() + " threw", failure);
     }
 }

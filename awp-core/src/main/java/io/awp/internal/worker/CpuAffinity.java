@@ -54,7 +54,9 @@ public final class CpuAffinity {
             return action.get();
         } catch (RuntimeException | LinkageError e) {
             throw new IllegalStateException(
-                    "cannot " + what + ": the kernel refused (is the CPU online, and in this cpuset?): " + e, e);
+                    "cannot " + what + ": the kernel refused (is the CPU online, and in this cpuset?): "
+                            + e.getMessage(),
+                    e);
         }
     }
 

@@ -22,10 +22,14 @@ final class WorkLoop {
     private final RingChain rings;
     private final RingReader reader;
     private final Calls calls;
+    private final CallGuard guard;
     private final FrameView frame;
     private final FrameHandler handler;
     private final Waiting waiting;
     private final @Nullable IdleStrategy idleStrategy;
+
+    /** Where the current run of records becomes long enough for the {@link Pacer}. */
+    private long runEnd;
 
     /** The shard is closed, and its last frame has been taken. */
     private boolean drained;
@@ -37,10 +41,12 @@ final class WorkLoop {
         this.rings = shard.rings();
         this.reader = seat.reader;
         this.calls = calls;
+        this.guard = calls.guard();
         this.frame = frame;
         this.handler = handler;
         this.waiting = seat.crew.setup().waiting();
         this.idleStrategy = idleStrategy;
+        this.runEnd = Pacer.startRun(reader);
     }
 
     /** Returns when the worker's job is done. An {@link Error} from the handler is thrown on, once it is counted. */
@@ -49,7 +55,7 @@ final class WorkLoop {
         finishBarrier();
         long emptyPolls = 0;
         while (!gate.has(Gate.HALTED)) {
-            if (runBatch()) {
+            if (runBatch() > 0) {
                 emptyPolls = 0;
             } else if (isBarrierDue()) {
                 passBarrier();
@@ -63,8 +69,8 @@ final class WorkLoop {
         }
     }
 
-    /** Returns whether it took any record. */
-    private boolean runBatch() {
+    /** Returns the number of records that it took. */
+    private int runBatch() {
         RingReader reader = this.reader;
         int records = 0;
         boolean anyFrame = false;
@@ -85,20 +91,30 @@ final class WorkLoop {
                 }
             }
         }
-        if (records == 0) {
-            return false;
+        if (records > 0) {
+            release();
         }
-        release();
         if (anyFrame) {
-            calls.callback(Activity.BATCH_HOOK, FrameHandler::onBatchEnd, handler);
+            endBatch();
         }
-        return true;
+        return records;
+    }
+
+    private void endBatch() {
+        long ticket = guard.enter(Activity.BATCH_HOOK);
+        try {
+            handler.onBatchEnd();
+        } catch (Throwable t) {
+            calls.leaveAfterThrow(ticket, t);
+            return;
+        }
+        calls.leave(ticket);
     }
 
     private void deliver(long word) {
         FrameView frame = this.frame;
         frame.begin(reader.ring(), reader.position(), word, seat.sequence());
-        long ticket = calls.enter(Activity.HANDLER);
+        long ticket = guard.enter(Activity.HANDLER);
         try {
             handler.onFrame(frame);
         } catch (Throwable t) {
@@ -123,6 +139,10 @@ final class WorkLoop {
     private void release() {
         reader.release();
         shard.wakeProducer();
+        if (reader.position() >= runEnd) {
+            runEnd = Pacer.startRun(reader);
+            Pacer.keepDistance(reader);
+        }
     }
 
     private boolean isBarrierDue() {
@@ -167,6 +187,9 @@ final class WorkLoop {
     }
 
     private void idle(long emptyPolls) {
+        if (emptyPolls == Pacer.GAP_POLLS) {
+            runEnd = Pacer.startRun(reader);
+        }
         if (idleStrategy != null) {
             calls.callback(Activity.IDLE, emptyPolls == 0 ? WorkLoop::idleAfresh : IdleStrategy::idle, idleStrategy);
         } else if (emptyPolls < waiting.spins()) {

@@ -7,6 +7,7 @@ import io.awp.internal.ring.Ring;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
@@ -156,7 +157,11 @@ public final class Worker implements WorkerContext {
         frame.end();
         Thread.interrupted();
         if (started != null) {
-            calls.runLogged(Activity.STOP_HOOK, FrameHandler::onStop, started, this);
+            try {
+                started.onStop(this);
+            } catch (Throwable t) {
+                calls.log(Activity.STOP_HOOK, t);
+            }
         }
     }
 
@@ -172,6 +177,7 @@ public final class Worker implements WorkerContext {
                     return call.withKey(seat.heldKey());
                 }
             } else {
+                LockSupport.unpark(thread);
                 Thread.yield();
             }
         }

@@ -58,7 +58,7 @@ class OwnJvmTest {
 
         assertThat(result.err()).isEmpty();
         assertThat(result.column("CPU")).containsOnly("-");
-        assertThat(result.row("Note")).contains("runs unpinned");
+        assertThat(result.row("Note")).contains("PIN_FAILURE", "cannot read the CPU mask");
     }
 
     @Test
