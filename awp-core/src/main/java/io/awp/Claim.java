@@ -12,66 +12,71 @@ import org.agrona.MutableDirectBuffer;
  * claim belongs to the thread that opened it. The object is reused: after its end it throws {@link
  * IllegalStateException} until its producer claims again.
  */
-public sealed interface Claim extends AutoCloseable permits RingClaim {
+public abstract sealed class Claim implements AutoCloseable permits RingClaim {
+    // Not an interface: JDK 17 repeats every check after a call that returns one, which doubles the cost of chained
+    // puts.
+
+    /** For the library's own subclasses. */
+    protected Claim() {}
 
     /** Returns the number of bytes claimed. */
-    int length();
+    public abstract int length();
 
     /** Writes a byte at a payload offset. */
-    Claim putByte(int offset, byte value);
+    public abstract Claim putByte(int offset, byte value);
 
     /** Writes a short at a payload offset. */
-    Claim putShort(int offset, short value);
+    public abstract Claim putShort(int offset, short value);
 
     /** Writes an int at a payload offset. */
-    Claim putInt(int offset, int value);
+    public abstract Claim putInt(int offset, int value);
 
     /** Writes a long at a payload offset. */
-    Claim putLong(int offset, long value);
+    public abstract Claim putLong(int offset, long value);
 
     /** Writes a float at a payload offset. */
-    Claim putFloat(int offset, float value);
+    public abstract Claim putFloat(int offset, float value);
 
     /** Writes a double at a payload offset. */
-    Claim putDouble(int offset, double value);
+    public abstract Claim putDouble(int offset, double value);
 
     /** Copies {@code length} bytes of an array to a payload offset. */
-    Claim putBytes(int offset, byte[] source, int sourceOffset, int length);
+    public abstract Claim putBytes(int offset, byte[] source, int sourceOffset, int length);
 
     /** Sets the 32 bits that the reader gets from {@link Payload#flags()}. They are 0 unless set. */
-    Claim flags(int flags);
+    public abstract Claim flags(int flags);
 
     /**
      * Returns a new little-endian view of the claimed bytes, which a channel can read into. Nothing guards it after
      * the claim ends: a late write would corrupt another frame.
      */
-    ByteBuffer asByteBuffer();
+    public abstract ByteBuffer asByteBuffer();
 
     /**
      * Returns a reused Agrona view of the claimed bytes, for SBE encoders. It is emptied when the claim ends.
      *
      * @throws IllegalStateException if the JVM lacks the {@code --add-opens} flag that Agrona's buffers need
      */
-    MutableDirectBuffer asDirectBuffer();
+    public abstract MutableDirectBuffer asDirectBuffer();
 
     /**
      * Publishes the frame and ends the claim.
      *
      * @throws RejectedException if a shutdown no longer waits for this claim; the frame is then not accepted
      */
-    void commit();
+    public abstract void commit();
 
     /**
      * Publishes only the first {@code length} bytes, as {@link #commit()} does.
      *
      * @throws IllegalArgumentException if that is more than was claimed; the claim stays open
      */
-    void commit(int length);
+    public abstract void commit(int length);
 
     /** Ends the claim without publishing anything. */
-    void abort();
+    public abstract void abort();
 
     /** Aborts the claim if it is still open. */
     @Override
-    void close();
+    public abstract void close();
 }

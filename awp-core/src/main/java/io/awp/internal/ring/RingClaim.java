@@ -5,23 +5,56 @@ import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
 
 /** A reusable claim on one open record. A subclass says what follows the store of its commit word. */
-public abstract non-sealed class RingClaim extends Window implements Claim {
-    private long position;
-    private int shape;
+public abstract non-sealed class RingClaim extends Claim {
+    private final Reservation window;
+
+    /** All that changes from claim to claim. The fields are longs, as the JVM would put others after the padding. */
+    private static final class Reservation extends Window {
+        long position;
+        long shape;
+        long keyId;
+
+        @SuppressWarnings("unused")
+        private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+        Reservation(Ring anyRing) {
+            super(anyRing);
+        }
+
+        @Override
+        String endedMessage() {
+            return "this claim has ended: it was already committed or aborted";
+        }
+    }
 
     /** Makes a claim that is not open. */
     protected RingClaim(Ring anyRing) {
-        super(anyRing);
+        window = new Reservation(anyRing);
     }
 
     /** Runs once the commit word that ends the record is stored. */
-    protected abstract void published(long word);
+    protected abstract void published(long position, long word);
 
     /** Opens the claim on a record just reserved. */
-    public final void begin(Ring reservedIn, long reservedAt, int reservedShape, int length) {
-        position = reservedAt;
-        shape = reservedShape;
-        open(reservedIn, reservedAt, length);
+    public final void begin(Ring ring, long position, int shape, int keyId, int length) {
+        Reservation window = this.window;
+        window.position = position;
+        window.shape = shape;
+        window.keyId = keyId;
+        window.open(ring, position, length);
+    }
+
+    public final boolean isOpen() {
+        return window.isOpen();
+    }
+
+    public final int keyId() {
+        return (int) window.keyId;
+    }
+
+    @Override
+    public final int length() {
+        return window.length();
     }
 
     public static IllegalStateException stillOpen() {
@@ -29,65 +62,65 @@ public abstract non-sealed class RingClaim extends Window implements Claim {
     }
 
     public final long position() {
-        return position;
+        return window.position;
     }
 
     @Override
     public final Claim putByte(int offset, byte value) {
-        buffer.put(index(offset, Byte.BYTES), value);
+        window.buffer.put(window.index(offset, Byte.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putShort(int offset, short value) {
-        buffer.putShort(index(offset, Short.BYTES), value);
+        window.buffer.putShort(window.index(offset, Short.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putInt(int offset, int value) {
-        buffer.putInt(index(offset, Integer.BYTES), value);
+        window.buffer.putInt(window.index(offset, Integer.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putLong(int offset, long value) {
-        buffer.putLong(index(offset, Long.BYTES), value);
+        window.buffer.putLong(window.index(offset, Long.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putFloat(int offset, float value) {
-        buffer.putFloat(index(offset, Float.BYTES), value);
+        window.buffer.putFloat(window.index(offset, Float.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putDouble(int offset, double value) {
-        buffer.putDouble(index(offset, Double.BYTES), value);
+        window.buffer.putDouble(window.index(offset, Double.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putBytes(int offset, byte[] source, int sourceOffset, int length) {
-        buffer.put(index(offset, length), source, sourceOffset, length);
+        window.buffer.put(window.index(offset, length), source, sourceOffset, length);
         return this;
     }
 
     @Override
     public final Claim flags(int flags) {
-        buffer.putInt(headerIndex(Header.FLAGS_OFFSET), flags);
+        window.buffer.putInt(window.headerIndex(Header.FLAGS_OFFSET), flags);
         return this;
     }
 
     @Override
     public final ByteBuffer asByteBuffer() {
-        return slice(buffer);
+        return window.slice(window.buffer);
     }
 
     @Override
     public final MutableDirectBuffer asDirectBuffer() {
-        return agronaView(buffer);
+        return window.agronaView(window.buffer);
     }
 
     @Override
@@ -118,14 +151,11 @@ public abstract non-sealed class RingClaim extends Window implements Claim {
     }
 
     private void finish(int state, int length) {
-        end();
-        long word = Header.word(shape, state, length);
-        Ring.publish(buffer, base - Header.PAYLOAD_OFFSET, word);
-        published(word);
-    }
-
-    @Override
-    final String endedMessage() {
-        return "this claim has ended: it was already committed or aborted";
+        Reservation window = this.window;
+        long position = window.position;
+        long word = Header.word((int) window.shape, state, length);
+        window.end();
+        Ring.publish(window.buffer, window.base - Header.PAYLOAD_OFFSET, word);
+        published(position, word);
     }
 }

@@ -16,11 +16,8 @@ public final class StandaloneWriter implements FrameRing.Writer {
         this.ring = ring;
         this.soleUser = soleUser;
         this.claim = new RingClaim(ring) {
-            @SuppressWarnings("unused")
-            private long q0, q1, q2, q3, q4, q5, q6, q7;
-
             @Override
-            protected void published(long word) {}
+            protected void published(long position, long word) {}
         };
     }
 
@@ -48,7 +45,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return null;
         }
-        claim.begin(ring, position, shape, length);
+        claim.begin(ring, position, shape, 0, length);
         return claim;
     }
 

@@ -2,7 +2,11 @@ package io.awp.internal.shard;
 
 import io.awp.RejectedException.Reason;
 import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.SoleUser;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.RetiredKeyException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a producer does when its record does not fit: spin, yield, then queue and park.
@@ -16,15 +20,29 @@ final class Backpressure {
 
     private final Shard shard;
     private final ClaimRegistry claims;
+    private final @Nullable SoleUser soleProducer;
 
-    Backpressure(Shard shard, ClaimRegistry claims) {
+    Backpressure(Shard shard, ClaimRegistry claims, @Nullable SoleUser soleProducer) {
+        this.soleProducer = soleProducer;
         this.shard = shard;
         this.claims = claims;
     }
 
-    /** Returns a reserved position, or {@link Ring#FULL} once the timeout has passed. */
-    long reserve(int shape, int keyId, long timeoutNanos) {
-        long position = tryUnqueued(shape, keyId);
+    /**
+     * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed.
+     *
+     * <p>It is one long method on purpose. HotSpot inlines a callee of up to 325 bytecodes once it has run a hundred
+     * times, and a claim with all this inside would be too big to be inlined into the user's code.
+     */
+    long reserve(InternedKey key, int shape, long timeoutNanos) {
+        shard.requireOpen();
+        if (soleProducer != null) {
+            soleProducer.require();
+        }
+        if (key.isRetired()) {
+            throw new RetiredKeyException(key);
+        }
+        long position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
         if (position >= 0 || timeoutNanos <= 0) {
             return position;
         }
@@ -38,22 +56,19 @@ final class Backpressure {
             } else {
                 Thread.yield();
             }
-            position = tryUnqueued(shape, keyId);
+            shard.requireOpen();
+            position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
             if (position >= 0) {
                 return position;
             }
         }
-        return reserveQueued(shape, keyId, began, timeoutNanos);
-    }
-
-    private long reserveQueued(int shape, int keyId, long began, long timeoutNanos) {
         WaitQueue queue = shard.waiters();
         WaitQueue.Waiter waiter = queue.join(shape);
         try {
             while (true) {
                 shard.requireOpen();
                 requireNotInterrupted();
-                long position = queue.isFirst(waiter) ? tryReserve(shape, keyId) : Ring.FULL;
+                position = queue.isFirst(waiter) ? tryReserve(shape, key.id()) : Ring.FULL;
                 long left = timeoutNanos - (System.nanoTime() - began);
                 if (position >= 0 || left <= 0) {
                     return position;
@@ -68,11 +83,6 @@ final class Backpressure {
             queue.leave(waiter);
             shard.wakeProducer();
         }
-    }
-
-    private long tryUnqueued(int shape, int keyId) {
-        shard.requireOpen();
-        return shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, keyId);
     }
 
     private long tryReserve(int shape, int keyId) {

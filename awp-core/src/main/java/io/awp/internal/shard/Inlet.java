@@ -31,10 +31,10 @@ public final class Inlet {
         this.shard = shard;
         this.gate = shard.gate();
         this.rings = shard.rings();
-        this.backpressure = new Backpressure(shard, claims);
         this.soleProducer = mode.isMultiProducer()
                 ? null
                 : new SoleUser("single-producer " + shard, "close the first one's Producer, or use ringMode MPSC");
+        this.backpressure = new Backpressure(shard, claims, soleProducer);
         this.maxPayload = RingMemory.maxPayload(rings.current().capacity());
         this.timestamps = timestamps;
     }
@@ -46,6 +46,7 @@ public final class Inlet {
      */
     public boolean submit(InternedKey key, Object source, int offset, int length, long timeoutNanos) {
         int shape = shape(length);
+        long stamp = stamp(shape);
         Ring ring = ring();
         long position = tryReserve(ring, key, shape);
         if (position < 0) {
@@ -55,6 +56,7 @@ public final class Inlet {
             }
             ring = ringAt(position);
         }
+        opened(ring, position, key, shape, stamp);
         int state = Header.ABORTED;
         try {
             copy(source, offset, ring.buffer(), ring.offset(position) + Header.PAYLOAD_OFFSET, length);
@@ -94,34 +96,20 @@ public final class Inlet {
             return Ring.FULL;
         }
         requireProducer();
-        long stamp = stamp(shape);
-        long position = ring.reserve(shape, key.id());
-        if (position >= 0) {
-            opened(ring, position, key, shape, stamp);
-        }
-        return position;
+        return ring.reserve(shape, key.id());
     }
 
     /** Opens a record in some {@linkplain #ringAt ring}, or returns a negative number if there was no room in time. */
     long reserveSlowly(InternedKey key, int shape, long timeoutNanos) {
-        long stamp = stamp(shape);
-        shard.requireOpen();
-        requireProducer();
-        if (key.isRetired()) {
-            throw new RetiredKeyException(key);
-        }
-        long position = backpressure.reserve(shape, key.id(), timeoutNanos);
-        if (position >= 0) {
-            opened(ringAt(position), position, key, shape, stamp);
-        }
-        return position;
+        return backpressure.reserve(key, shape, timeoutNanos);
     }
 
-    private static long stamp(int shape) {
+    static long stamp(int shape) {
         return Header.isStamped(shape) ? System.nanoTime() : 0;
     }
 
-    private void opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
+    /** Follows each reservation. */
+    void opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
         // After the reservation, not before: see KeyTable.
         if (key.isRetired()) {
             throw abortRetired(key, ring, position, shape);

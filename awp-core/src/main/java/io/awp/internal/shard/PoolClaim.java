@@ -8,28 +8,21 @@ import io.awp.internal.routing.InternedKey;
  * A producer's reusable claim on one shard. A single claim for all shards would have to store a reference with every
  * change of shard, and each such store costs a garbage collector's barrier.
  */
-class PoolClaim extends RingClaim {
+final class PoolClaim extends RingClaim {
     private final PoolProducer producer;
     private final Inlet inlet;
-    private int keyId;
 
-    private PoolClaim(PoolProducer producer, Inlet inlet) {
+    PoolClaim(PoolProducer producer, Inlet inlet) {
         super(inlet.ring());
         this.producer = producer;
         this.inlet = inlet;
     }
 
-    static PoolClaim of(PoolProducer producer, Inlet inlet) {
-        return new PoolClaim(producer, inlet) {
-            @SuppressWarnings("unused")
-            private long q0, q1, q2, q3, q4, q5, q6, q7;
-        };
-    }
-
     /** Reserves a record and opens on it. Returns false if there was no room in time. */
-    final boolean open(InternedKey key, int length, long timeoutNanos) {
+    boolean open(InternedKey key, int length, long timeoutNanos) {
         Inlet inlet = this.inlet;
         int shape = inlet.shape(length);
+        long stamp = Inlet.stamp(shape);
         Ring ring = inlet.ring();
         long position = inlet.tryReserve(ring, key, shape);
         if (position < 0) {
@@ -39,22 +32,18 @@ class PoolClaim extends RingClaim {
             }
             ring = inlet.ringAt(position);
         }
-        keyId = key.id();
-        begin(ring, position, shape, length);
+        inlet.opened(ring, position, key, shape, stamp);
+        begin(ring, position, shape, key.id(), length);
         return true;
     }
 
     @Override
-    protected final void published(long word) {
+    protected void published(long position, long word) {
         producer.claimEnded();
-        inlet.published(position(), word);
+        inlet.published(position, word);
     }
 
-    final int keyId() {
-        return keyId;
-    }
-
-    final Inlet inlet() {
+    Inlet inlet() {
         return inlet;
     }
 }

@@ -36,7 +36,7 @@ public final class PoolProducer extends Padded implements Producer {
         this.keys = keys;
         this.registry = registry;
         this.claims = new PoolClaim[inlets.length];
-        Arrays.setAll(claims, shard -> PoolClaim.of(this, inlets[shard]));
+        Arrays.setAll(claims, shard -> new PoolClaim(this, inlets[shard]));
     }
 
     @Override
