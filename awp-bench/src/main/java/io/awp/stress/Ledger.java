@@ -1,0 +1,108 @@
+package io.awp.stress;
+
+import io.awp.Frame;
+import io.awp.ShardReport;
+import io.awp.ShutdownReport;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+
+/** What became of each frame of a round, kept apart from the pool's own counters and then held against them. */
+final class Ledger {
+    private static final int ACCEPTED = 1;
+    private static final int HANDLED = 2;
+    private static final int FAILED = 4;
+    private static final int LEFT_OVER = 8;
+
+    private final Scenario scenario;
+    private final Violations violations;
+    private final AtomicIntegerArray fates;
+
+    /** Each frame's sequence times the number of shards, plus its shard. */
+    private final int[] places;
+
+    Ledger(Scenario scenario, Violations violations) {
+        this.scenario = scenario;
+        this.violations = violations;
+        this.fates = new AtomicIntegerArray(scenario.producers() * scenario.frames());
+        this.places = new int[fates.length()];
+    }
+
+    void accepted(int producer, int serial) {
+        fates.addAndGet(producer * scenario.frames() + serial, ACCEPTED);
+    }
+
+    void handled(Frame frame, Message scratch) {
+        mark(frame, scratch, HANDLED, "the handler");
+    }
+
+    void failed(Frame frame) {
+        mark(frame, new Message(frame.length()), FAILED, "the error handler");
+    }
+
+    private void mark(Frame frame, Message scratch, int fate, String receiver) {
+        if (!scratch.isIntact(frame)) {
+            violations.add(receiver + " got a corrupt " + frame);
+            return;
+        }
+        if (!frame.key().symbol().equals(Feeder.symbol(Message.key(frame)))) {
+            violations.add(frame + " was sent under " + Feeder.symbol(Message.key(frame)));
+        }
+        int index = Message.producer(frame) * scenario.frames() + Message.serial(frame);
+        places[index] = (int) frame.sequence() * scenario.shards() + frame.key().shard();
+        if ((fates.getAndAccumulate(index, fate, (old, bit) -> old | bit) & fate) != 0) {
+            violations.add(receiver + " got " + frame + " twice");
+        }
+    }
+
+    /** Checks the books. Every thread of the round must have ended. */
+    void audit(ShutdownReport report) {
+        Message scratch = new Message(scenario.maxPayload());
+        for (ShardReport shard : report.shards()) {
+            shard.unprocessedFrames().forEach(frame -> mark(frame, scratch, LEFT_OVER, "the report"));
+        }
+        long[] count = new long[2 * LEFT_OVER];
+        for (int i = 0; i < fates.length(); i++) {
+            count[fates.get(i)]++;
+        }
+        long processed = count[ACCEPTED | HANDLED];
+        long errors = count[ACCEPTED | HANDLED | FAILED];
+        long cutOff = count[ACCEPTED | HANDLED | LEFT_OVER] + count[ACCEPTED | HANDLED | FAILED | LEFT_OVER];
+        long unprocessed = count[ACCEPTED | LEFT_OVER] + cutOff;
+        violations.expect("the number of accepted frames that were lost", count[ACCEPTED], 0);
+        violations.expect(
+                "the number of frames with an impossible fate",
+                fates.length() - count[0] - count[ACCEPTED] - processed - errors - unprocessed,
+                0);
+        violations.expect("processed", report.processed(), processed);
+        violations.expect("errors", report.errors(), errors);
+        violations.expect("unprocessed", report.unprocessed(), unprocessed);
+        violations.expect("submitted", report.submitted(), processed + errors + unprocessed);
+        if (cutOff > (long) scenario.shards() * scenario.workersPerShard()) {
+            violations.add(cutOff + " frames were both handled and left over, which is more than one per worker");
+        }
+        auditSequences(report);
+    }
+
+    /** Each shard's sequences must be 0, 1, 2 and so on, and follow the order in which each producer sent. */
+    private void auditSequences(ShutdownReport report) {
+        BitSet used = new BitSet();
+        int[] last = new int[scenario.shards()];
+        for (int i = 0; i < fates.length(); i++) {
+            if (i % scenario.frames() == 0) {
+                Arrays.fill(last, -1);
+            }
+            if (fates.get(i) > ACCEPTED) {
+                int shard = places[i] % scenario.shards();
+                int sequence = places[i] / scenario.shards();
+                if (sequence <= last[shard]
+                        || used.get(places[i])
+                        || sequence >= report.shards().get(shard).submitted()) {
+                    violations.add("sequence " + sequence + " of shard " + shard + " is out of place");
+                }
+                last[shard] = sequence;
+                used.set(places[i]);
+            }
+        }
+    }
+}

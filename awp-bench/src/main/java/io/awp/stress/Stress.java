@@ -1,0 +1,110 @@
+package io.awp.stress;
+
+import io.awp.PoolMetrics;
+import java.io.PrintWriter;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** Runs one random {@link Round} after another, until the time is up or a promise is broken. */
+@Command(
+        name = "scripts/stress",
+        description =
+                "Runs pools of random shapes under random faults, and accounts for every frame. Exits with 1 on a violation.")
+public final class Stress implements Callable<Integer> {
+    private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final CommandLine command;
+    private final Violations violations = new Violations();
+
+    @Option(names = "--seconds", paramLabel = "N", description = "How long to run rounds for. Default: 30.")
+    private int seconds = 30;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "S",
+            description = "Picks the rounds, but not the timing of their threads. Default: random.")
+    private long seed = new SplittableRandom().nextLong(1_000_000_000);
+
+    @Option(
+            names = "--no-load-checks",
+            description = "Leaves out the checks of rates and CPU shares, which need a quiet machine.")
+    private boolean noLoadChecks;
+
+    @SuppressWarnings("unused")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    private boolean help;
+
+    private long rounds;
+    private long frames;
+    private long errors;
+    private long stalls;
+    private long restarts;
+
+    Stress() {
+        command = new CommandLine(this);
+    }
+
+    public static void main(String[] args) {
+        System.exit(new Stress().command().execute(args));
+    }
+
+    CommandLine command() {
+        return command;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (seconds < 1) {
+            throw new ParameterException(command, "--seconds is " + seconds + ", but must be at least 1");
+        }
+        PrintWriter out = command.getOut();
+        out.println("Seed " + seed);
+        LeakCheck leaks = new LeakCheck();
+        if (!noLoadChecks) {
+            new LoadChecks(out, violations).run();
+        }
+        long began = System.nanoTime();
+        long end = began + TimeUnit.SECONDS.toNanos(seconds);
+        while (violations.list().isEmpty() && end - System.nanoTime() > 0) {
+            runRounds(Math.min(PROGRESS_NANOS, end - System.nanoTime()));
+            leaks.check(violations);
+            out.printf(
+                    "%4d s: %,d rounds, %,d frames, %,d errors, %,d stalls, %,d restarts; %s%n",
+                    TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
+                    rounds,
+                    frames,
+                    errors,
+                    stalls,
+                    restarts,
+                    leaks);
+        }
+        violations.list().forEach(violation -> out.println("VIOLATION: " + violation));
+        out.println(violations.list().isEmpty() ? "No violation." : "Failed.");
+        return violations.list().isEmpty() ? 0 : 1;
+    }
+
+    private void runRounds(long nanos) throws InterruptedException {
+        long began = System.nanoTime();
+        while (System.nanoTime() - began < nanos) {
+            Scenario scenario = Scenario.draw(seed + rounds++);
+            PoolMetrics metrics = new Round(scenario, violations).run();
+            frames += metrics.submitted();
+            errors += metrics.errors();
+            stalls += metrics.stalls();
+            restarts += metrics.restarts();
+            if (!violations.list().isEmpty()) {
+                command.getOut()
+                        .println("--seed " + scenario.seed() + " starts with the round that failed: " + scenario);
+                return;
+            }
+        }
+    }
+}
