@@ -47,9 +47,9 @@ public final class Inlet {
     public boolean submit(InternedKey key, Object source, int offset, int length, long timeoutNanos) {
         int shape = shape(length);
         long stamp = stamp(shape);
-        Ring ring = ring();
-        long position = tryReserve(ring, key, shape);
-        if (position < 0) {
+        Ring ring = admit();
+        long position = ring == null ? Ring.FULL : ring.reserve(shape, key.id());
+        if (ring == null || position < 0) {
             position = reserveSlowly(key, shape, timeoutNanos);
             if (position < 0) {
                 return false;
@@ -85,18 +85,16 @@ public final class Inlet {
         return Header.shape(length, timestamps);
     }
 
-    /** The ring to try first. */
-    Ring ring() {
-        return rings.current();
-    }
-
-    /** Opens a record if nothing is in the way. Returns its position, or a negative number for {@link #reserveSlowly}. */
-    long tryReserve(Ring ring, InternedKey key, int shape) {
+    /** Returns the ring to reserve in, or null if something is in the way and only {@link #reserveSlowly} will do. */
+    @Nullable
+    Ring admit() {
         if (gate.has(Gate.REFUSING | Gate.WAITERS)) {
-            return Ring.FULL;
+            return null;
         }
+        // In this order: a ring read before taking a single-producer shard over may be one that its last owner has
+        // left.
         requireProducer();
-        return ring.reserve(shape, key.id());
+        return rings.current();
     }
 
     /** Opens a record in some {@linkplain #ringAt ring}, or returns a negative number if there was no room in time. */

@@ -13,7 +13,7 @@ final class PoolClaim extends RingClaim {
     private final Inlet inlet;
 
     PoolClaim(PoolProducer producer, Inlet inlet) {
-        super(inlet.ring());
+        super(inlet.shard().rings().current());
         this.producer = producer;
         this.inlet = inlet;
     }
@@ -23,9 +23,9 @@ final class PoolClaim extends RingClaim {
         Inlet inlet = this.inlet;
         int shape = inlet.shape(length);
         long stamp = Inlet.stamp(shape);
-        Ring ring = inlet.ring();
-        long position = inlet.tryReserve(ring, key, shape);
-        if (position < 0) {
+        Ring ring = inlet.admit();
+        long position = ring == null ? Ring.FULL : ring.reserve(shape, key.id());
+        if (ring == null || position < 0) {
             position = inlet.reserveSlowly(key, shape, timeoutNanos);
             if (position < 0) {
                 return false;

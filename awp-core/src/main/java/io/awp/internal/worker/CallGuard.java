@@ -61,9 +61,12 @@ public final class CallGuard extends Padded {
         return STATE.compareAndSet(this, ticket, REVOKED);
     }
 
-    /** Leaves the seat for good. Only its owner may. */
+    /** Leaves the seat for good, unless it was taken. Only the worker's thread may. */
     void exit() {
-        state = EXITED;
+        long last;
+        do {
+            last = state;
+        } while (last != REVOKED && !STATE.compareAndSet(this, last, EXITED));
     }
 
     public long state() {

@@ -3,6 +3,7 @@ package io.awp.internal.worker;
 import io.awp.ErrorPolicy;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one worker's calls into user code, under its {@link CallGuard}. Only that worker's thread may use it. */
 final class Calls {
@@ -37,11 +38,16 @@ final class Calls {
 
     /** The lock waits out a supervisor that is still acting on this call. */
     private void leaveStalled(long ticket) {
+        worker.awaitInterrupt();
         synchronized (seat.crew.shard().lock()) {
             if (!guard.tryLeave(CallGuard.flagged(ticket))) {
-                throw new Dismissed();
+                throw Dismissed.INSTANCE;
             }
-            overseer.recovered(worker);
+            try {
+                overseer.recovered(worker);
+            } catch (OutOfMemoryError e) {
+                // Only the event is lost. The call's frame must still be counted.
+            }
         }
     }
 
@@ -51,7 +57,14 @@ final class Calls {
         if (setup.errorPolicy() == ErrorPolicy.FAIL_SHARD) {
             overseer.fail(failure);
         }
-        callback(Activity.ERROR_HANDLER, setup.errorHandler()::onError, frame, failure);
+        long ticket = enter(Activity.ERROR_HANDLER);
+        Throwable thrown = null;
+        try {
+            setup.errorHandler().onError(frame, failure);
+        } catch (Throwable t) {
+            thrown = t;
+        }
+        leave(ticket, thrown);
         frame.end();
         seat.countError();
     }
@@ -59,20 +72,24 @@ final class Calls {
     /** Runs a callback whose throws are logged and counted. It takes its arguments so that it need capture none. */
     <A, B> void callback(Activity activity, BiConsumer<A, B> callback, A first, B second) {
         long ticket = enter(activity);
+        Throwable thrown = null;
         try {
             callback.accept(first, second);
         } catch (Throwable t) {
-            leaveAfterThrow(ticket, t);
-            return;
+            thrown = t;
         }
-        leave(ticket);
+        leave(ticket, thrown);
     }
 
-    /** Logs and counts what a callback threw. Logging is user code too, so it comes before the seat is won back. */
-    void leaveAfterThrow(long ticket, Throwable failure) {
-        log(CallGuard.activity(ticket), failure);
-        leave(ticket);
-        seat.callbackErrors.incrementAndGet();
+    /** Ends a callback, and logs and counts what it threw. Logging is user code too, so it is part of the call. */
+    void leave(long ticket, @Nullable Throwable thrown) {
+        if (thrown == null) {
+            leave(ticket);
+        } else {
+            log(CallGuard.activity(ticket), thrown);
+            leave(ticket);
+            seat.callbackErrors.incrementAndGet();
+        }
     }
 
     <A> void callback(Activity activity, Consumer<A> callback, A argument) {
@@ -80,6 +97,10 @@ final class Calls {
     }
 
     void log(Activity activity, Throwable failure) {
-        seat.crew.setup().log().warn(() -> activity + " of worker " + seat.index() + " threw", failure);
+        try {
+            seat.crew.setup().log().warn(() -> activity + " of worker " + seat.index() + " threw", failure);
+        } catch (RuntimeException | Error e) {
+            // The heap is full. No throw may leave a call open.
+        }
     }
 }

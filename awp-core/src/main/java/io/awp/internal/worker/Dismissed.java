@@ -4,7 +4,11 @@ package io.awp.internal.worker;
 final class Dismissed extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    Dismissed() {
+    /** Shared, so that throwing it works when the heap is full. It holds no state. */
+    @SuppressWarnings("StaticAssignmentOfThrowable")
+    static final Dismissed INSTANCE = new Dismissed();
+
+    private Dismissed() {
         super(null, null, false, false);
     }
 }

@@ -105,7 +105,7 @@ final class WorkLoop {
         try {
             handler.onBatchEnd();
         } catch (Throwable t) {
-            calls.leaveAfterThrow(ticket, t);
+            calls.leave(ticket, t);
             return;
         }
         calls.leave(ticket);
@@ -128,15 +128,25 @@ final class WorkLoop {
     }
 
     private void reportFailure(Throwable failure) {
-        calls.reportFailure(frame, failure);
+        try {
+            calls.reportFailure(frame, failure);
+        } catch (Error e) {
+            // The heap is too full even to report it. The frame must not be left for the next worker to take again.
+            seat.countError();
+            throw die(e);
+        }
         if (failure instanceof Error error) {
-            reader.finish();
-            release();
-            throw error;
+            throw die(error);
         }
     }
 
-    private void release() {
+    private Error die(Error error) {
+        reader.finish();
+        release();
+        return error;
+    }
+
+    void release() {
         reader.release();
         shard.wakeProducer();
         if (reader.position() >= runEnd) {
@@ -175,7 +185,10 @@ final class WorkLoop {
         Segment next = rings.advance(seat.segment, reader);
         if (next == null) {
             drained = true;
-        } else if (next != seat.segment) {
+            // Other workers may have drained later rings, and this one must still pass the barriers there.
+            next = rings.first();
+        }
+        if (next != seat.segment) {
             seat.segment = next;
             reader.moveTo(next.ring());
         }
@@ -207,7 +220,7 @@ final class WorkLoop {
     }
 
     /** The worker's half of the handshake in {@link Shard}. */
-    private void park() {
+    void park() {
         gate.set(Gate.SLEEPERS);
         if (!Header.isReady(reader.peek())
                 && !isBarrierDue()

@@ -38,6 +38,9 @@ public final class Worker implements WorkerContext {
     /** The last call that was flagged, as the supervisor saw it. */
     private volatile @Nullable CallSnapshot stalled;
 
+    /** Guarded by the shard's lock. */
+    private @Nullable Thread interrupter;
+
     /** Makes the worker and its thread, which is not started. */
     public Worker(Seat seat, StartReason reason, Overseer overseer, @Nullable ThreadFactory threads) {
         this.reason = reason;
@@ -73,14 +76,22 @@ public final class Worker implements WorkerContext {
             calls.leave(startTicket);
             serve();
             stop();
-            endedAtNanos = System.nanoTime();
-            guard.exit();
+            exit();
         } catch (Dismissed e) {
             stopDismissed();
+        } catch (Throwable t) {
+            // The heap is full. The seat must be left all the same, or nobody would replace this worker.
+            death = t;
+            exit();
         } finally {
             ended = true;
             overseer.ended(this);
         }
+    }
+
+    private void exit() {
+        endedAtNanos = System.nanoTime();
+        guard.exit();
     }
 
     private void serve() {
@@ -102,7 +113,9 @@ public final class Worker implements WorkerContext {
             throw e;
         } catch (Throwable t) {
             death = t;
-            ready.completeExceptionally(t);
+            if (!ready.isDone()) {
+                ready.completeExceptionally(t);
+            }
         }
     }
 
@@ -201,6 +214,33 @@ public final class Worker implements WorkerContext {
         seat.countStall();
         stalled = call.withKey(seat.heldKey());
         return stalled;
+    }
+
+    /**
+     * Interrupts the call just flagged, under the shard's lock. A thread of its own does it, because interrupting a
+     * thread in a channel closes that channel, and the close may be as stuck as the call.
+     */
+    public void interruptCall() {
+        Thread sender = new Thread(thread::interrupt, setup.poolName() + "-interrupter");
+        sender.setDaemon(true);
+        sender.start();
+        interrupter = sender;
+    }
+
+    /** Waits until the interrupt for a flagged call, if any, has arrived. Meanwhile the call can still be abandoned. */
+    void awaitInterrupt() {
+        Thread sender;
+        synchronized (seat.crew.shard().lock()) {
+            sender = interrupter;
+            interrupter = null;
+        }
+        while (sender != null && sender.isAlive()) {
+            try {
+                sender.join();
+            } catch (InterruptedException e) {
+                // That was it, and the sender is about to end.
+            }
+        }
     }
 
     /** A fresh picture of the flagged call. */

@@ -1,0 +1,87 @@
+package io.awp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.awp.testing.Await;
+import io.awp.testing.ForkedJvm;
+import io.awp.testing.Payloads;
+import io.awp.testing.Pools;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A handler fills the heap and leaves it full, so that the library's own way out cannot allocate either. */
+class FullHeapTest {
+
+    @ParameterizedTest
+    @EnumSource(ErrorPolicy.class)
+    void theFrameIsCountedOnceAndShutdownEnds(ErrorPolicy policy) throws Exception {
+        ForkedJvm.of(Hog.class).flags("-Xmx16m", "-XX:+UseSerialGC").run(policy.name());
+    }
+
+    static final class Hog {
+        private static volatile Object[] held;
+        private static volatile Thread culprit;
+
+        public static void main(String[] args) {
+            List<Long> seen = new CopyOnWriteArrayList<>();
+            WorkerPool pool = Pools.tiny(frame -> {
+                        seen.add(frame.sequence());
+                        if (frame.sequence() == 0) {
+                            culprit = Thread.currentThread();
+                            throw fillHeap();
+                        }
+                    })
+                    .errorPolicy(ErrorPolicy.valueOf(args[0]))
+                    .errorHandler((frame, error) -> {
+                        throw new IllegalStateException("there is no room for this either");
+                    })
+                    .listener(event -> {})
+                    .start();
+            BooleanSupplier dead = () -> culprit != null && !culprit.isAlive();
+            // Links the wait's code while there is still room for that.
+            long start = System.nanoTime();
+            Await.until(
+                    "the wait has parked",
+                    () -> dead.getAsBoolean()
+                            || (Thread.currentThread().isAlive() && System.nanoTime() - start > 20_000_000));
+            String what = "the worker dies";
+            Key key = Pools.anyKey(pool);
+            try (Producer producer = pool.newProducer();
+                    Claim first = producer.claim(key, 0)) {
+                pool.submit(key, Payloads.of(1));
+                first.commit();
+                Await.until(what, dead);
+                held = null;
+            }
+
+            ShutdownReport report = pool.shutdown(Await.PATIENCE);
+
+            assertThat(report.duration()).isLessThan(Await.PATIENCE);
+            assertThat(report.runningCalls()).isEmpty();
+            assertThat(report.errors()).isEqualTo(1);
+            assertThat(report.processed() + report.unprocessed()).isEqualTo(1);
+            assertThat(report.isClean() || report.shards().get(0).failure().isPresent())
+                    .isTrue();
+            assertThat(seen).doesNotHaveDuplicates();
+        }
+
+        private static OutOfMemoryError fillHeap() {
+            for (int size = 1 << 16; ; size /= 2) {
+                try {
+                    while (true) {
+                        Object[] more = new Object[size];
+                        more[0] = held;
+                        held = more;
+                    }
+                } catch (OutOfMemoryError e) {
+                    if (size == 1) {
+                        return e;
+                    }
+                }
+            }
+        }
+    }
+}
