@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link ShardReport}. */
 public record ShardAccount(
@@ -87,6 +88,17 @@ public record ShardAccount(
     @Override
     public long unprocessed() {
         return unprocessedFrames.size();
+    }
+
+    /** By identity: a record would compare the frames, whose views are new each time. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return System.identityHashCode(this);
     }
 
     @Override

@@ -9,7 +9,9 @@ import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -19,10 +21,12 @@ import java.util.function.Predicate;
  * worker ends. With supervision off it only fails the shards of dead workers, and drives the shutdown.
  *
  * <p>That thread is also what keeps the JVM alive, until the report is made. The workers are daemons, so one that is
- * stuck for good cannot keep the JVM from exiting after that.
+ * stuck for good cannot keep the JVM from exiting after that. It does so for a thread factory's non-daemon workers too,
+ * or the JVM could exit between a worker's death and its replacement.
  */
 public final class Supervisor {
     private static final long SHUTDOWN_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long START_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Rules rules;
     private final Thread thread;
@@ -35,7 +39,6 @@ public final class Supervisor {
     public Supervisor(String poolName, List<Crew> crews, ClaimRegistry claims, Rules rules) {
         this.rules = rules;
         this.thread = new Thread(this::run, poolName + (rules.enabled() ? "-supervisor" : "-keeper"));
-        thread.setDaemon(rules.threadFactory() != null);
         this.events = new EventFeed(poolName, rules.listener(), this::wake);
         this.wardens = crews.stream()
                 .map(crew -> new ShardWarden(crew, claims, rules, events, this::wake))
@@ -55,7 +58,9 @@ public final class Supervisor {
                     workers.add(warden.startFirstWorker(seat));
                 }
             }
-            workers.forEach(worker -> worker.ready().join());
+            workers.forEach(Supervisor::awaitReady);
+            thread.setDaemon(rules.threadFactory() != null
+                    && workers.stream().allMatch(worker -> worker.thread().isDaemon()));
             thread.start();
         } catch (RuntimeException | Error e) {
             wardens.forEach(warden -> warden.crew().shard().halt());
@@ -66,6 +71,24 @@ public final class Supervisor {
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             throw new IllegalStateException("a worker could not start: " + cause.getMessage(), cause);
         }
+    }
+
+    /** A factory may wrap the worker's task in code that fails before it, so the thread is watched too. */
+    private static void awaitReady(Worker worker) {
+        CompletableFuture<?> ready = worker.ready();
+        CountDownLatch done = new CountDownLatch(1);
+        var unused = ready.whenComplete((result, failure) -> done.countDown());
+        while (!ready.isDone() && worker.thread().isAlive()) {
+            Threads.await(
+                    ready::isDone,
+                    nanos -> done.await(nanos, TimeUnit.NANOSECONDS),
+                    System.nanoTime() + START_POLL_NANOS);
+        }
+        if (!ready.isDone()) {
+            throw new IllegalStateException("thread \"" + worker.thread().getName()
+                    + "\" of the thread factory ended without running its task");
+        }
+        ready.join();
     }
 
     private void run() {
