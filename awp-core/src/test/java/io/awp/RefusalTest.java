@@ -159,7 +159,11 @@ class RefusalTest {
             recorder.onFrame(frame);
         };
         var failures = new Failures();
-        WorkerPool pool = tiny(handler).workers(2).errorHandler(failures).start();
+        WorkerPool pool = tiny(handler)
+                .workers(2)
+                .errorHandler(failures)
+                .listener(event -> {})
+                .start();
         try (Producer producer = pool.newProducer()) {
             Key doomed = pool.keyForShard(0);
             assertRejected(Reason.SHARD_FAILED, () -> submitIds(pool, doomed, 1_000));
