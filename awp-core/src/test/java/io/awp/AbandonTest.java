@@ -21,6 +21,7 @@ import io.awp.testing.Snag;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -200,6 +201,37 @@ class AbandonTest {
             Await.until("the old handler stops", () -> !stopped.isEmpty());
         }
         assertThat(stopped).isEqualTo(made);
+    }
+
+    @Test
+    void aCallThatReturnsWhileItsReplacementIsMadeKeepsItsWorker() {
+        var first = new Snag(recorder, 0);
+        var second = new Snag(first, 1);
+        List<Thread> threads = new CopyOnWriteArrayList<>();
+        ThreadFactory overtaken = work -> {
+            if (!threads.isEmpty()) {
+                first.release();
+                second.awaitHeld(1);
+            }
+            var thread = new Thread(work);
+            threads.add(thread);
+            return thread;
+        };
+        try (WorkerPool pool = shardOf(1, RingMode.MPSC, second)
+                        .threadFactory(overtaken)
+                        .start();
+                first;
+                second) {
+            submitIds(pool, anyKey(pool), 3);
+            Await.until(
+                    "the spare thread ends",
+                    () -> threads.size() == 2 && threads.get(1).getState() == Thread.State.TERMINATED);
+        }
+        assertThat(first.outcomes()).containsExactly(new Snag.Outcome(0, true, false));
+        assertThat(second.outcomes()).containsExactly(new Snag.Outcome(1, false, false));
+        assertThat(recorder.deliveries()).extracting(Recorder.Delivery::thread).containsExactly(threads.get(0));
+        assertThat(events.kinds()).containsExactly(Kind.STALL, Kind.RECOVERY);
+        failures.assertNone();
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
 import io.awp.testing.Await;
+import io.awp.testing.Background;
 import io.awp.testing.EventLog;
 import io.awp.testing.Failures;
 import io.awp.testing.ForkedJvm;
@@ -56,7 +57,8 @@ class ListenerTest {
                 snag) {
             submitIds(pool, anyKey(pool), 1);
             snag.awaitHeld(1);
-            submitIds(pool, anyKey(pool), frames - 1);
+            Background.run("feed", () -> submitIds(pool, anyKey(pool), frames - 1))
+                    .join();
             Await.until("events are dropped", () -> pool.metrics().droppedEvents() >= 10);
         }
         assertThat(causes()).isEqualTo(frames(1 + QUEUED_EVENTS));
