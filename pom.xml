@@ -26,6 +26,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <jcstress.version>0.16</jcstress.version>
     <jna.version>5.19.1</jna.version>
     <!-- The compiler stops at the first warning; -Dwarnings=-g lists them all instead. -->
     <warnings>-Werror</warnings>

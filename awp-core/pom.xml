@@ -44,5 +44,34 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jcstress</groupId>
+      <artifactId>jcstress-core</artifactId>
+      <version>${jcstress.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- Generates the runners for scripts/jcstress. JDK 23 and later run only the processors named here. -->
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jcstress</groupId>
+                  <artifactId>jcstress-core</artifactId>
+                  <version>${jcstress.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
