@@ -12,7 +12,8 @@ import io.awp.internal.worker.Worker;
  * Times one worker's calls, and applies the stall policy.
  *
  * <p>A stalled call is flagged, then interrupted or quarantined, all under the shard's lock. The flag makes the worker's
- * own CAS fail, so it takes that lock on its way back and only then clears its interrupt. So the interrupt reaches the
+ * own CAS fail, so it takes that lock on its way back, waits for the interrupt, and only then clears it.
+ * So the interrupt reaches the
  * stalled call and no later one, and a quarantine cannot be lifted before it is imposed.
  */
 final class StallWatch {
@@ -71,7 +72,7 @@ final class StallWatch {
             if (rules.policy() == StallPolicy.QUARANTINE) {
                 events.post(Event.of(Kind.QUARANTINE, worker).lasting(lasted).blaming(call));
             } else if (rules.policy() == StallPolicy.RESTART) {
-                worker.thread().interrupt();
+                worker.interruptCall();
             }
         }
     }

@@ -228,6 +228,7 @@ public final class Worker implements WorkerContext {
     }
 
     /** Waits until the interrupt for a flagged call, if any, has arrived. Meanwhile the call can still be abandoned. */
+    @SuppressWarnings("ThreadJoinLoop") // The interrupt is meant to be dropped.
     void awaitInterrupt() {
         Thread sender;
         synchronized (seat.crew.shard().lock()) {
