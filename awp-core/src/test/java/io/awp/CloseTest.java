@@ -103,7 +103,7 @@ class CloseTest {
 
             assertCounts(report, 0, 1, 4);
             assertThat(report.duration()).isLessThan(PATIENCE);
-            assertThat(report.shards().get(0).failure().orElseThrow()).hasCauseReference(fatal);
+            assertThat(report.shards().get(0).failure().orElseThrow()).cause().isSameAs(fatal);
         }
     }
 

@@ -102,7 +102,7 @@ class DeadlineTest {
             healthy.open();
             ShutdownReport report = pool.shutdown(PATIENCE);
 
-            assertCounts(report, 10, 0, stuck * 5);
+            assertCounts(report, 10, 0, stuck * 5L);
             assertThat(report.duration()).isBetween(deadline, deadline.multipliedBy(stuck / 2));
             assertThat(report.runningCalls()).hasSize(stuck);
             assertThat(report.shards().subList(0, stuck)).allSatisfy(shard -> {
