@@ -12,10 +12,34 @@
   <artifactId>awp-bench</artifactId>
   <name>AWP benchmarks</name>
 
+  <properties>
+    <jmh.version>1.37</jmh.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.awp</groupId>
       <artifactId>awp-core</artifactId>
+    </dependency>
+    <!-- For reading captures. -->
+    <dependency>
+      <groupId>io.awp</groupId>
+      <artifactId>awp-examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+      <version>4.0.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -40,6 +64,18 @@
   <build>
     <finalName>${project.artifactId}</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>

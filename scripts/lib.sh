@@ -12,7 +12,7 @@ fail() {
 build_module() {
   local module=$1 log
   local jar=$AWP_ROOT/$module/target/$module.jar
-  local inputs=("$AWP_ROOT"/pom.xml "$AWP_ROOT"/{awp-core,"$module"}/{pom.xml,src/main})
+  local inputs=("$AWP_ROOT"/pom.xml "$AWP_ROOT"/{awp-core,awp-examples,"$module"}/{pom.xml,src/main})
   if [[ -f $jar && -d ${jar%/*}/lib && -z $(find "${inputs[@]}" -newer "$jar") ]]; then
     return
   fi

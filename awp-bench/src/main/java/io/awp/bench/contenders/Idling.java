@@ -1,0 +1,36 @@
+package io.awp.bench.contenders;
+
+import io.awp.bench.work.Workload;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.agrona.concurrent.BackoffIdleStrategy;
+import org.agrona.concurrent.BusySpinIdleStrategy;
+import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.SleepingIdleStrategy;
+import org.agrona.concurrent.YieldingIdleStrategy;
+
+/** How the threads of a peer that has no waiting of its own wait, for frames and for room. */
+enum Idling {
+    BUSY_SPIN,
+    YIELDING,
+    BACKOFF,
+    SLEEPING_1_MS;
+
+    static Stream<Idling> choices(Workload work) {
+        return work.isSpinning() ? Stream.of(BUSY_SPIN) : Stream.of(YIELDING, BACKOFF, SLEEPING_1_MS);
+    }
+
+    IdleStrategy create() {
+        return switch (this) {
+            case BUSY_SPIN -> new BusySpinIdleStrategy();
+            case YIELDING -> new YieldingIdleStrategy();
+            case BACKOFF -> new BackoffIdleStrategy();
+            case SLEEPING_1_MS -> new SleepingIdleStrategy(TimeUnit.MILLISECONDS.toNanos(1));
+        };
+    }
+
+    static String words(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

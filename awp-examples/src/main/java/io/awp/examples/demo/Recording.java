@@ -1,0 +1,45 @@
+package io.awp.examples.demo;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The size and receive time of each message in a capture, for the benchmarks to imitate. */
+public final class Recording {
+
+    /** Receives the messages in the order of the file. */
+    public interface Visitor {
+        /** The time is Unix nanoseconds, or negative if the line has none. */
+        void message(int bytes, long receivedNanos);
+    }
+
+    private Recording() {}
+
+    /**
+     * Reads a capture in any format that the demo replays, up to a number of messages.
+     *
+     * @throws IllegalArgumentException if it cannot be read or has no message, with the cause and the line
+     */
+    public static void read(File path, int limit, Visitor visitor) {
+        int messages = 0;
+        int number = 1;
+        try (CaptureFile file = CaptureFile.open(path)) {
+            LineReader lines = new LineReader(file.text());
+            for (ByteBuffer line; messages < limit && (line = lines.next()) != null; number++) {
+                CaptureLine.trim(line);
+                CaptureLine data = line.hasRemaining() ? CaptureLine.parse(line) : null;
+                if (data != null) {
+                    visitor.message(data.json().remaining(), data.receivedNanos());
+                    messages++;
+                }
+            }
+        } catch (BadInputException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        } catch (IOException | MalformedLineException e) {
+            throw new IllegalArgumentException(path + ", line " + number + ": " + e.getMessage(), e);
+        }
+        if (messages == 0) {
+            throw new IllegalArgumentException(path + ": no line holds a JSON message");
+        }
+    }
+}
