@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * in a JVM of its own; the JVMs are replaced {@code forks} times.
  */
 record Match(int forks, int rounds, Duration turn, List<String> jvmFlags, HandOff handOff, PrintWriter progress) {
-    private static final int WARM_UP_TURNS = 8;
+    private static final int WARM_UP_TURNS = 10;
     private static final int AUDITION_ROUNDS = 3;
     private static final int PROBE_WARM_UP = 20;
 

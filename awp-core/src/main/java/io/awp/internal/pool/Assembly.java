@@ -67,7 +67,7 @@ final class Assembly {
                 .toList();
         ClaimRegistry claims = new ClaimRegistry();
         Inlet[] inlets = crews.stream()
-                .map(crew -> new Inlet(crew.shard(), settings.ringMode, settings.timestamps, claims))
+                .map(crew -> new Inlet(crew.shard(), settings.ringMode, settings.timestamps, claims, shardCount))
                 .toArray(Inlet[]::new);
         Supervisor supervisor = new Supervisor(name, crews, claims, rules);
         supervisor.start(settings.shutdownTimeout);

@@ -12,6 +12,9 @@ final class Position extends Padded {
     private volatile long companion;
 
     @SuppressWarnings("unused")
+    private long consumed;
+
+    @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     Position(long value, long companion) {
@@ -37,6 +40,11 @@ final class Position extends Padded {
 
     void setBits(long bits) {
         long unused = (long) VALUE.getAndBitwiseOr(this, bits);
+    }
+
+    /** Keeps the compiler from dropping the loads that made a value. */
+    void consume(long anything) {
+        consumed = anything;
     }
 
     long companion() {

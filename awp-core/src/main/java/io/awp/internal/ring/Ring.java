@@ -33,8 +33,14 @@ public final class Ring {
     /** What {@link #reserve} returns after {@link #seal}. */
     public static final long SEALED = -2;
 
-    /** The spare bit of the tail, set by {@link #seal}, and of the cursor, set by {@link RingReader#end}. */
+    /** The spare bit of the cursor, set by {@link RingReader#end}. */
     static final long STOP_BIT = 1;
+
+    /** Puts a sealed tail beyond any limit, so that a reservation need not look for it. */
+    private static final long SEAL_BIT = 1L << 62;
+
+    /** How much {@link #warmUp} fetches at a time. */
+    public static final int WARM_BYTES = 2048;
 
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -81,12 +87,9 @@ public final class Ring {
         long position;
         while (true) {
             position = tail.get();
-            if ((position & STOP_BIT) != 0) {
-                return SEALED;
-            }
             long next = position + span;
             if (next > tail.companion() && next > refreshLimit()) {
-                return FULL;
+                return (position & SEAL_BIT) != 0 ? SEALED : FULL;
             }
             if (!multiProducer) {
                 tail.setRelease(next);
@@ -108,6 +111,23 @@ public final class Ring {
         long limit = head.get() + capacity;
         tail.setCompanionRelease(limit);
         return limit;
+    }
+
+    /**
+     * Fetches the free block after the one at {@code position} into the caller's cache. The fence after a commit waits
+     * for the record's cache lines, and hardware prefetchers lose track of a thread that writes to many rings in turn.
+     */
+    public void warmUp(long position) {
+        long from = (position & -WARM_BYTES) + WARM_BYTES;
+        if (from + WARM_BYTES <= tail.companion()) {
+            ByteBuffer buffer = this.buffer;
+            int offset = offset(from);
+            long seen = 0;
+            for (int cell = 0; cell < WARM_BYTES; cell += Header.CELL) {
+                seen |= buffer.getLong(offset + cell);
+            }
+            tail.consume(seen);
+        }
     }
 
     /** Stores a record's commit word. */
@@ -151,11 +171,11 @@ public final class Ring {
 
     /** Makes every later reservation fail. Only for several producers: a lone one's store would erase the bit. */
     public void seal() {
-        tail.setBits(STOP_BIT);
+        tail.setBits(SEAL_BIT);
     }
 
     public boolean isSealed() {
-        return (tail.get() & STOP_BIT) != 0;
+        return (tail.get() & SEAL_BIT) != 0;
     }
 
     public boolean hasRoom(int shape) {
@@ -163,7 +183,7 @@ public final class Ring {
     }
 
     public long tail() {
-        return tail.get() & ~STOP_BIT;
+        return tail.get() & ~SEAL_BIT;
     }
 
     public long head() {

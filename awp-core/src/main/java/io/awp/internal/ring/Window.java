@@ -73,10 +73,15 @@ public abstract class Window extends Padded {
 
     /** Returns the buffer index of {@code size} bytes at a payload offset, if they are inside. */
     final int index(int offset, int size) {
-        if (size < 0 || offset < 0 || offset + size < 0 || offset + size > length) {
+        if (!isInside(offset, size)) {
             throw outside(offset, size);
         }
         return (base & BASE_MASK) + offset;
+    }
+
+    /** Apart from {@link #index}, so that both are small enough to be inlined at a call site with no profile. */
+    private boolean isInside(int offset, int size) {
+        return (offset | size | (offset + size)) >= 0 && offset + size <= length;
     }
 
     private IndexOutOfBoundsException outside(int offset, int size) {

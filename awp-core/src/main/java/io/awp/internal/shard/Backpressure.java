@@ -9,14 +9,14 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a producer does when its record does not fit: spin, yield, then queue and park.
+ * What a producer does when its record does not fit: yield, then queue and park. It does not spin: behind a full ring a
+ * microsecond does not matter, and the worker may need the core.
  *
- * <p>It spins and yields even when others are queued, though it may not reserve then. That lets a short queue drain. If
+ * <p>It yields even when others are queued, though it may not reserve then. That lets a short queue drain. If
  * every newcomer joined at once, the queue would never empty, and each frame would cost a context switch.
  */
 final class Backpressure {
-    private static final int SPINS = 128;
-    private static final int YIELDS = 16;
+    private static final int YIELDS = 32;
 
     private final Shard shard;
     private final ClaimRegistry claims;
@@ -46,16 +46,21 @@ final class Backpressure {
         if (position >= 0 || timeoutNanos <= 0) {
             return position;
         }
-        requireAbleToWait();
+        Thread caller = Thread.currentThread();
+        if (shard.isWorker(caller)) {
+            throw shard.refuse(Reason.SELF_WAIT, "is full, and its own worker cannot wait for room; use trySubmit");
+        }
+        if (claims.hasOpenClaim(caller, shard)) {
+            throw shard.refuse(
+                    Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");
+        }
+        requireNotInterrupted();
         long began = System.nanoTime();
-        for (int attempt = 0; attempt < SPINS + YIELDS; attempt++) {
-            if (attempt < SPINS) {
-                Thread.onSpinWait();
-            } else if (System.nanoTime() - began >= timeoutNanos) {
+        for (int attempt = 0; attempt < YIELDS; attempt++) {
+            if (System.nanoTime() - began >= timeoutNanos) {
                 return Ring.FULL;
-            } else {
-                Thread.yield();
             }
+            Thread.yield();
             shard.requireOpen();
             position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
             if (position >= 0) {
@@ -93,18 +98,6 @@ final class Backpressure {
             position = ring.hasRoom(shape) ? ring.reserve(shape, keyId) : Ring.FULL;
         } while (position == Ring.SEALED);
         return position;
-    }
-
-    private void requireAbleToWait() {
-        Thread caller = Thread.currentThread();
-        if (shard.isWorker(caller)) {
-            throw shard.refuse(Reason.SELF_WAIT, "is full, and its own worker cannot wait for room; use trySubmit");
-        }
-        if (claims.hasOpenClaim(caller, shard)) {
-            throw shard.refuse(
-                    Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");
-        }
-        requireNotInterrupted();
     }
 
     private void requireNotInterrupted() {

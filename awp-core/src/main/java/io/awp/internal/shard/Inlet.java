@@ -19,6 +19,9 @@ public final class Inlet {
     /** The timeout of a blocking call. */
     public static final long FOREVER = Long.MAX_VALUE;
 
+    /** With so few rings the hardware fetches ahead well enough. */
+    private static final int PREFETCHED_RINGS = 7;
+
     private final Shard shard;
     private final Gate gate;
     private final RingChain rings;
@@ -27,7 +30,10 @@ public final class Inlet {
     private final int maxPayload;
     private final boolean timestamps;
 
-    public Inlet(Shard shard, RingMode mode, boolean timestamps, ClaimRegistry claims) {
+    /** The position bits whose change calls for {@link Ring#warmUp}, if any. */
+    private final int warmMask;
+
+    public Inlet(Shard shard, RingMode mode, boolean timestamps, ClaimRegistry claims, int shards) {
         this.shard = shard;
         this.gate = shard.gate();
         this.rings = shard.rings();
@@ -37,6 +43,7 @@ public final class Inlet {
         this.backpressure = new Backpressure(shard, claims, soleProducer);
         this.maxPayload = RingMemory.maxPayload(rings.current().capacity());
         this.timestamps = timestamps;
+        this.warmMask = shards > PREFETCHED_RINGS ? -Ring.WARM_BYTES : 0;
     }
 
     /**
@@ -140,6 +147,10 @@ public final class Inlet {
         VarHandle.fullFence();
         if (gate.has(Gate.SLEEPERS | Gate.CLOSED)) {
             afterPublish(position, word);
+        }
+        long end = position + Header.span(word);
+        if (((position ^ end) & warmMask) != 0) {
+            rings.current().warmUp(end);
         }
     }
 

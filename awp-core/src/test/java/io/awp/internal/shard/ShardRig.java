@@ -26,7 +26,7 @@ public final class ShardRig {
     public final Shard shard = new Shard("stress", 0, RingMode.MPSC, CAPACITY, 1);
     private final Ring ring = shard.rings().current();
     private final ClaimRegistry claims = new ClaimRegistry();
-    private final Inlet inlet = new Inlet(shard, RingMode.MPSC, false, claims);
+    private final Inlet inlet = new Inlet(shard, RingMode.MPSC, false, claims, 1);
     private final Producer producer = new PoolProducer(KEYS, new Inlet[] {inlet}, claims);
 
     /** Submits a frame, and blocks while the ring is full. */
