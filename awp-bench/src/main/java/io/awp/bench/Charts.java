@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
 import org.knowm.xchart.CategoryChart;
 import org.knowm.xchart.CategoryChartBuilder;
 import org.knowm.xchart.ChartEncoder;
@@ -47,30 +46,26 @@ final class Charts {
         chart.getStyler()
                 .setYAxisLogarithmic(true)
                 .setYAxisDecimalPattern("#,###")
-                .setXAxisMin(0.0)
-                .setXAxisTickMarkSpacingHint(WIDTH / 6);
-        chart.getStyler()
-                .setXAxisTickLabelsFormattingFunction(nines -> nines % 1 == 0
-                        ? new DecimalFormat("0.##'%'", DecimalFormatSymbols.getInstance(Locale.ROOT))
-                                .format(percentile(nines))
-                        : " ");
-        double[] nines =
-                IntStream.rangeClosed(1, 80).mapToDouble(step -> step / 20.0).toArray();
+                .setXAxisLogarithmic(true);
+        DecimalFormat percent = new DecimalFormat("0.##'%'", DecimalFormatSymbols.getInstance(Locale.ROOT));
+        chart.getStyler().setXAxisTickLabelsFormattingFunction(oneIn -> percent.format(percentile(oneIn)));
+        double[] nines = IntStream.rangeClosed(0, 80)
+                .mapToDouble(step -> Math.pow(10, step / 20.0))
+                .toArray();
         for (Outcome.Standing standing : outcome.standings()) {
-            Histogram latencies = standing.latencies();
             chart.addSeries(
                             standing.entry().name(),
                             nines,
                             Arrays.stream(nines)
-                                    .map(x -> (double) Math.max(1, latencies.getValueAtPercentile(percentile(x))))
+                                    .map(x -> Math.max(1, standing.latencyAt(percentile(x))))
                                     .toArray())
                     .setLineStyle(SeriesLines.SOLID);
         }
         save(chart, file);
     }
 
-    private static double percentile(double nines) {
-        return 100 - 100 / Math.pow(10, nines);
+    private static double percentile(double oneIn) {
+        return 100 - 100 / oneIn;
     }
 
     /** The median rates of the closed-loop rows that have the three main peers, if there are any. */

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
 
 /** Puts results into Markdown tables. */
 final class Markdown {
@@ -45,8 +44,7 @@ final class Markdown {
             List<String> cells = new ArrayList<>(
                     List.of(standing.entry().name(), standing.setup().toString()));
             if (outcome.isLatency()) {
-                Histogram latencies = standing.latencies();
-                Arrays.stream(PERCENTILES).forEach(p -> cells.add(format("%,d", latencies.getValueAtPercentile(p))));
+                Arrays.stream(PERCENTILES).forEach(p -> cells.add(format("%,.0f", standing.latencyAt(p))));
                 cells.add(first ? "" : ratio(outcome.p99Ratio(standing)));
             } else {
                 cells.add(format("%.1f", standing.rate().median() / 1e6));

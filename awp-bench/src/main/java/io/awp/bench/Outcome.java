@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
 
 /**
  * A row's measurements.
@@ -23,10 +23,12 @@ record Outcome(Row row, List<Standing> standings, List<Double> handOffNanos) {
             return Spread.of(scores.stream().mapToDouble(Score::framesPerSecond));
         }
 
-        Histogram latencies() {
-            Histogram all = new Histogram(3);
-            scores.forEach(score -> all.add(Objects.requireNonNull(score.latencies())));
-            return all;
+        /** The median over the turns, as pooling them would mix placements. The 100th is the worst of all turns. */
+        double latencyAt(double percentile) {
+            DoubleStream turns = scores.stream().mapToDouble(score -> score.latencyAt(percentile));
+            return percentile == 100
+                    ? turns.max().orElseThrow()
+                    : Spread.of(turns).median();
         }
 
         OptionalDouble idleShare() {
