@@ -22,6 +22,10 @@
       <artifactId>jctools-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>affinity</artifactId>
     </dependency>

@@ -34,6 +34,16 @@
       <artifactId>commons-io</artifactId>
       <version>2.22.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-driver</artifactId>
+      <version>1.49.3</version>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-client</artifactId>
+      <version>1.49.3</version>
+    </dependency>
     <!-- The pinning library logs through SLF4J, which prints a warning if it finds no provider. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -3,6 +3,8 @@ module io.awp {
     requires transitive org.agrona;
     requires static transitive org.jspecify;
     requires affinity;
+    requires HdrHistogram;
+    requires jdk.jfr;
     requires org.jctools.core;
     requires org.slf4j;
 

@@ -1,6 +1,7 @@
 package io.awp;
 
 import io.awp.internal.worker.FrameView;
+import java.util.Optional;
 
 /** A {@link Payload} with its key, as a handler sees it. It is valid only during the call that it was passed to. */
 public sealed interface Frame extends Payload permits FrameView {
@@ -8,7 +9,7 @@ public sealed interface Frame extends Payload permits FrameView {
     /** Returns the key that the frame was submitted under. */
     Key key();
 
-    /** Returns the frame's place among the accepted frames of its shard: 0, 1, 2 and so on. */
+    /** Returns the frame's place among the accepted frames and tasks of its shard: 0, 1, 2 and so on. */
     long sequence();
 
     /**
@@ -23,4 +24,7 @@ public sealed interface Frame extends Payload permits FrameView {
      * stay valid, but later frames may be handled meanwhile, so the call should return without further effect.
      */
     boolean isAbandoned();
+
+    /** Returns the {@link KeyExecutor} task that this frame stands for. Only an {@link ErrorHandler} gets such frames. */
+    Optional<Runnable> task();
 }

@@ -23,6 +23,14 @@ public interface FrameHandler {
     /** Runs after a run of frames, when the ring is empty and at least every 256: the place to flush. */
     default void onBatchEnd() {}
 
+    /**
+     * Runs between frames once every {@link WorkerPool.Builder#tickInterval}, if that is set, whether the worker is idle
+     * or saturated. Ticks that a slow call has delayed are not made up for.
+     *
+     * @param nowNanos the {@link System#nanoTime()}
+     */
+    default void onTick(long nowNanos) {}
+
     /** Runs on each worker of a retired key's shard, after the key's last frame and before its id is reused. */
     default void onKeyRetired(Key key) {}
 

@@ -5,9 +5,13 @@ import java.util.List;
 
 /**
  * An immutable snapshot of a pool's counters. Counters never fall from one snapshot to the next. Under traffic they
- * are read at slightly different moments; at rest they are exact.
+ * are read at slightly different moments; at rest they are exact. Tasks count as frames. Any thread may read it, and
+ * its {@code toString} is a table.
  */
 public sealed interface PoolMetrics permits PoolSnapshot {
+
+    /** Returns the pool's name. */
+    String name();
 
     /** Returns the number of frames accepted. */
     long submitted();
@@ -17,6 +21,15 @@ public sealed interface PoolMetrics permits PoolSnapshot {
 
     /** Returns the number of frames that went to the error handler. */
     long errors();
+
+    /** Returns the number of frames accepted and not yet finished. */
+    long depth();
+
+    /** Returns the number of {@link RejectedException}s thrown for a reason. */
+    long refusals(RejectedException.Reason reason);
+
+    /** Returns the number of try and timed calls that found no room. */
+    long fullRefusals();
 
     /** Returns the number of throws from other callbacks, such as hooks and the error handler. */
     long callbackErrors();
@@ -32,6 +45,21 @@ public sealed interface PoolMetrics permits PoolSnapshot {
 
     /** Returns the number of keys that hold an id, counting those whose retirement is under way. */
     int keys();
+
+    /** Returns the limit of {@link #keys()}. */
+    int maxKeys();
+
+    /** Returns the busiest shard's frames over the mean of all: 1 if they are even, the number of shards at worst. */
+    double skew();
+
+    /** Returns all workers' {@link WorkerMetrics#queueDelay()} together. */
+    Latencies queueDelay();
+
+    /** Returns all workers' {@link WorkerMetrics#handlerTime()} together. */
+    Latencies handlerTime();
+
+    /** Returns the number of calls that lasted over the {@link WorkerPool.Builder#handlerBudget}. */
+    long budgetViolations();
 
     /** Returns each shard's counters, by index. */
     List<ShardMetrics> shards();

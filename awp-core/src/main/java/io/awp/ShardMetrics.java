@@ -1,6 +1,8 @@
 package io.awp;
 
 import io.awp.internal.metrics.ShardSnapshot;
+import java.time.Duration;
+import java.util.List;
 
 /** One shard's part of an immutable {@link PoolMetrics} snapshot. */
 public sealed interface ShardMetrics permits ShardSnapshot {
@@ -32,6 +34,18 @@ public sealed interface ShardMetrics permits ShardSnapshot {
     /** Returns the ring space in use, headers and open claims included. */
     long depthBytes();
 
+    /** Returns the high-water mark of {@link #depthBytes()}, as seen once a batch, on a full ring and by snapshots. */
+    long maxDepthBytes();
+
     /** Returns the ring's size. */
     int ringBytes();
+
+    /** Returns how often a producer has had to wait for room. */
+    long producerBlocks();
+
+    /** Returns the sum of the waits for room that have ended. */
+    Duration blockedTime();
+
+    /** Returns up to 8 keys with the most frames lately, hottest first. It is empty with {@link Timing#OFF}. */
+    List<HotKey> hotKeys();
 }

@@ -23,7 +23,7 @@ public sealed interface ShardReport permits ShardAccount {
     /** Returns the number of frames that went to the error handler. */
     long errors();
 
-    /** Returns the number of frames never handled, or whose call was still running. */
+    /** Returns the number of frames and tasks never handled, or whose call was still running. */
     long unprocessed();
 
     /**
@@ -31,6 +31,9 @@ public sealed interface ShardReport permits ShardAccount {
      * call was still running comes first, and may yet take effect.
      */
     List<Frame> unprocessedFrames();
+
+    /** Returns the {@link KeyExecutor} tasks that never ran, in order, after any that was still running. */
+    List<Runnable> unprocessedTasks();
 
     /** Returns the time from the first shutdown call until this shard's workers had stopped or were left running. */
     Duration duration();

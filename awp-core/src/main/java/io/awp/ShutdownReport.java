@@ -22,7 +22,7 @@ public sealed interface ShutdownReport permits FinalReport {
     /** Returns the number of frames that went to the error handler. */
     long errors();
 
-    /** Returns the number of frames never handled, or whose call was still running. */
+    /** Returns the number of frames and tasks never handled, or whose call was still running. */
     long unprocessed();
 
     /** Returns the time from the first shutdown call to this report. */

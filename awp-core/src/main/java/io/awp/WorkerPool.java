@@ -4,8 +4,11 @@ import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolBuilder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
  */
-public sealed interface WorkerPool extends AutoCloseable permits Pool {
+public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {
 
     /** Returns a builder with the default settings. Only a handler is required. */
     static Builder builder() {
@@ -119,8 +122,43 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
     /** Returns a handle for writing frames in place. Make one per feed thread, and keep it. */
     Producer newProducer();
 
-    /** Returns a snapshot of the counters. It works after shutdown too. */
+    /**
+     * Copies one frame to every shard, under its {@linkplain #keyForShard unlabelled key}: a halt or a reset. Shards with
+     * room get it first; then it blocks on each of the others. A shard that refuses does not stop the rest: the first
+     * refusal is thrown at the end, with the later ones suppressed.
+     */
+    void submitToAll(byte[] payload);
+
+    /**
+     * Returns the executor whose tasks run on a key's worker. Asking again allocates nothing.
+     *
+     * @throws IllegalStateException if several workers share each shard
+     */
+    KeyExecutor executor(Key key);
+
+    /**
+     * Calls back once, when the key's shard has room for a payload or will never take one again. It is for event loops,
+     * after a try was refused: wake the loop in the callback, and try again there, as another producer may be quicker.
+     *
+     * <p>The callback runs before this returns if the time has already come, and otherwise on the {@linkplain
+     * Builder#listener listener}'s thread, so neither should block.
+     */
+    void onRoom(Key key, int length, Runnable callback);
+
+    /**
+     * Waits until all that was accepted before this call has been handled or has failed, and its effects are visible to
+     * the caller. Claims that are open now must end too.
+     *
+     * @return false if the time ran out, a shard stopped short of it, or the thread was interrupted (its flag is kept)
+     * @throws IllegalStateException if called by one of the pool's workers, which would wait for itself
+     */
+    boolean awaitHandled(Duration timeout);
+
+    /** Returns a snapshot of the counters. It works after shutdown too, and allocates, so keep it off hot threads. */
     PoolMetrics metrics();
+
+    /** Returns the table of the {@link #metrics()} and each worker's stack, for people to read. */
+    String dump();
 
     /**
      * Closes admission, frees blocked producers, drains what was accepted and joins the pool's threads. Calls still
@@ -215,6 +253,28 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
         /** Sets whether every frame carries {@link Frame#submitNanos()}. It costs a clock read; the default is off. */
         Builder timestamps(boolean timestamps);
 
+        /** Sets which frames are timed for the metrics. The default is {@link Timing#SAMPLED}. */
+        Builder timing(Timing timing);
+
+        /**
+         * Sets how long a handler call or a task should take at most; longer ones count in {@link
+         * PoolMetrics#budgetViolations()}. It costs two clock reads for every frame. By default there is no budget.
+         */
+        Builder handlerBudget(Duration budget);
+
+        /** Sets how often each worker calls {@link FrameHandler#onTick}, from 1 microsecond. By default it never does. */
+        Builder tickInterval(Duration interval);
+
+        /**
+         * Gives each worker an Agrona agent, or null for none, to poll between batches and while idle: a socket or a
+         * timer served on the worker's own core. The factory runs on the worker's thread, and again for a replacement.
+         *
+         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is. An {@link
+         * org.agrona.concurrent.AgentTerminationException} closes it early. With {@link WaitStrategy#parking()} an idle
+         * worker polls it about once a millisecond.
+         */
+        Builder agentFactory(Function<WorkerContext, ? extends @Nullable Agent> factory);
+
         /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory}. */
         Builder handler(FrameHandler handler);
 
@@ -279,6 +339,15 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
         Builder shutdownTimeout(Duration timeout);
 
         /**
+         * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
+         * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms}. Values are read
+         * now, so a later call of a method overrides them.
+         *
+         * @throws IllegalArgumentException if a name with the prefix is unknown, or a value is bad
+         */
+        Builder configure(Properties properties, String prefix);
+
+        /**
          * Allocates the rings and starts the workers. It returns once each is pinned and has its handler. If it fails,
          * it leaves no thread behind.
          *
@@ -286,5 +355,13 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool {
          * @throws IllegalStateException if memory, a thread, a pin or a handler cannot be had
          */
         WorkerPool start();
+
+        /**
+         * Allocates the rings, and makes and starts the handlers on the calling thread.
+         *
+         * @throws IllegalArgumentException as {@link #start()} does, and if a setting of threads was made: waiting,
+         *     pinning, supervision, a thread factory or several workers on a shard
+         */
+        ThreadlessPool startThreadless();
     }
 }

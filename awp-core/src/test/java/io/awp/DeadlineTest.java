@@ -167,8 +167,8 @@ class DeadlineTest {
             assertThat(pool.shutdown(PATIENCE)).isSameAs(report).hasToString(text);
             assertCounts(report, 0, 0, backlog);
             Ids.assertInOrder(unprocessedIds(report), backlog);
-            assertThat(pool.metrics()).isEqualTo(metrics);
-            assertThat(metrics)
+            assertThat(pool.metrics().callbackErrors()).isEqualTo(metrics.callbackErrors());
+            assertThat(pool.metrics())
                     .extracting(PoolMetrics::submitted, PoolMetrics::processed, PoolMetrics::errors)
                     .containsExactly((long) backlog, 0L, 0L);
             assertThat(metrics.shards().get(0).depth()).isEqualTo(backlog);

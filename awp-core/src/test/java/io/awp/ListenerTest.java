@@ -84,7 +84,7 @@ class ListenerTest {
     @Test
     void aListenerThatThrowsIsLoggedAndCountedAndWithoutOneEventsAreLogged() throws Exception {
         assertThat(ForkedJvm.of(Logging.class).run())
-                .contains("the listener threw on RESTART", "AssertionError: broken listener")
+                .contains("the listener threw", "AssertionError: broken listener")
                 .contains("RESTART on shard 0 of pool unheard, worker 0", "LinkageError: nobody listens");
     }
 

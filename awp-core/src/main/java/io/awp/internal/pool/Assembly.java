@@ -8,12 +8,15 @@ import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Inlet;
+import io.awp.internal.shard.InletSetup;
 import io.awp.internal.shard.Shard;
+import io.awp.internal.supervision.CallerDriver;
 import io.awp.internal.supervision.Rules;
 import io.awp.internal.supervision.Supervisor;
 import io.awp.internal.supervision.Threads;
 import io.awp.internal.worker.CpuAffinity;
 import io.awp.internal.worker.Crew;
+import io.awp.internal.worker.Extras;
 import io.awp.internal.worker.Pinning;
 import io.awp.internal.worker.RateLimitedLog;
 import io.awp.internal.worker.WorkerSetup;
@@ -23,6 +26,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a builder's settings into a running pool. The pool keeps no reference to the builder. */
 final class Assembly {
@@ -39,12 +43,32 @@ final class Assembly {
     }
 
     Pool start() {
+        Rules rules = rules();
+        Parts parts = build(false);
+        Supervisor supervisor = new Supervisor(name, parts.crews(), parts.claims(), rules);
+        supervisor.start(settings.shutdownTimeout);
+        return new Pool(parts, supervisor);
+    }
+
+    CallerPool startThreadless() {
+        Checks.require(
+                settings.threadSetting == null,
+                settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
+        Checks.require(
+                settings.workersPerShard == 1,
+                "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
+        Parts parts = build(true);
+        CallerDriver driver = new CallerDriver(name, parts.crews(), listener());
+        driver.start();
+        return new CallerPool(parts, driver);
+    }
+
+    private Parts build(boolean threadless) {
         HandlerFactory handlers = settings.handlers;
         if (handlers == null) {
             throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
         }
         checkWorkers();
-        Rules rules = rules();
         KeyTable keys = new KeyTable(
                 new ShardMap(
                         shardCount,
@@ -56,22 +80,30 @@ final class Assembly {
                 name,
                 keys,
                 handlers,
-                errorHandler(),
+                errorHandler(threadless),
                 settings.errorPolicy,
                 settings.waiting,
                 pinning(),
                 settings.timestamps,
+                new Extras(
+                        settings.timing,
+                        nanosOrNever(settings.handlerBudget),
+                        nanosOrNever(settings.tickInterval),
+                        settings.agents,
+                        threadless),
                 new RateLimitedLog(name));
         List<Crew> crews = allocateShards().stream()
                 .map(shard -> new Crew(shard, settings.workersPerShard, setup))
                 .toList();
-        ClaimRegistry claims = new ClaimRegistry();
-        Inlet[] inlets = crews.stream()
-                .map(crew -> new Inlet(crew.shard(), settings.ringMode, settings.timestamps, claims, shardCount))
-                .toArray(Inlet[]::new);
-        Supervisor supervisor = new Supervisor(name, crews, claims, rules);
-        supervisor.start(settings.shutdownTimeout);
-        return new Pool(name, keys, inlets, claims, crews, supervisor, settings.shutdownTimeout);
+        InletSetup inletSetup = new InletSetup(
+                settings.ringMode, settings.timestamps, settings.timing, shardCount, new ClaimRegistry());
+        List<Inlet> inlets =
+                crews.stream().map(crew -> new Inlet(crew.shard(), inletSetup)).toList();
+        return new Parts(name, keys, inlets, inletSetup.claims(), crews, settings.shutdownTimeout);
+    }
+
+    private static long nanosOrNever(@Nullable Duration duration) {
+        return duration == null ? Extras.NEVER : Threads.nanos(duration);
     }
 
     private void checkWorkers() {
@@ -102,9 +134,6 @@ final class Assembly {
                 interval <= threshold / 2,
                 "supervisorInterval is " + chosen + ", but must be at most half the stallThreshold of "
                         + settings.stallThreshold);
-        PoolListener logging = event -> RateLimitedLog.write(
-                event.toString(),
-                event.call().isPresent() ? null : event.cause().orElse(null));
         return new Rules(
                 settings.supervised,
                 interval,
@@ -114,13 +143,24 @@ final class Assembly {
                 settings.maxRestarts,
                 Threads.nanos(settings.restartWindow),
                 settings.maxAbandonedThreads,
-                Objects.requireNonNullElse(settings.listener, logging),
+                listener(),
                 settings.threadFactory);
     }
 
-    private ErrorHandler errorHandler() {
+    private PoolListener listener() {
+        return Objects.requireNonNullElse(
+                settings.listener,
+                event -> RateLimitedLog.write(
+                        event.toString(),
+                        event.call().isPresent() ? null : event.cause().orElse(null)));
+    }
+
+    private ErrorHandler errorHandler(boolean threadless) {
         if (settings.errorHandler != null) {
             return settings.errorHandler;
+        }
+        if (threadless) {
+            return (frame, rethrown) -> {};
         }
         RateLimitedLog log = new RateLimitedLog(name);
         return (frame, error) -> log.warn(() -> "the handler failed on " + frame, error);
@@ -144,7 +184,8 @@ final class Assembly {
     private List<Shard> allocateShards() {
         try {
             return IntStream.range(0, shardCount)
-                    .mapToObj(i -> new Shard(name, i, settings.ringMode, settings.ringBytes, settings.workersPerShard))
+                    .mapToObj(i -> new Shard(
+                            name, i, settings.ringMode, settings.ringBytes, settings.timing, settings.workersPerShard))
                     .toList();
         } catch (IllegalStateException e) {
             throw new IllegalStateException(

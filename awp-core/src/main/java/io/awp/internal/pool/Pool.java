@@ -1,11 +1,14 @@
 package io.awp.internal.pool;
 
 import io.awp.Key;
+import io.awp.KeyExecutor;
 import io.awp.PoolMetrics;
 import io.awp.Producer;
+import io.awp.RejectedException;
 import io.awp.ShutdownReport;
 import io.awp.UncleanShutdownException;
 import io.awp.WorkerPool;
+import io.awp.internal.metrics.MetricsText;
 import io.awp.internal.metrics.PoolSnapshot;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
@@ -14,41 +17,39 @@ import io.awp.internal.routing.RetiredKeyException;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.PoolProducer;
-import io.awp.internal.supervision.Supervisor;
+import io.awp.internal.shard.TaskInlet;
+import io.awp.internal.supervision.Driver;
 import io.awp.internal.worker.Crew;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link WorkerPool}: it checks arguments, and passes each call to the part that does the work. */
-public final class Pool implements WorkerPool {
+public sealed class Pool implements WorkerPool permits CallerPool {
     private final String name;
     private final KeyTable keys;
     private final Inlet[] inlets;
     private final ClaimRegistry claims;
     private final List<Crew> crews;
-    private final Supervisor supervisor;
+    private final Driver driver;
+    private final Map<InternedKey, KeyExecutor> executors = new ConcurrentHashMap<>();
     private final Duration shutdownTimeout;
 
-    Pool(
-            String name,
-            KeyTable keys,
-            Inlet[] inlets,
-            ClaimRegistry claims,
-            List<Crew> crews,
-            Supervisor supervisor,
-            Duration shutdownTimeout) {
-        this.name = name;
-        this.keys = keys;
-        this.inlets = inlets;
-        this.claims = claims;
-        this.crews = crews;
-        this.supervisor = supervisor;
-        this.shutdownTimeout = shutdownTimeout;
+    Pool(Parts parts, Driver driver) {
+        this.name = parts.name();
+        this.keys = parts.keys();
+        this.inlets = parts.inlets().toArray(Inlet[]::new);
+        this.claims = parts.claims();
+        this.crews = parts.crews();
+        this.driver = driver;
+        this.shutdownTimeout = parts.shutdownTimeout();
     }
 
     @Override
@@ -90,7 +91,9 @@ public final class Pool implements WorkerPool {
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
         inlets[own.shard()].requireProducer();
-        return crews.get(own.shard()).retire(own);
+        boolean retired = crews.get(own.shard()).retire(own);
+        executors.remove(own);
+        return retired;
     }
 
     @Override
@@ -162,32 +165,93 @@ public final class Pool implements WorkerPool {
     }
 
     @Override
+    public void submitToAll(byte[] payload) {
+        BitSet full = new BitSet();
+        RuntimeException refusal = null;
+        for (long timeout : new long[] {Inlet.FIRST_TRY, Inlet.FOREVER}) {
+            for (int shard = 0; shard < inlets.length; shard++) {
+                try {
+                    if (timeout == Inlet.FIRST_TRY || full.get(shard)) {
+                        full.set(shard, !copyIn(keys.forShard(shard), payload, 0, payload.length, timeout));
+                    }
+                } catch (RejectedException | IllegalStateException e) {
+                    if (refusal == null) {
+                        refusal = e;
+                    } else {
+                        refusal.addSuppressed(e);
+                    }
+                }
+            }
+        }
+        if (refusal != null) {
+            throw refusal;
+        }
+    }
+
+    @Override
+    public KeyExecutor executor(Key key) {
+        InternedKey own = keys.own(key);
+        KeyExecutor executor = executors.get(own);
+        return executor != null ? executor : newExecutor(own);
+    }
+
+    private KeyExecutor newExecutor(InternedKey key) {
+        int sharers = crews.get(key.shard()).seats().size();
+        if (sharers > 1) {
+            throw new IllegalStateException(
+                    "workersPerShard is " + sharers + ", so a key has no one worker to run tasks on; set it to 1");
+        }
+        KeyExecutor executor = executors.computeIfAbsent(key, k -> new TaskInlet(inlets[k.shard()], k));
+        if (key.isRetired()) {
+            executors.remove(key);
+            throw new RetiredKeyException(key);
+        }
+        return executor;
+    }
+
+    @Override
+    public void onRoom(Key key, int length, Runnable callback) {
+        inlets[keys.own(key).shard()].onRoom(
+                length, Objects.requireNonNull(callback, "callback"), driver.events()::schedule);
+    }
+
+    @Override
+    public boolean awaitHandled(Duration timeout) {
+        return new HandledWait(driver, Checks.atLeast("timeout", timeout, Duration.ZERO)).await(crews);
+    }
+
+    @Override
     public PoolMetrics metrics() {
-        return PoolSnapshot.of(crews, supervisor.events(), keys.size());
+        return PoolSnapshot.of(name, crews, driver.events(), keys);
+    }
+
+    @Override
+    public String dump() {
+        return MetricsText.dump(metrics(), driver.workers());
     }
 
     @Override
     public ShutdownReport shutdown(Duration deadline) {
         requestShutdown(deadline);
-        return supervisor.awaitShutdown();
+        return driver.awaitShutdown();
     }
 
     @Override
     public void requestShutdown(Duration deadline) {
-        supervisor.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), true);
+        driver.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), true);
     }
 
     @Override
     public ShutdownReport halt(Duration deadline) {
-        supervisor.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), false);
-        return supervisor.awaitShutdown();
+        driver.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), false);
+        return driver.awaitShutdown();
     }
 
     @Override
     public void close() {
-        boolean first = supervisor.beginShutdown(shutdownTimeout, true);
-        if (!supervisor.isCallbackThread()) {
-            ShutdownReport report = supervisor.awaitShutdown();
+        boolean first = driver.beginShutdown(shutdownTimeout, true);
+        if (!driver.isCallbackThread()) {
+            ShutdownReport report = driver.awaitShutdown();
             if (first && !report.isClean()) {
                 throw new UncleanShutdownException(report);
             }

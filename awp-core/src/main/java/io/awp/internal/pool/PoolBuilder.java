@@ -8,7 +8,10 @@ import io.awp.PoolListener;
 import io.awp.RingMode;
 import io.awp.Router;
 import io.awp.StallPolicy;
+import io.awp.ThreadlessPool;
+import io.awp.Timing;
 import io.awp.WaitStrategy;
+import io.awp.WorkerContext;
 import io.awp.WorkerPool;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
@@ -18,9 +21,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the settings, and checks each on its own. {@link Assembly} checks them together and builds the pool. */
@@ -52,6 +58,20 @@ public final class PoolBuilder implements WorkerPool.Builder {
     int maxRestarts = 10;
     Duration restartWindow = Duration.ofMinutes(1);
     int maxAbandonedThreads = 16;
+    Timing timing = Timing.SAMPLED;
+
+    /** The last setting made that a threadless pool has no use for. */
+    @Nullable
+    String threadSetting;
+
+    @Nullable
+    Duration handlerBudget;
+
+    @Nullable
+    Duration tickInterval;
+
+    @Nullable
+    Function<WorkerContext, ? extends @Nullable Agent> agents;
 
     @Nullable
     Duration stallGrace;
@@ -105,7 +125,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder waitStrategy(WaitStrategy waitStrategy) {
         this.waiting = (Waiting) Objects.requireNonNull(waitStrategy, "waitStrategy");
-        return this;
+        return forThreads("waitStrategy");
     }
 
     @Override
@@ -115,20 +135,20 @@ public final class PoolBuilder implements WorkerPool.Builder {
                 .mapToObj(cpu -> Checks.inRange("a CPU of pinTo", cpu, 0, CpuAffinity.MAX_CPUS - 1))
                 .toList();
         this.pinAutomatically = false;
-        return this;
+        return forThreads("pinTo");
     }
 
     @Override
     public PoolBuilder pinAutomatically() {
         this.cpus = List.of();
         this.pinAutomatically = true;
-        return this;
+        return forThreads("pinAutomatically");
     }
 
     @Override
     public PoolBuilder pinBestEffort(boolean bestEffort) {
         this.pinBestEffort = bestEffort;
-        return this;
+        return forThreads("pinBestEffort");
     }
 
     @Override
@@ -157,6 +177,30 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder timestamps(boolean timestamps) {
         this.timestamps = timestamps;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder timing(Timing timing) {
+        this.timing = Objects.requireNonNull(timing, "timing");
+        return this;
+    }
+
+    @Override
+    public PoolBuilder handlerBudget(Duration budget) {
+        this.handlerBudget = Checks.atLeast("handlerBudget", budget, Duration.ofNanos(1));
+        return this;
+    }
+
+    @Override
+    public PoolBuilder tickInterval(Duration interval) {
+        this.tickInterval = Checks.atLeast("tickInterval", interval, Duration.ofNanos(1_000));
+        return this;
+    }
+
+    @Override
+    public PoolBuilder agentFactory(Function<WorkerContext, ? extends @Nullable Agent> factory) {
+        this.agents = Objects.requireNonNull(factory, "factory");
         return this;
     }
 
@@ -193,44 +237,44 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder supervised(boolean supervised) {
         this.supervised = supervised;
-        return this;
+        return forThreads("supervised");
     }
 
     @Override
     public PoolBuilder stallThreshold(Duration threshold) {
         this.stallThreshold = Checks.atLeast("stallThreshold", threshold, Duration.ofMillis(1));
-        return this;
+        return forThreads("stallThreshold");
     }
 
     @Override
     public PoolBuilder stallPolicy(StallPolicy policy) {
         this.stallPolicy = Objects.requireNonNull(policy, "policy");
-        return this;
+        return forThreads("stallPolicy");
     }
 
     @Override
     public PoolBuilder stallGrace(Duration grace) {
         this.stallGrace = Checks.atLeast("stallGrace", grace, Duration.ZERO);
-        return this;
+        return forThreads("stallGrace");
     }
 
     @Override
     public PoolBuilder supervisorInterval(Duration interval) {
         this.supervisorInterval = Checks.atLeast("supervisorInterval", interval, Duration.ofNanos(100_000));
-        return this;
+        return forThreads("supervisorInterval");
     }
 
     @Override
     public PoolBuilder restartBudget(int restarts, Duration window) {
         this.restartWindow = Checks.atLeast("the window of restartBudget", window, Duration.ofMillis(1));
         this.maxRestarts = Checks.inRange("restartBudget", restarts, 0, Integer.MAX_VALUE);
-        return this;
+        return forThreads("restartBudget");
     }
 
     @Override
     public PoolBuilder maxAbandonedThreads(int threads) {
         this.maxAbandonedThreads = Checks.inRange("maxAbandonedThreads", threads, 0, Integer.MAX_VALUE);
-        return this;
+        return forThreads("maxAbandonedThreads");
     }
 
     @Override
@@ -242,7 +286,23 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder threadFactory(ThreadFactory factory) {
         this.threadFactory = Objects.requireNonNull(factory, "factory");
+        return forThreads("threadFactory");
+    }
+
+    private PoolBuilder forThreads(String setting) {
+        threadSetting = setting;
         return this;
+    }
+
+    @Override
+    public PoolBuilder configure(Properties properties, String prefix) {
+        PropertySettings.apply(properties, Objects.requireNonNull(prefix, "prefix"), this);
+        return this;
+    }
+
+    @Override
+    public ThreadlessPool startThreadless() {
+        return new Assembly(this).startThreadless();
     }
 
     @Override

@@ -4,7 +4,7 @@ package io.awp.internal.ring;
  * The layout of a record. Records start on 64-byte cells, so a payload of up to 48 bytes is one cache line.
  *
  * <pre>
- *  0  long  commit word   bits 0-2 state, 3 done, 4 stamped, 6-31 span in bytes, 32-63 payload length
+ *  0  long  commit word   bits 0-2 state, 3 done, 4 stamped, 5 timed, 6-31 span in bytes, 32-63 payload length
  *  8  int   key id
  * 12  int   user flags
  * 16        payload
@@ -26,6 +26,12 @@ public final class Header {
     public static final int OPEN = 1;
     public static final int ABORTED = 2;
     public static final int FRAME = 3;
+
+    /** A record with no payload, whose task is in the {@link RingNotes}. */
+    public static final int TASK = 4;
+
+    /** The time of the record's reservation is in the {@link RingNotes}. */
+    public static final int TIMED = 32;
 
     /** Set by one of several readers when it has finished with the record. */
     static final int DONE = 8;
@@ -49,6 +55,15 @@ public final class Header {
 
     public static int state(long word) {
         return (int) word & STATE_MASK;
+    }
+
+    /** The state and the timed bit: {@link #FRAME} for a frame that needs nothing but its handler. */
+    public static int kind(long word) {
+        return (int) word & (STATE_MASK | TIMED);
+    }
+
+    public static boolean isTimed(long word) {
+        return (word & TIMED) != 0;
     }
 
     public static int span(long word) {

@@ -3,6 +3,7 @@ package io.awp.internal.ring;
 import io.awp.Payload;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A reusable, read-only view of one committed record. */
 public abstract non-sealed class PayloadView extends Window implements Payload {
@@ -21,6 +22,11 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
 
     protected final int keyId() {
         return buffer.getInt(headerIndex(Header.KEY_OFFSET));
+    }
+
+    protected final @Nullable Runnable noteOfTask() {
+        int offset = headerIndex(0);
+        return Header.state(word) == Header.TASK ? ring.notes().task(offset) : null;
     }
 
     /** The submit time, which only a stamped record has. */

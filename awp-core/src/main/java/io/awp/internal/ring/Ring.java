@@ -1,6 +1,7 @@
 package io.awp.internal.ring;
 
 import io.awp.RingMode;
+import io.awp.Timing;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -51,6 +52,7 @@ public final class Ring {
     private final boolean multiProducer;
     private final boolean multiConsumer;
     private final long start;
+    private final RingNotes notes;
 
     /** Its companion is the producers' cached limit: a recent head plus the capacity. */
     private final Position tail;
@@ -66,7 +68,8 @@ public final class Ring {
     final Position reclaiming = new Position(0, 0);
 
     /** Makes a ring whose first record will be at {@code start}, a multiple of the cell size. */
-    public Ring(RingMode mode, int capacity, long start) {
+    public Ring(RingMode mode, int capacity, long start, Timing timing) {
+        this.notes = new RingNotes(capacity, timing);
         this.buffer = RingMemory.allocate(capacity);
         this.readOnly = buffer.asReadOnlyBuffer();
         this.capacity = capacity;
@@ -235,6 +238,10 @@ public final class Ring {
 
     ByteBuffer readOnlyBuffer() {
         return readOnly;
+    }
+
+    public RingNotes notes() {
+        return notes;
     }
 
     public int capacity() {

@@ -2,6 +2,8 @@ package io.awp.internal.ring;
 
 import io.awp.FrameRing;
 import io.awp.RingMode;
+import io.awp.Timing;
+import java.io.Reader;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,7 @@ public final class StandaloneRing implements FrameRing {
     private final RingReader loneReader;
 
     public StandaloneRing(RingMode mode, int ringBytes) {
-        ring = new Ring(Objects.requireNonNull(mode, "mode"), RingMemory.capacity(ringBytes), 0);
+        ring = new Ring(Objects.requireNonNull(mode, "mode"), RingMemory.capacity(ringBytes), 0, Timing.OFF);
         loneReader = RingReader.of(ring);
         soleWriter = mode.isMultiProducer()
                 ? null

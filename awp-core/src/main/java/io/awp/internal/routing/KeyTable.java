@@ -166,6 +166,10 @@ public final class KeyTable {
         labelledCount.decrementAndGet();
     }
 
+    public int limit() {
+        return maxKeys;
+    }
+
     public int size() {
         return labelledCount.get();
     }

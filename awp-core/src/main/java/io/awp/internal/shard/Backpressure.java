@@ -1,6 +1,7 @@
 package io.awp.internal.shard;
 
 import io.awp.RejectedException.Reason;
+import io.awp.internal.recording.Flight;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
@@ -43,50 +44,53 @@ final class Backpressure {
             throw new RetiredKeyException(key);
         }
         long position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
-        if (position >= 0 || timeoutNanos <= 0) {
+        if (position >= 0 || timeoutNanos == Inlet.FIRST_TRY) {
             return position;
         }
-        Thread caller = Thread.currentThread();
-        if (shard.isWorker(caller)) {
-            throw shard.refuse(Reason.SELF_WAIT, "is full, and its own worker cannot wait for room; use trySubmit");
+        ShardCounters counters = shard.counters();
+        counters.sawDepth(shard.rings().current().depthBytes());
+        if (timeoutNanos <= 0) {
+            counters.countFullRefusal();
+            return position;
         }
-        if (claims.hasOpenClaim(caller, shard)) {
-            throw shard.refuse(
-                    Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");
-        }
-        requireNotInterrupted();
+        requireAbleToWait();
+        counters.countBlock();
         long began = System.nanoTime();
-        for (int attempt = 0; attempt < YIELDS; attempt++) {
-            if (System.nanoTime() - began >= timeoutNanos) {
-                return Ring.FULL;
-            }
-            Thread.yield();
-            shard.requireOpen();
-            position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
-            if (position >= 0) {
-                return position;
-            }
-        }
-        WaitQueue queue = shard.waiters();
-        WaitQueue.Waiter waiter = queue.join(shape);
+        WaitQueue.Waiter waiter = null;
+        Object flightEvent = null;
         try {
-            while (true) {
-                shard.requireOpen();
-                requireNotInterrupted();
-                position = queue.isFirst(waiter) ? tryReserve(shape, key.id()) : Ring.FULL;
+            for (int attempt = 0; position < 0; attempt = Math.min(YIELDS, attempt + 1)) {
                 long left = timeoutNanos - (System.nanoTime() - began);
-                if (position >= 0 || left <= 0) {
-                    return position;
+                if (left <= 0) {
+                    counters.countFullRefusal();
+                    break;
                 }
-                if (timeoutNanos == Inlet.FOREVER) {
+                if (attempt < YIELDS) {
+                    Thread.yield();
+                } else if (waiter == null) {
+                    flightEvent = Flight.beginWait();
+                    waiter = shard.waiters().join(shape);
+                } else if (timeoutNanos == Inlet.FOREVER) {
                     LockSupport.park(shard);
                 } else {
                     LockSupport.parkNanos(shard, left);
                 }
+                shard.requireOpen();
+                requireNotInterrupted();
+                if (waiter == null
+                        ? !shard.gate().has(Gate.WAITERS)
+                        : shard.waiters().isFirst(waiter)) {
+                    position = tryReserve(shape, key.id());
+                }
             }
+            return position;
         } finally {
-            queue.leave(waiter);
-            shard.wakeProducer();
+            if (waiter != null) {
+                shard.waiters().leave(waiter);
+                shard.wakeProducer();
+            }
+            counters.addBlockedNanos(System.nanoTime() - began);
+            Flight.endWait(flightEvent, shard.poolName(), shard.index());
         }
     }
 
@@ -98,6 +102,18 @@ final class Backpressure {
             position = ring.hasRoom(shape) ? ring.reserve(shape, keyId) : Ring.FULL;
         } while (position == Ring.SEALED);
         return position;
+    }
+
+    private void requireAbleToWait() {
+        Thread caller = Thread.currentThread();
+        if (shard.isWorker(caller)) {
+            throw shard.refuse(Reason.SELF_WAIT, "is full, and its own worker cannot wait for room; use trySubmit");
+        }
+        if (claims.hasOpenClaim(caller, shard)) {
+            throw shard.refuse(
+                    Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");
+        }
+        requireNotInterrupted();
     }
 
     private void requireNotInterrupted() {

@@ -25,6 +25,9 @@ public final class Gate {
 
     public static final int QUARANTINED = 1 << 5;
 
+    /** Callbacks wait for room. */
+    public static final int WATCHED = 1 << 6;
+
     static final int REFUSING = CLOSED | FAILED | QUARANTINED;
 
     private static final VarHandle BITS = Handles.field(MethodHandles.lookup(), "bits", int.class);

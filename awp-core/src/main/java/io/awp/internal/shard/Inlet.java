@@ -2,15 +2,17 @@ package io.awp.internal.shard;
 
 import io.awp.RejectedException;
 import io.awp.RejectedException.Reason;
-import io.awp.RingMode;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
+import io.awp.internal.ring.RingNotes;
 import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.RetiredKeyException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.concurrent.Executor;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Inlet {
     /** The timeout of a blocking call. */
     public static final long FOREVER = Long.MAX_VALUE;
+
+    /** The timeout of a try that the caller will follow with a wait, and so is no refusal. */
+    public static final long FIRST_TRY = Long.MIN_VALUE;
 
     /** With so few rings the hardware fetches ahead well enough. */
     private static final int PREFETCHED_RINGS = 7;
@@ -29,21 +34,23 @@ public final class Inlet {
     private final @Nullable SoleUser soleProducer;
     private final int maxPayload;
     private final boolean timestamps;
+    private final int timedBelow;
 
     /** The position bits whose change calls for {@link Ring#warmUp}, if any. */
     private final int warmMask;
 
-    public Inlet(Shard shard, RingMode mode, boolean timestamps, ClaimRegistry claims, int shards) {
+    public Inlet(Shard shard, InletSetup setup) {
         this.shard = shard;
         this.gate = shard.gate();
         this.rings = shard.rings();
-        this.soleProducer = mode.isMultiProducer()
+        this.soleProducer = setup.mode().isMultiProducer()
                 ? null
                 : new SoleUser("single-producer " + shard, "close the first one's Producer, or use ringMode MPSC");
-        this.backpressure = new Backpressure(shard, claims, soleProducer);
+        this.backpressure = new Backpressure(shard, setup.claims(), soleProducer);
         this.maxPayload = RingMemory.maxPayload(rings.current().capacity());
-        this.timestamps = timestamps;
-        this.warmMask = shards > PREFETCHED_RINGS ? -Ring.WARM_BYTES : 0;
+        this.timestamps = setup.timestamps();
+        this.timedBelow = RingNotes.threshold(setup.timing());
+        this.warmMask = setup.shards() > PREFETCHED_RINGS ? -Ring.WARM_BYTES : 0;
     }
 
     /**
@@ -63,7 +70,7 @@ public final class Inlet {
             }
             ring = ringAt(position);
         }
-        opened(ring, position, key, shape, stamp);
+        shape = opened(ring, position, key, shape, stamp);
         int state = Header.ABORTED;
         try {
             copy(source, offset, ring.buffer(), ring.offset(position) + Header.PAYLOAD_OFFSET, length);
@@ -72,6 +79,34 @@ public final class Inlet {
             publish(ring, position, Header.word(shape, state, length));
         }
         return true;
+    }
+
+    /** Queues a task. Returns false if there was no room in time. */
+    boolean execute(InternedKey key, Runnable task, long timeoutNanos) {
+        Objects.requireNonNull(task, "task");
+        int shape = shape(0);
+        long stamp = stamp(shape);
+        long position = reserveSlowly(key, shape, timeoutNanos);
+        if (position < 0) {
+            return false;
+        }
+        Ring ring = ringAt(position);
+        shape = opened(ring, position, key, shape, stamp);
+        int state = Header.ABORTED;
+        try {
+            ring.notes().setTask(position, task);
+            state = Header.TASK;
+        } finally {
+            publish(ring, position, Header.word(shape, state, 0));
+        }
+        return true;
+    }
+
+    /** Runs a callback at once if a payload fits, or else has the courier run it once it does. */
+    public void onRoom(int length, Runnable callback, Executor courier) {
+        if (!shard.roomWatch().add(shape(length), callback, courier)) {
+            callback.run();
+        }
     }
 
     private static void copy(Object source, int offset, ByteBuffer target, int index, int length) {
@@ -113,8 +148,8 @@ public final class Inlet {
         return Header.isStamped(shape) ? System.nanoTime() : 0;
     }
 
-    /** Follows each reservation. */
-    void opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
+    /** Follows each reservation. Returns the shape to commit it with. */
+    int opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
         // After the reservation, not before: see KeyTable.
         if (key.isRetired()) {
             throw abortRetired(key, ring, position, shape);
@@ -122,6 +157,11 @@ public final class Inlet {
         if (Header.isStamped(shape)) {
             ring.buffer().putLong(ring.offset(position) + Header.stampOffset(shape), stamp);
         }
+        if (RingNotes.isTimed(position, timedBelow)) {
+            ring.notes().setTime(position, System.nanoTime());
+            return shape | Header.TIMED;
+        }
+        return shape;
     }
 
     private RetiredKeyException abortRetired(InternedKey key, Ring ring, long position, int shape) {

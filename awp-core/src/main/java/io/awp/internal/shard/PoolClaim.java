@@ -32,7 +32,7 @@ final class PoolClaim extends RingClaim {
             }
             ring = inlet.ringAt(position);
         }
-        inlet.opened(ring, position, key, shape, stamp);
+        shape = inlet.opened(ring, position, key, shape, stamp);
         begin(ring, position, shape, key.id(), length);
         return true;
     }

@@ -1,6 +1,7 @@
 package io.awp.internal.shard;
 
 import io.awp.RingMode;
+import io.awp.Timing;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.ring.RingScan;
@@ -27,6 +28,7 @@ public final class RingChain {
     private final Object lock;
     private final Gate gate;
     private final RingMode mode;
+    private final Timing timing;
 
     /** The ring that producers write to: the last segment's. */
     private volatile Ring current;
@@ -42,11 +44,12 @@ public final class RingChain {
 
     private record Stretch(long from, long to) {}
 
-    RingChain(Object lock, Gate gate, RingMode mode, int capacity) {
+    RingChain(Object lock, Gate gate, RingMode mode, int capacity, Timing timing) {
+        this.timing = timing;
         this.lock = lock;
         this.gate = gate;
         this.mode = mode;
-        this.current = new Ring(mode, capacity, 0);
+        this.current = new Ring(mode, capacity, 0, timing);
         this.first = new Segment(current);
         this.last = first;
     }
@@ -83,7 +86,7 @@ public final class RingChain {
      */
     public Ring newRing() {
         Ring old = current;
-        return new Ring(mode, old.capacity(), old.tail() + 2L * old.capacity());
+        return new Ring(mode, old.capacity(), old.tail() + 2L * old.capacity(), timing);
     }
 
     /** Sends producers to a fresh ring. The caller holds the lock. */

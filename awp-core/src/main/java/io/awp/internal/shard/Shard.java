@@ -4,6 +4,7 @@ import io.awp.RejectedException;
 import io.awp.RejectedException.Reason;
 import io.awp.RingMode;
 import io.awp.ShardMetrics;
+import io.awp.Timing;
 import io.awp.internal.ring.Ring;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -25,17 +26,20 @@ public final class Shard {
 
     private final Gate gate = new Gate();
     private final WaitQueue waiters = new WaitQueue(gate);
+    private final ShardCounters counters = new ShardCounters();
     private final RingChain rings;
+    private final RoomWatch roomWatch;
     private final AtomicReferenceArray<@Nullable Thread> workers;
     private volatile @Nullable Throwable failure;
 
     /** Stalled calls that keep the shard in quarantine. */
     private int quarantines;
 
-    public Shard(String poolName, int index, RingMode mode, int capacity, int workerCount) {
+    public Shard(String poolName, int index, RingMode mode, int capacity, Timing timing, int workerCount) {
         this.poolName = poolName;
         this.index = index;
-        this.rings = new RingChain(lock, gate, mode, capacity);
+        this.rings = new RingChain(lock, gate, mode, capacity, timing);
+        this.roomWatch = new RoomWatch(gate, rings);
         this.workers = new AtomicReferenceArray<>(workerCount);
     }
 
@@ -59,6 +63,14 @@ public final class Shard {
         return rings;
     }
 
+    public ShardCounters counters() {
+        return counters;
+    }
+
+    RoomWatch roomWatch() {
+        return roomWatch;
+    }
+
     WaitQueue waiters() {
         return waiters;
     }
@@ -68,7 +80,7 @@ public final class Shard {
         workers.set(seat, thread);
     }
 
-    boolean isWorker(Thread thread) {
+    public boolean isWorker(Thread thread) {
         for (int i = 0; i < workers.length(); i++) {
             if (workers.get(i) == thread) {
                 return true;
@@ -80,17 +92,19 @@ public final class Shard {
     /** Wakes parked workers. The caller has stored their work with a volatile write or a fence. */
     public void wakeWorkers() {
         if (gate.has(Gate.SLEEPERS) && gate.clear(Gate.SLEEPERS)) {
+            counters.countWakeUp();
             for (int i = 0; i < workers.length(); i++) {
                 LockSupport.unpark(workers.get(i));
             }
         }
     }
 
-    /** Wakes the first parked producer if it fits now. */
+    /** Wakes the first parked producer if it fits now, and calls back those who asked for that. */
     public void wakeProducer() {
         if (gate.has(Gate.WAITERS)) {
             waiters.wakeFirst(rings.current());
         }
+        roomWatch.check();
     }
 
     /** Closes admission. */
@@ -125,6 +139,7 @@ public final class Shard {
     public void liftQuarantine() {
         if (--quarantines == 0) {
             gate.clear(Gate.QUARANTINED);
+            roomWatch.check();
         }
     }
 
@@ -142,6 +157,7 @@ public final class Shard {
             gate.set(bits);
         }
         waiters.wakeAll();
+        roomWatch.check();
         wakeWorkers();
     }
 
@@ -176,6 +192,7 @@ public final class Shard {
     }
 
     RejectedException refuse(Reason reason, String why) {
+        counters.countRefusal(reason);
         return new RejectedException(reason, this + " " + why);
     }
 

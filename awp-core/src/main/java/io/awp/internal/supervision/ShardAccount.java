@@ -22,14 +22,14 @@ public record ShardAccount(
         long processed,
         long errors,
         List<Frame> unprocessedFrames,
+        List<Runnable> unprocessedTasks,
         Duration duration,
         List<RunningCall> runningCalls,
         Optional<Throwable> failure)
         implements ShardReport {
 
     /** Stops a halted shard's workers for good, and counts what they leave. */
-    static ShardAccount settle(ShardWarden warden, long beganNanos) {
-        Crew crew = warden.crew();
+    static ShardAccount settle(Crew crew, List<Worker> former, long beganNanos) {
         List<RunningCall> running = new ArrayList<>();
         List<Leftover> leftovers = new ArrayList<>();
         long nanos = 0;
@@ -45,7 +45,7 @@ public record ShardAccount(
                 leftovers.add(held);
             }
         }
-        for (Worker worker : warden.former()) {
+        for (Worker worker : former) {
             RunningCall call = worker.abandonedCall();
             if (call != null) {
                 running.add(call);
@@ -54,12 +54,16 @@ public record ShardAccount(
         }
         leftovers.sort(Comparator.comparingLong(Leftover::sequence));
         leftovers.addAll(crew.shard().rings().closeBooks());
+        List<Runnable> tasks =
+                leftovers.stream().filter(Leftover::isTask).map(Leftover::task).toList();
+        leftovers.removeIf(Leftover::isTask);
         return new ShardAccount(
                 crew.shard().index(),
                 crew.shard().rings().submitted(),
                 crew.seats().stream().mapToLong(Seat::processed).sum(),
                 crew.seats().stream().mapToLong(Seat::errors).sum(),
                 leftovers.isEmpty() ? List.of() : views(crew, leftovers),
+                tasks,
                 Duration.ofNanos(nanos),
                 List.copyOf(running),
                 Optional.ofNullable(crew.shard().failure()));
@@ -82,12 +86,12 @@ public record ShardAccount(
 
     @Override
     public boolean isClean() {
-        return unprocessedFrames.isEmpty() && runningCalls.isEmpty();
+        return unprocessed() == 0 && runningCalls.isEmpty();
     }
 
     @Override
     public long unprocessed() {
-        return unprocessedFrames.size();
+        return (long) unprocessedFrames.size() + unprocessedTasks.size();
     }
 
     /** By identity: a record would compare the frames, whose views are new each time. */

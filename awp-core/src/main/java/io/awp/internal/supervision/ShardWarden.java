@@ -82,6 +82,7 @@ final class ShardWarden implements Overseer {
         for (int i = 0; i < watches.length(); i++) {
             StallWatch watch = watches.get(i);
             Worker worker = watch.worker();
+            worker.seat().nanosSinceProgress();
             Throwable death = worker.hasExited() ? worker.death() : null;
             if (death != null) {
                 replaceDead(worker, death);

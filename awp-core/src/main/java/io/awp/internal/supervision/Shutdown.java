@@ -3,6 +3,7 @@ package io.awp.internal.supervision;
 import io.awp.RunningCall;
 import io.awp.ShardReport;
 import io.awp.ShutdownReport;
+import io.awp.internal.recording.Flight;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shutdown {
     /** Lets workers that are healthy but busy at the deadline finish their call and run their stop hook. */
-    private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final String poolName;
     private final List<ShardWarden> wardens;
@@ -103,7 +104,7 @@ final class Shutdown {
             }
             haltAll();
             List<ShardReport> shards = wardens.stream()
-                    .<ShardReport>map(warden -> ShardAccount.settle(warden, beganNanos))
+                    .<ShardReport>map(warden -> ShardAccount.settle(warden.crew(), warden.former(), beganNanos))
                     .toList();
             events.close();
             joinEndingThreads();
@@ -111,7 +112,10 @@ final class Shutdown {
                             shards.stream().flatMap(shard -> shard.runningCalls().stream()),
                             events.runningCall().stream())
                     .toList();
-            report = new FinalReport(poolName, Duration.ofNanos(System.nanoTime() - beganNanos), shards, running);
+            ShutdownReport made =
+                    new FinalReport(poolName, Duration.ofNanos(System.nanoTime() - beganNanos), shards, running);
+            Flight.shutdown(poolName, made);
+            report = made;
             reported.countDown();
         }
     }

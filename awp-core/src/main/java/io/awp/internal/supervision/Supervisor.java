@@ -15,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Owns a pool's threads from start to shutdown. Its own thread looks at each shard once an interval, and at once when a
@@ -24,9 +25,12 @@ import java.util.function.Predicate;
  * stuck for good cannot keep the JVM from exiting after that. It does so for a thread factory's non-daemon workers too,
  * or the JVM could exit between a worker's death and its replacement.
  */
-public final class Supervisor {
+public final class Supervisor implements Driver {
     private static final long SHUTDOWN_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long START_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** A constant field is made when the class loads, but a literal only when it is first reached. */
+    private static final String ROUND_FAILED = "a round of supervision failed";
 
     private final Rules rules;
     private final Thread thread;
@@ -112,7 +116,7 @@ public final class Supervisor {
             }
         } catch (RuntimeException | Error e) {
             // Most likely the heap is exhausted. The next round starts afresh.
-            log.warn(() -> "a round of supervision failed", e);
+            log.warnSafely(ROUND_FAILED, e);
         }
     }
 
@@ -129,25 +133,35 @@ public final class Supervisor {
         LockSupport.unpark(thread);
     }
 
-    /** Begins the shutdown, or turns it into a halt. Returns whether this was the first call. */
+    @Override
     public boolean beginShutdown(Duration deadline, boolean drain) {
         boolean first = shutdown.begin(deadline, drain);
         wake();
         return first;
     }
 
+    @Override
     public ShutdownReport awaitShutdown() {
         return shutdown.await(thread);
     }
 
-    /** Whether the caller is on one of the threads that run this pool's callbacks. */
+    @Override
     public boolean isCallbackThread() {
         Thread caller = Thread.currentThread();
-        return caller == thread
-                || caller == events.thread()
-                || wardens.stream().flatMap(ShardWarden::workers).anyMatch(worker -> worker.thread() == caller);
+        return caller == thread || caller == events.thread() || workers().anyMatch(worker -> worker.thread() == caller);
     }
 
+    @Override
+    public boolean helpOut() {
+        return false;
+    }
+
+    @Override
+    public Stream<Worker> workers() {
+        return wardens.stream().flatMap(ShardWarden::workers);
+    }
+
+    @Override
     public EventFeed events() {
         return events;
     }

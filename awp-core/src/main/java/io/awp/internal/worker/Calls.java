@@ -1,6 +1,7 @@
 package io.awp.internal.worker;
 
 import io.awp.ErrorPolicy;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,16 +12,32 @@ final class Calls {
     private final Seat seat;
     private final Worker worker;
     private final Overseer overseer;
+    private final boolean threadless;
 
     Calls(CallGuard guard, Seat seat, Worker worker, Overseer overseer) {
         this.worker = worker;
         this.overseer = overseer;
         this.guard = guard;
         this.seat = seat;
+        this.threadless = seat.crew.setup().extras().threadless();
     }
 
     CallGuard guard() {
         return guard;
+    }
+
+    boolean isThreadless() {
+        return threadless;
+    }
+
+    /** Throws what user code threw, wrapped if it is checked. */
+    static RuntimeException rethrow(Throwable thrown) {
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        throw thrown instanceof RuntimeException unchecked
+                ? unchecked
+                : new UndeclaredThrowableException(thrown, thrown.toString());
     }
 
     long enter(Activity activity) {
@@ -33,7 +50,9 @@ final class Calls {
             leaveStalled(ticket);
         }
         // An interrupt that the call left behind must not reach the next call, nor keep the worker from parking.
-        Thread.interrupted();
+        if (Thread.interrupted() && threadless) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** The lock waits out a supervisor that is still acting on this call. */
@@ -85,6 +104,10 @@ final class Calls {
     void leave(long ticket, @Nullable Throwable thrown) {
         if (thrown == null) {
             leave(ticket);
+        } else if (threadless) {
+            leave(ticket);
+            seat.callbackErrors.incrementAndGet();
+            throw rethrow(thrown);
         } else {
             log(CallGuard.activity(ticket), thrown);
             leave(ticket);

@@ -3,10 +3,12 @@ package io.awp.internal.worker;
 import io.awp.Frame;
 import io.awp.Key;
 import io.awp.internal.routing.InternedKey;
+import io.awp.internal.shard.Gate;
 import io.awp.internal.shard.Leftover;
 import io.awp.internal.shard.Shard;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,10 @@ public final class Crew {
     private final WorkerSetup setup;
     private final List<Seat> seats = new ArrayList<>();
     private final AtomicInteger openBarriers = new AtomicInteger();
+
+    // Guarded by the shard's lock.
+    private @Nullable CountDownLatch lastMark;
+    private long lastMarkAt;
 
     public Crew(Shard shard, int size, WorkerSetup setup) {
         this.shard = shard;
@@ -59,6 +65,29 @@ public final class Crew {
                 }
             }
         });
+    }
+
+    /** Returns a latch that opens once all that is reserved now has been handled, or null if the shard has stopped. */
+    public @Nullable CountDownLatch mark() {
+        synchronized (shard.lock()) {
+            if (shard.gate().has(Gate.CLOSED | Gate.HALTED)) {
+                return null;
+            }
+            long horizon = shard.rings().horizon();
+            // Callers that keep timing out on a stuck shard must not pile barriers up.
+            if (lastMark == null || lastMarkAt != horizon) {
+                CountDownLatch passed = new CountDownLatch(1);
+                lastMark = passed;
+                lastMarkAt = horizon;
+                addBarrier(horizon, null, passed::countDown);
+            }
+            return lastMark;
+        }
+    }
+
+    /** The frames and tasks that the workers have finished. */
+    public long finished() {
+        return seats.stream().mapToLong(Seat::finished).sum();
     }
 
     private void addBarrier(long position, @Nullable Key retired, Runnable then) {

@@ -7,6 +7,7 @@ import io.awp.internal.ring.PayloadView;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.Leftover;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's reusable frame, or a lasting view of one that was left over. */
@@ -79,6 +80,11 @@ public final class FrameView extends PayloadView implements Frame {
     @Override
     public boolean isAbandoned() {
         return guard != null && guard.state() == CallGuard.REVOKED;
+    }
+
+    @Override
+    public Optional<Runnable> task() {
+        return Optional.ofNullable(noteOfTask());
     }
 
     @Override

@@ -31,6 +31,15 @@ public final class RateLimitedLog {
                 error);
     }
 
+    /** Allocates nothing outside a guard, so that it cannot throw even on a full heap. */
+    public void warnSafely(String message, Throwable error) {
+        try {
+            warn(() -> message, error);
+        } catch (RuntimeException | Error ignored) {
+            // There is no room to report it.
+        }
+    }
+
     /** Logs with no limit. A logging back end that throws does not take the calling thread down. */
     public static void write(String message, @Nullable Throwable error) {
         try {

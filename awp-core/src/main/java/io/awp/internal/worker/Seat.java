@@ -1,7 +1,10 @@
 package io.awp.internal.worker;
 
 import io.awp.Key;
+import io.awp.Timing;
+import io.awp.internal.recording.Samples;
 import io.awp.internal.ring.Handles;
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Padded;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.shard.Leftover;
@@ -28,6 +31,10 @@ public class Seat extends Padded {
     private final AtomicLong errors = new AtomicLong();
     private final AtomicLong restarts = new AtomicLong();
     private final AtomicLong stalls = new AtomicLong();
+    private final AtomicLong parks = new AtomicLong();
+    private final AtomicLong budgetViolations = new AtomicLong();
+    private final Progress progress = new Progress();
+    private final @Nullable Samples samples;
 
     /** Guarded by the shard's lock. */
     private final ArrayDeque<Barrier> barriers = new ArrayDeque<>();
@@ -45,7 +52,7 @@ public class Seat extends Padded {
     volatile int cpu = Pinning.UNPINNED;
 
     /** The first barrier's position. */
-    volatile long nextBarrier = Long.MAX_VALUE;
+    private volatile long nextBarrier = Long.MAX_VALUE;
 
     private volatile long processed;
     private volatile @Nullable Worker worker;
@@ -56,6 +63,7 @@ public class Seat extends Padded {
         this.crew = crew;
         this.place = place;
         this.index = index;
+        this.samples = crew.setup().extras().timing() == Timing.OFF ? null : new Samples();
         this.segment = crew.shard().rings().first();
         this.reader = RingReader.of(segment.ring());
     }
@@ -118,6 +126,17 @@ public class Seat extends Padded {
         }
     }
 
+    /** Counts a frame that a dying worker still holds, as on a full heap, so that the next does not take it again. */
+    final void dropHeld() {
+        if (reader.isHolding()) {
+            if (Header.isAccepted(reader.held())) {
+                countError();
+            }
+            reader.finish();
+            reader.release();
+        }
+    }
+
     /** Gives up the unfinished frame, if any. Neither it nor anything after it in its ring is ever freed. */
     public final @Nullable Leftover surrender() {
         Leftover unfinished = owed != null ? owed.frame : null;
@@ -127,6 +146,10 @@ public class Seat extends Padded {
         }
         reader.abandon();
         return unfinished;
+    }
+
+    final boolean isBarrierDue() {
+        return reader.position() >= nextBarrier;
     }
 
     final void addBarrier(Barrier barrier) {
@@ -157,6 +180,35 @@ public class Seat extends Padded {
 
     public final long errors() {
         return errors.get();
+    }
+
+    public final long finished() {
+        return processed() + errors();
+    }
+
+    /** The more often this is called, the more exact it is. */
+    public final long nanosSinceProgress() {
+        return progress.observe(finished());
+    }
+
+    public final @Nullable Samples samples() {
+        return samples;
+    }
+
+    final void countPark() {
+        parks.incrementAndGet();
+    }
+
+    public final long parks() {
+        return parks.get();
+    }
+
+    final void countBudgetViolation() {
+        budgetViolations.incrementAndGet();
+    }
+
+    public final long budgetViolations() {
+        return budgetViolations.get();
     }
 
     public final long callbackErrors() {

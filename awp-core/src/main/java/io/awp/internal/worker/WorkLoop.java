@@ -12,41 +12,41 @@ import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a shard's frames and hands them to one handler, until the shard is drained or halted. */
+/** A worker's round of batches, barriers, chores and waiting, until its shard is drained or halted. */
 final class WorkLoop {
-    private static final int MAX_BATCH = 256;
-
+    final Batches batches;
     private final Seat seat;
     private final Shard shard;
     private final Gate gate;
     private final RingChain rings;
     private final RingReader reader;
     private final Calls calls;
-    private final CallGuard guard;
-    private final FrameView frame;
     private final FrameHandler handler;
     private final Waiting waiting;
     private final @Nullable IdleStrategy idleStrategy;
-
-    /** Where the current run of records becomes long enough for the {@link Pacer}. */
-    private long runEnd;
+    private final @Nullable Chores chores;
 
     /** The shard is closed, and its last frame has been taken. */
     private boolean drained;
 
-    WorkLoop(Seat seat, Calls calls, FrameView frame, FrameHandler handler, @Nullable IdleStrategy idleStrategy) {
+    WorkLoop(
+            Seat seat,
+            Calls calls,
+            FrameView frame,
+            FrameHandler handler,
+            @Nullable IdleStrategy idleStrategy,
+            @Nullable Chores chores) {
+        this.batches = new Batches(seat, calls, frame, handler);
         this.seat = seat;
         this.shard = seat.crew.shard();
         this.gate = shard.gate();
         this.rings = shard.rings();
         this.reader = seat.reader;
         this.calls = calls;
-        this.guard = calls.guard();
-        this.frame = frame;
         this.handler = handler;
         this.waiting = seat.crew.setup().waiting();
         this.idleStrategy = idleStrategy;
-        this.runEnd = Pacer.startRun(reader);
+        this.chores = chores;
     }
 
     /** Returns when the worker's job is done. An {@link Error} from the handler is thrown on, once it is counted. */
@@ -54,109 +54,57 @@ final class WorkLoop {
         // Its hook was abandoned, and is not called twice.
         finishBarrier();
         long emptyPolls = 0;
-        while (!gate.has(Gate.HALTED)) {
-            if (runBatch() > 0) {
+        while (!isOver()) {
+            int records = batches.run(batchLimit());
+            boolean moved = records > 0 || stepAside();
+            if (runChores(records) > 0 || moved) {
                 emptyPolls = 0;
-            } else if (isBarrierDue()) {
-                passBarrier();
-            } else if (canAdvance()) {
-                advance();
-            } else if (isFinished()) {
-                return;
             } else {
                 idle(emptyPolls++);
             }
         }
     }
 
-    /** Returns the number of records that it took. */
-    private int runBatch() {
-        RingReader reader = this.reader;
-        int records = 0;
-        boolean anyFrame = false;
-        while (records < MAX_BATCH) {
-            long word = reader.peek();
-            // Read after the word: a barrier that was added before this frame was committed must come first.
-            if (!Header.isReady(word) || isBarrierDue() || gate.has(Gate.HALTED)) {
-                break;
-            }
-            if (reader.take(word)) {
-                records++;
-                if (Header.isAccepted(word)) {
-                    anyFrame = true;
-                    deliver(word);
-                }
-                if (reader.finish() || gate.has(Gate.WAITERS)) {
-                    release();
-                }
-            }
-        }
-        if (records > 0) {
-            release();
-        }
-        if (anyFrame) {
-            endBatch();
-        }
-        return records;
+    /** One round for a threadless pool. Returns the work that the agent reported. */
+    int poll() {
+        finishBarrier();
+        int records = isOver() ? 0 : batches.run(batchLimit());
+        do {
+            reader.peek();
+        } while (!gate.has(Gate.HALTED) && stepAside());
+        return isOver() ? 0 : runChores(records);
     }
 
-    private void endBatch() {
-        long ticket = guard.enter(Activity.BATCH_HOOK);
-        try {
-            handler.onBatchEnd();
-        } catch (Throwable t) {
-            calls.leave(ticket, t);
-            return;
-        }
-        calls.leave(ticket);
+    /** Whether a {@link #poll} would take a record. */
+    boolean hasRecord() {
+        return !isOver() && Header.isReady(reader.peek());
     }
 
-    private void deliver(long word) {
-        FrameView frame = this.frame;
-        frame.begin(reader.ring(), reader.position(), word, seat.sequence());
-        long ticket = guard.enter(Activity.HANDLER);
-        try {
-            handler.onFrame(frame);
-        } catch (Throwable t) {
-            calls.leave(ticket);
-            reportFailure(t);
-            return;
-        }
-        frame.end();
-        calls.leave(ticket);
-        seat.countProcessed();
+    boolean isOver() {
+        return gate.has(Gate.HALTED) || (drained && !seat.crew.hasOpenBarriers());
     }
 
-    private void reportFailure(Throwable failure) {
-        try {
-            calls.reportFailure(frame, failure);
-        } catch (Error e) {
-            // The heap is too full even to report it. The frame must not be left for the next worker to take again.
-            seat.countError();
-            throw die(e);
-        }
-        if (failure instanceof Error error) {
-            throw die(error);
-        }
+    private int batchLimit() {
+        return chores == null ? Batches.MAX_RECORDS : chores.batchLimit();
     }
 
-    private Error die(Error error) {
-        reader.finish();
-        release();
-        return error;
+    private int runChores(int lastBatch) {
+        return chores == null || gate.has(Gate.HALTED) ? 0 : chores.run(lastBatch);
     }
 
-    void release() {
-        reader.release();
-        shard.wakeProducer();
-        if (reader.position() >= runEnd) {
-            runEnd = Pacer.startRun(reader);
-            Pacer.keepDistance(reader);
+    /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
+    private boolean stepAside() {
+        if (gate.has(Gate.HALTED)) {
+            return true;
         }
-    }
-
-    private boolean isBarrierDue() {
-        return reader.position() >= seat.nextBarrier;
+        if (seat.isBarrierDue()) {
+            passBarrier();
+        } else if (canAdvance()) {
+            advance();
+        } else {
+            return false;
+        }
+        return true;
     }
 
     private void passBarrier() {
@@ -195,13 +143,9 @@ final class WorkLoop {
         shard.wakeWorkers();
     }
 
-    private boolean isFinished() {
-        return drained && !seat.crew.hasOpenBarriers();
-    }
-
     private void idle(long emptyPolls) {
         if (emptyPolls == Pacer.GAP_POLLS) {
-            runEnd = Pacer.startRun(reader);
+            batches.endRun();
         }
         if (idleStrategy != null) {
             calls.callback(Activity.IDLE, emptyPolls == 0 ? WorkLoop::idleAfresh : IdleStrategy::idle, idleStrategy);
@@ -222,12 +166,13 @@ final class WorkLoop {
     /** The worker's half of the handshake in {@link Shard}. */
     void park() {
         gate.set(Gate.SLEEPERS);
-        if (!Header.isReady(reader.peek())
-                && !isBarrierDue()
-                && !canAdvance()
-                && !isFinished()
-                && !gate.has(Gate.HALTED)) {
-            LockSupport.park(shard);
+        if (!Header.isReady(reader.peek()) && !seat.isBarrierDue() && !canAdvance() && !isOver()) {
+            seat.countPark();
+            if (chores == null) {
+                LockSupport.park(shard);
+            } else {
+                LockSupport.parkNanos(shard, chores.nanosUntilDue());
+            }
             Thread.interrupted();
         }
     }

@@ -1,15 +1,13 @@
 package io.awp.internal.worker;
 
-import io.awp.FrameHandler;
 import io.awp.Key;
 import io.awp.WorkerContext;
+import io.awp.WorkerMetrics;
 import io.awp.internal.ring.Ring;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
-import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's time in a {@link Seat}: pin, get a handler, run the {@link WorkLoop}, stop. */
@@ -22,14 +20,15 @@ public final class Worker implements WorkerContext {
     private final long startTicket = guard.state();
     private final Calls calls;
     private final FrameView frame;
-    private final Thread thread;
+    private final Shift shift;
+
+    /** It changes only in a threadless pool. */
+    private volatile Thread thread;
+
     /** Completes with whether this worker gets the seat. */
     private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
 
     private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
-
-    /** The handler that has had its start hook and not yet its stop hook. */
-    private @Nullable FrameHandler started;
 
     private volatile @Nullable Throwable death;
     private volatile long endedAtNanos;
@@ -49,6 +48,7 @@ public final class Worker implements WorkerContext {
         this.overseer = overseer;
         this.calls = new Calls(guard, seat, this, overseer);
         this.frame = new FrameView(setup, seat.crew.shard().rings().current(), guard);
+        this.shift = new Shift(this, setup, calls, frame);
         if (threads == null) {
             this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
             thread.setDaemon(true);
@@ -75,7 +75,7 @@ public final class Worker implements WorkerContext {
             }
             calls.leave(startTicket);
             serve();
-            stop();
+            shift.stop();
             exit();
         } catch (Dismissed e) {
             stopDismissed();
@@ -101,18 +101,12 @@ public final class Worker implements WorkerContext {
                 return;
             }
             pin();
-            FrameHandler handler =
-                    make("handler factory", () -> setup.handlers().create(this));
-            Supplier<? extends IdleStrategy> custom = setup.waiting().custom();
-            IdleStrategy idleStrategy = custom == null ? null : make("idle strategy supplier", custom);
-            ready.complete(null);
-            started = handler;
-            calls.callback(Activity.START_HOOK, FrameHandler::onStart, handler, this);
-            new WorkLoop(seat, calls, frame, handler, idleStrategy).run();
+            shift.start(() -> ready.complete(null)).run();
         } catch (Dismissed e) {
             throw e;
         } catch (Throwable t) {
             death = t;
+            seat.dropHeld();
             if (!ready.isDone()) {
                 ready.completeExceptionally(t);
             }
@@ -147,35 +141,26 @@ public final class Worker implements WorkerContext {
         }
     }
 
-    private <T> T make(String what, Supplier<? extends T> factory) {
-        long ticket = calls.enter(Activity.FACTORY);
-        try {
-            return Objects.requireNonNull(factory.get(), () -> "the " + what + " returned null");
-        } finally {
-            calls.leave(ticket);
-        }
-    }
-
-    private void stop() {
-        FrameHandler handler = started;
-        started = null;
-        if (handler != null) {
-            calls.callback(Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
-        }
-    }
-
-    /** The seat is no longer this thread's, so the hook runs unguarded and counts for nothing. */
     private void stopDismissed() {
         ready.completeExceptionally(new IllegalStateException("the pool stopped before this worker was ready"));
         frame.end();
         Thread.interrupted();
-        if (started != null) {
-            try {
-                started.onStop(this);
-            } catch (Throwable t) {
-                calls.log(Activity.STOP_HOOK, t);
-            }
-        }
+        shift.stopDismissed();
+    }
+
+    WorkLoop startOnCaller() {
+        calls.leave(startTicket);
+        return shift.start(() -> {});
+    }
+
+    void moveToCaller() {
+        thread = Thread.currentThread();
+        seat.assign(this);
+    }
+
+    void stopOnCaller() {
+        shift.stop();
+        exit();
     }
 
     /**
@@ -195,6 +180,24 @@ public final class Worker implements WorkerContext {
             }
         }
         return null;
+    }
+
+    /** What the worker is doing, given whether its shard has a backlog. */
+    public WorkerMetrics.State state(boolean backlog) {
+        long state = guard.state();
+        if (state < 0) {
+            return WorkerMetrics.State.STOPPED;
+        }
+        if (CallGuard.isCall(state) && CallGuard.activity(state) != Activity.IDLE) {
+            return state == CallGuard.flagged(state) ? WorkerMetrics.State.STALLED : WorkerMetrics.State.BUSY;
+        }
+        if (calls.isThreadless()) {
+            return WorkerMetrics.State.IDLE;
+        }
+        if (LockSupport.getBlocker(thread) == seat.crew.shard()) {
+            return WorkerMetrics.State.PARKED;
+        }
+        return backlog ? WorkerMetrics.State.BUSY : WorkerMetrics.State.IDLE;
     }
 
     public long callState() {

@@ -15,4 +15,5 @@ public record WorkerSetup(
         Waiting waiting,
         Pinning pinning,
         boolean timestamps,
+        Extras extras,
         RateLimitedLog log) {}

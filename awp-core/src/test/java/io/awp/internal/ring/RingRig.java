@@ -2,6 +2,7 @@ package io.awp.internal.ring;
 
 import io.awp.FrameRing;
 import io.awp.RingMode;
+import io.awp.Timing;
 import java.util.Arrays;
 
 /** A ring with room for {@link #FRAMES} frames, for one stress sample. A frame is one byte value, its tag, repeated. */
@@ -23,7 +24,7 @@ final class RingRig {
     private int tag;
 
     RingRig(RingMode mode) {
-        ring = new Ring(mode, FRAMES * SPAN, 0);
+        ring = new Ring(mode, FRAMES * SPAN, 0, Timing.OFF);
         cursor = RingReader.of(ring);
         writer = new StandaloneWriter(ring, null);
         reader = new StandaloneReader(cursor, null);

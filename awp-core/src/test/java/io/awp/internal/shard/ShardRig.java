@@ -4,6 +4,7 @@ import io.awp.Claim;
 import io.awp.Producer;
 import io.awp.RingMode;
 import io.awp.Router;
+import io.awp.Timing;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.routing.InternedKey;
@@ -23,10 +24,10 @@ public final class ShardRig {
     private static final byte[] PAYLOAD = new byte[CAPACITY / FRAMES - Header.PAYLOAD_OFFSET];
     private static final int SHAPE = Header.shape(PAYLOAD.length, false);
 
-    public final Shard shard = new Shard("stress", 0, RingMode.MPSC, CAPACITY, 1);
+    public final Shard shard = new Shard("stress", 0, RingMode.MPSC, CAPACITY, Timing.OFF, 1);
     private final Ring ring = shard.rings().current();
     private final ClaimRegistry claims = new ClaimRegistry();
-    private final Inlet inlet = new Inlet(shard, RingMode.MPSC, false, claims, 1);
+    private final Inlet inlet = new Inlet(shard, new InletSetup(RingMode.MPSC, false, Timing.OFF, 1, claims));
     private final Producer producer = new PoolProducer(KEYS, new Inlet[] {inlet}, claims);
 
     /** Submits a frame, and blocks while the ring is full. */

@@ -92,7 +92,7 @@ public class ProducerParkStress {
         @Actor
         public void worker(Z_Result r) {
             awaitQueueing();
-            loop.release();
+            loop.batches.release();
             r.r1 = comesBack(PATIENCE_LEFT.get());
             if (!r.r1) {
                 PATIENCE_LEFT.set(TimeUnit.MILLISECONDS.toNanos(10));

@@ -2,6 +2,7 @@ package io.awp.internal.worker;
 
 import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
+import io.awp.Timing;
 import io.awp.WorkerContext.StartReason;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardRig;
@@ -47,6 +48,7 @@ final class WorkerRig {
                 Waiting.YIELDING,
                 new Pinning(List.of(), false, null),
                 false,
+                new Extras(Timing.OFF, Extras.NEVER, Extras.NEVER, null, false),
                 new RateLimitedLog("stress"));
         seat = new Crew(shard, 1, setup).seats().get(0);
         worker = new Worker(seat, StartReason.POOL_START, NO_SUPERVISION, task -> {
@@ -65,6 +67,6 @@ final class WorkerRig {
     WorkLoop newLoop() {
         CallGuard guard = new CallGuard();
         FrameView frame = new FrameView(seat.crew.setup(), shard.rings().current(), guard);
-        return new WorkLoop(seat, new Calls(guard, seat, worker, NO_SUPERVISION), frame, handler, null);
+        return new WorkLoop(seat, new Calls(guard, seat, worker, NO_SUPERVISION), frame, handler, null, null);
     }
 }

@@ -1,0 +1,13 @@
+package io.awp;
+
+import io.awp.internal.metrics.KeyShare;
+
+/** An immutable estimate, from the timed frames, of one key's part of its shard's recent traffic. */
+public sealed interface HotKey permits KeyShare {
+
+    /** Returns the key, which may have been retired since. */
+    Key key();
+
+    /** Returns its part of the shard's frames, from 0 to 1. */
+    double share();
+}

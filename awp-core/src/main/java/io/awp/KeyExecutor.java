@@ -1,0 +1,21 @@
+package io.awp;
+
+import io.awp.internal.shard.TaskInlet;
+import java.util.concurrent.Executor;
+
+/**
+ * Runs tasks on one key's worker, in order with the shard's frames, so a task can use the key's state with no lock. Any
+ * thread that may submit to the shard may use it, and it allocates nothing.
+ *
+ * <p>A task is refused, supervised and counted as a frame is. If it throws, the {@link ErrorHandler} gets an empty frame
+ * whose {@link Frame#task()} it is. A worker must not wait for a task of its own shard.
+ */
+public sealed interface KeyExecutor extends Executor permits TaskInlet {
+
+    /** Queues a task, blocking while the ring is full. */
+    @Override
+    void execute(Runnable task);
+
+    /** Queues a task if there is room now, and returns whether it did. It never parks. */
+    boolean tryExecute(Runnable task);
+}

@@ -1,0 +1,68 @@
+package io.awp.internal.pool;
+
+import io.awp.internal.shard.Gate;
+import io.awp.internal.supervision.Driver;
+import io.awp.internal.supervision.Threads;
+import io.awp.internal.worker.Crew;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@link io.awp.WorkerPool#awaitHandled}. */
+final class HandledWait {
+    /** How soon a wait notices that its shard has stopped. */
+    private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final Driver driver;
+    private final long untilNanos;
+
+    HandledWait(Driver driver, Duration timeout) {
+        this.driver = driver;
+        this.untilNanos = System.nanoTime() + Threads.nanos(timeout);
+    }
+
+    boolean await(List<Crew> crews) {
+        Thread caller = Thread.currentThread();
+        if (driver.isCallbackThread()
+                && crews.stream().anyMatch(crew -> crew.shard().isWorker(caller))) {
+            throw new IllegalStateException(
+                    "a worker cannot call awaitHandled on its own pool: it would wait for itself");
+        }
+        List<@Nullable CountDownLatch> marks = new ArrayList<>();
+        crews.forEach(crew -> marks.add(crew.mark()));
+        try {
+            for (int i = 0; i < crews.size(); i++) {
+                if (!await(crews.get(i), marks.get(i))) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (InterruptedException e) {
+            caller.interrupt();
+            return false;
+        }
+    }
+
+    /** A shard that is closed or halted has no mark, or may never pass it, so there the counts decide. */
+    private boolean await(Crew crew, @Nullable CountDownLatch mark) throws InterruptedException {
+        CountDownLatch passed = mark != null ? mark : new CountDownLatch(1);
+        while (true) {
+            boolean helped = driver.helpOut();
+            boolean halted = crew.shard().gate().has(Gate.HALTED);
+            if (passed.getCount() == 0
+                    || ((halted || mark == null) && crew.shard().rings().submitted() <= crew.finished())) {
+                return true;
+            }
+            long left = untilNanos - System.nanoTime();
+            if (halted || left <= 0) {
+                return false;
+            }
+            if (passed.await(helped ? 0 : Math.min(left, SLICE_NANOS), TimeUnit.NANOSECONDS)) {
+                return true;
+            }
+        }
+    }
+}

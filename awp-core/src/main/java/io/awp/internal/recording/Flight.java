@@ -1,0 +1,42 @@
+package io.awp.internal.recording;
+
+import io.awp.PoolEvent;
+import io.awp.ShutdownReport;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/** Sends events to JDK Flight Recorder. Until that has been started, it loads none of their classes and allocates nothing. */
+public final class Flight {
+    /** A trimmed runtime may lack the module. */
+    private static final boolean PRESENT =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+    private Flight() {}
+
+    private static boolean isOn() {
+        return PRESENT && FlightRecorder.isInitialized();
+    }
+
+    public static void supervision(String pool, PoolEvent event) {
+        if (isOn()) {
+            FlightEvents.supervision(pool, event);
+        }
+    }
+
+    /** Returns what to pass to {@link #endWait}, for a producer that is about to park. */
+    public static @Nullable Object beginWait() {
+        return isOn() ? FlightEvents.beginWait() : null;
+    }
+
+    public static void endWait(@Nullable Object wait, String pool, int shard) {
+        if (wait != null) {
+            FlightEvents.endWait(wait, pool, shard);
+        }
+    }
+
+    public static void shutdown(String pool, ShutdownReport report) {
+        if (isOn()) {
+            FlightEvents.shutdown(pool, report);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.awp.internal.worker;
+
+import io.awp.WorkerContext;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Worker} that runs in steps on whichever thread calls it, one thread at a time. */
+public final class BorrowedWorker {
+    private final Worker worker;
+    private @Nullable WorkLoop loop;
+
+    public BorrowedWorker(Seat seat, Overseer overseer) {
+        worker = new Worker(seat, WorkerContext.StartReason.POOL_START, overseer, task -> Thread.currentThread());
+        worker.takeSeat();
+    }
+
+    public void start() {
+        loop = worker.startOnCaller();
+    }
+
+    /** Returns the work that the agent reported. */
+    public int poll() {
+        if (worker.thread() != Thread.currentThread()) {
+            worker.moveToCaller();
+        }
+        return Objects.requireNonNull(loop).poll();
+    }
+
+    public boolean hasRecord() {
+        return Objects.requireNonNull(loop).hasRecord();
+    }
+
+    public boolean isOver() {
+        return Objects.requireNonNull(loop).isOver();
+    }
+
+    /** The frames and tasks that it has finished. */
+    public long finished() {
+        return worker.seat().finished();
+    }
+
+    /** Runs the stop hooks, and leaves the seat. If a hook throws, call it again until it {@link #hasStopped}. */
+    public void stop() {
+        worker.stopOnCaller();
+    }
+
+    public boolean hasStopped() {
+        return worker.hasExited();
+    }
+}
