@@ -4,9 +4,13 @@ module io.awp {
     requires static transitive org.jspecify;
     requires affinity;
     requires HdrHistogram;
-    requires jdk.jfr;
     requires org.jctools.core;
     requires org.slf4j;
 
+    // Optional. If these were transitive, no module could compile against this one without them.
+    requires static jdk.jfr;
+    requires static micrometer.core;
+
     exports io.awp;
+    exports io.awp.micrometer;
 }

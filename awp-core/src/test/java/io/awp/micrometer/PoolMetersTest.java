@@ -1,0 +1,114 @@
+package io.awp.micrometer;
+
+import static io.awp.testing.Pools.submitIds;
+import static io.awp.testing.Pools.tiny;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.awp.PoolMetrics;
+import io.awp.RejectedException.Reason;
+import io.awp.ThreadlessPool;
+import io.awp.Timing;
+import io.awp.WorkerPool;
+import io.awp.testing.Payloads;
+import io.awp.testing.Pools;
+import io.awp.testing.Stalls;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MockClock;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.simple.SimpleConfig;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class PoolMetersTest {
+    private final MockClock clock = new MockClock();
+    private final MeterRegistry registry = new SimpleMeterRegistry(SimpleConfig.DEFAULT, clock);
+
+    @Test
+    void metersShowThePoolAndOutliveACollection() {
+        try (ThreadlessPool pool =
+                tiny(frame -> {}).name("md").workers(2).maxKeys(7).startThreadless()) {
+            new PoolMeters(pool).bindTo(registry);
+            System.gc();
+            pool.key("trades", "BTCUSDT");
+            submitIds(pool, pool.keyForShard(1), 5);
+            pool.drain();
+            int queued = 0;
+            while (pool.trySubmit(pool.keyForShard(0), Payloads.of(queued))) {
+                queued++;
+            }
+            Pools.assertRejected(Reason.SELF_WAIT, () -> pool.submit(pool.keyForShard(0), new byte[Pools.LARGEST]));
+
+            assertThat(value("awp.processed", "pool", "md", "worker", "1")).isEqualTo(5);
+            assertThat(value("awp.processed", "worker", "0")).isZero();
+            assertThat(value("awp.submitted", "shard", "1")).isEqualTo(5);
+            assertThat(value("awp.depth", "shard", "0")).isEqualTo(queued);
+            assertThat(value("awp.ring.capacity.bytes", "shard", "0")).isEqualTo(Pools.TINY_RING);
+            assertThat(value("awp.shard.open", "shard", "0")).isOne();
+            assertThat(value("awp.refusals", "reason", "full")).isOne();
+            assertThat(value("awp.refusals", "reason", "self_wait")).isOne();
+            assertThat(value("awp.refusals", "reason", "closed")).isZero();
+            assertThat(value("awp.keys")).isOne();
+            assertThat(value("awp.keys.limit")).isEqualTo(7);
+            assertThat(value("awp.since.progress", "worker", "0")).isNotNegative();
+            assertThat(registry.getMeters()).allSatisfy(meter -> {
+                assertThat(meter.getId().getName()).startsWith("awp.");
+                assertThat(meter.getId().getTags())
+                        .extracting(Tag::getKey)
+                        .contains("pool")
+                        .isSubsetOf("pool", "shard", "worker", "reason", "percentile");
+            });
+        }
+    }
+
+    @Test
+    void theMetersOfOneScrapeShareASnapshot() {
+        try (ThreadlessPool pool = tiny(frame -> {}).startThreadless()) {
+            new PoolMeters(pool).bindTo(registry);
+            assertThat(value("awp.submitted")).isZero();
+            submitIds(pool, pool.keyForShard(0), 3);
+            pool.drain();
+            assertThat(value("awp.processed")).isZero();
+            clock.add(Duration.ofMillis(100));
+            assertThat(value("awp.processed")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void readsWithoutAPauseStillGetANewSnapshotEachSecond() {
+        try (WorkerPool pool = tiny(frame -> {}).startThreadless()) {
+            Readings readings = new Readings(pool::metrics, clock);
+            PoolMetrics first = readings.current();
+            for (int i = 0; i < 19; i++) {
+                clock.add(Duration.ofMillis(50));
+                assertThat(readings.current()).isSameAs(first);
+            }
+            clock.add(Duration.ofMillis(50));
+            assertThat(readings.current()).isNotSameAs(first);
+        }
+    }
+
+    @Test
+    void aSlowCallShowsForAMinuteAndIsThenForgotten() {
+        try (ThreadlessPool pool = tiny(frame -> Stalls.letPass(Duration.ofMillis(5)))
+                .timing(Timing.EVERY_FRAME)
+                .startThreadless()) {
+            new PoolMeters(pool).bindTo(registry);
+            submitIds(pool, pool.keyForShard(0), 1);
+            pool.drain();
+            for (int seconds = 5; seconds <= 60; seconds += 5) {
+                clock.add(5, TimeUnit.SECONDS);
+                assertThat(value("awp.handler.time", "percentile", "99")).isBetween(0.005, 30.0);
+                assertThat(value("awp.handler.time.max")).isBetween(0.005, 30.0);
+            }
+            clock.add(15, TimeUnit.SECONDS);
+            assertThat(value("awp.handler.time.max")).isNaN();
+            assertThat(value("awp.processed")).isOne();
+        }
+    }
+
+    private double value(String name, String... tags) {
+        return registry.get(name).tags(tags).meter().measure().iterator().next().getValue();
+    }
+}
