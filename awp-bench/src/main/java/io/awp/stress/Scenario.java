@@ -1,5 +1,7 @@
 package io.awp.stress;
 
+import io.awp.Timing;
+
 import io.awp.ErrorPolicy;
 import io.awp.RingMode;
 import io.awp.StallPolicy;
@@ -23,6 +25,7 @@ record Scenario(
         int ringBytes,
         WaitStrategy waiting,
         boolean timestamps,
+ Timing timing, boolean ticks,
         int producers,
         int frames,
         int maxPayload,
@@ -61,7 +64,7 @@ record Scenario(
                         WaitStrategy.parking(),
                         WaitStrategy.yielding(),
                         WaitStrategy.idling(BackoffIdleStrategy::new)),
-                random.nextInt(4) == 0,
+                random.nextInt(4) == 0, pick(random, Timing.values()), random.nextInt(4) == 0,
                 producers,
                 frames,
                 maxPayload,
@@ -78,7 +81,7 @@ record Scenario(
     }
 
     WorkerPool.Builder builder() {
-        return WorkerPool.builder()
+        WorkerPool.Builder builder = WorkerPool.builder().timing(timing)
                 .ringMode(mode)
                 .workers(shards * workersPerShard)
                 .workersPerShard(workersPerShard)
@@ -91,6 +94,7 @@ record Scenario(
                 .stallPolicy(stallPolicy)
                 .errorPolicy(errorPolicy)
                 .restartBudget(restartBudget, Duration.ofMinutes(1));
+ return ticks ? builder.tickInterval(Duration.ofMillis(1)) : builder;
     }
 
     boolean isOrdered() {
