@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * the ring belongs to the first thread that uses it, until that thread closes its handle or dies; any other thread
  * gets an {@link IllegalStateException}.
  */
+@SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface FrameRing permits StandaloneRing {
 
     /**

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It is not thread-safe, but may be made on one thread and handed to another. The pool remembers it until it is
  * closed or its thread ends.
  */
+@SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface Producer extends AutoCloseable permits PoolProducer {
 
     /** Reserves {@code length} payload bytes on the key's shard, blocking while the ring is full. */

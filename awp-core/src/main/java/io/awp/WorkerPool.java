@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
  */
+@SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {
 
     /** Returns a builder with the default settings. Only a handler is required. */

@@ -107,6 +107,14 @@ final class Suite {
                 awp(RingMode.MPSC),
                 Entry.of("AWP SPMC", new AwpSetup(RingMode.SPMC, 2, AwpSetup.Style.CLAIMS)),
                 Entry.of("AWP MPMC", new AwpSetup(RingMode.MPMC, 2, AwpSetup.Style.CLAIMS))));
+        rows.add(row(
+                "timing",
+                "The cost of timing, 64 bytes",
+                spinning(TICKS, 1, 1),
+                awp(RingMode.MPSC),
+                Entry.of("AWP untimed", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.UNTIMED))
+                        .target(0.97),
+                Entry.of("AWP all timed", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.ALL_TIMED))));
         for (int bytes : new int[] {8, 32, 256, 4096}) {
             rows.add(againstPeers("payload-" + bytes, "MPSC, " + bytes + " bytes", spinning(Traffic.of(bytes), 1, 1)));
         }

@@ -53,7 +53,10 @@ final class FaultyHandler implements FrameHandler {
     /** The ledger checks the order from one worker to its replacement. */
     private void checkOrder(Frame frame) {
         int stream = Message.producer(frame) * Feeder.KEYS + Message.key(frame);
-        boolean skipped = scenario.isOrdered() && lastSequence >= 0 && frame.sequence() != lastSequence + 1;
+        boolean skipped = scenario.isOrdered()
+                && !scenario.hasTasks()
+                && lastSequence >= 0
+                && frame.sequence() != lastSequence + 1;
         if (skipped || Message.serial(frame) < lastSerials[stream]) {
             violations.add(frame + " came out of order, after frame " + lastSequence);
         }
@@ -82,7 +85,7 @@ final class FaultyHandler implements FrameHandler {
         }
     }
 
-    private static void stall(SplittableRandom random) {
+    static void stall(SplittableRandom random) {
         long until = System.nanoTime() + random.nextLong(STALL_NANOS / 4, STALL_NANOS);
         while (until - System.nanoTime() > 0) {
             Thread.interrupted();

@@ -86,6 +86,10 @@ final class Feeder implements Runnable {
 
     /** Returns whether the frame was accepted. */
     private boolean send(Key key, int number, int serial) {
+        if (scenario.hasTasks() && random.nextInt(4) == 0) {
+            pool.executor(key).execute(ledger.task(index, serial, taskFault()));
+            return true;
+        }
         int length = random.nextInt(Message.MIN_LENGTH, scenario.maxPayload() + 1);
         byte[] bytes = message.write(index, serial, number, length, random);
         switch (random.nextInt(8)) {
@@ -102,6 +106,19 @@ final class Feeder implements Runnable {
             }
         }
         return true;
+    }
+
+    private Runnable taskFault() {
+        if (random.nextInt(scenario.faultEvery()) != 0) {
+            return () -> {};
+        }
+        SplittableRandom own = random.split();
+        return () -> {
+            if (own.nextBoolean()) {
+                throw new FaultyHandler.PlannedError();
+            }
+            FaultyHandler.stall(own);
+        };
     }
 
     private boolean sendInPlace(Key key, byte[] bytes, int length) {

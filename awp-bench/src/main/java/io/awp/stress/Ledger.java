@@ -18,7 +18,7 @@ final class Ledger {
     private final Violations violations;
     private final AtomicIntegerArray fates;
 
-    /** Each frame's sequence times the number of shards, plus its shard. */
+    /** Each frame's sequence times the number of shards, plus its shard; -1 for a task. */
     private final int[] places;
 
     Ledger(Scenario scenario, Violations violations) {
@@ -37,7 +37,39 @@ final class Ledger {
     }
 
     void failed(Frame frame) {
-        mark(frame, new Message(frame.length()), FAILED, "the error handler");
+        if (frame.task().orElse(null) instanceof Task task) {
+            mark(task.index, task, FAILED, "the error handler");
+        } else {
+            mark(frame, new Message(frame.length()), FAILED, "the error handler");
+        }
+    }
+
+    /** Returns a task that stands in for a frame, and goes into the books before it runs {@code then}. */
+    Runnable task(int producer, int serial, Runnable then) {
+        int index = producer * scenario.frames() + serial;
+        places[index] = -1;
+        return new Task(index, then);
+    }
+
+    private final class Task implements Runnable {
+        private final int index;
+        private final Runnable then;
+
+        Task(int index, Runnable then) {
+            this.index = index;
+            this.then = then;
+        }
+
+        @Override
+        public void run() {
+            mark(index, this, HANDLED, "a worker");
+            then.run();
+        }
+
+        @Override
+        public String toString() {
+            return "task " + index;
+        }
     }
 
     private void mark(Frame frame, Message scratch, int fate, String receiver) {
@@ -50,6 +82,10 @@ final class Ledger {
         }
         int index = Message.producer(frame) * scenario.frames() + Message.serial(frame);
         places[index] = (int) frame.sequence() * scenario.shards() + frame.key().shard();
+        mark(index, frame, fate, receiver);
+    }
+
+    private void mark(int index, Object frame, int fate, String receiver) {
         if ((fates.getAndAccumulate(index, fate, (old, bit) -> old | bit) & fate) != 0) {
             violations.add(receiver + " got " + frame + " twice");
         }
@@ -60,6 +96,7 @@ final class Ledger {
         Message scratch = new Message(scenario.maxPayload());
         for (ShardReport shard : report.shards()) {
             shard.unprocessedFrames().forEach(frame -> mark(frame, scratch, LEFT_OVER, "the report"));
+            shard.unprocessedTasks().forEach(task -> mark(((Task) task).index, task, LEFT_OVER, "the report"));
         }
         long[] count = new long[2 * LEFT_OVER];
         for (int i = 0; i < fates.length(); i++) {
@@ -92,7 +129,7 @@ final class Ledger {
             if (i % scenario.frames() == 0) {
                 Arrays.fill(last, -1);
             }
-            if (fates.get(i) > ACCEPTED) {
+            if (fates.get(i) > ACCEPTED && places[i] >= 0) {
                 int shard = places[i] % scenario.shards();
                 int sequence = places[i] / scenario.shards();
                 if (sequence <= last[shard]

@@ -83,7 +83,7 @@ final class Round {
             violations.add("the handler threw " + describe(error));
         }
         SplittableRandom own = new SplittableRandom(seeds.incrementAndGet());
-        if (own.nextInt(8) == 0) {
+        if (own.nextInt(8) == 0 && frame.task().isEmpty()) {
             FaultyHandler.stallOn(frame, own, violations);
         }
     }
@@ -108,6 +108,12 @@ final class Round {
             }
             Thread.sleep(2);
             feeders.get(random.nextInt(feeders.size())).interrupt();
+            if (pool.awaitHandled(Duration.ofMillis(random.nextInt(3)))) {
+                PoolMetrics after = pool.metrics();
+                if (after.processed() + after.errors() < last.submitted()) {
+                    violations.add("awaitHandled returned early, between " + last + " and " + after);
+                }
+            }
             PoolMetrics now = pool.metrics();
             if (now.submitted() < last.submitted()
                     || now.processed() < last.processed()

@@ -1,10 +1,9 @@
 package io.awp.stress;
 
-import io.awp.Timing;
-
 import io.awp.ErrorPolicy;
 import io.awp.RingMode;
 import io.awp.StallPolicy;
+import io.awp.Timing;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import java.time.Duration;
@@ -25,7 +24,9 @@ record Scenario(
         int ringBytes,
         WaitStrategy waiting,
         boolean timestamps,
- Timing timing, boolean ticks,
+        Timing timing,
+        boolean ticks,
+        boolean tasks,
         int producers,
         int frames,
         int maxPayload,
@@ -64,7 +65,10 @@ record Scenario(
                         WaitStrategy.parking(),
                         WaitStrategy.yielding(),
                         WaitStrategy.idling(BackoffIdleStrategy::new)),
-                random.nextInt(4) == 0, pick(random, Timing.values()), random.nextInt(4) == 0,
+                random.nextInt(4) == 0,
+                pick(random, Timing.values()),
+                random.nextInt(4) == 0,
+                random.nextInt(4) == 0,
                 producers,
                 frames,
                 maxPayload,
@@ -81,7 +85,8 @@ record Scenario(
     }
 
     WorkerPool.Builder builder() {
-        WorkerPool.Builder builder = WorkerPool.builder().timing(timing)
+        WorkerPool.Builder builder = WorkerPool.builder()
+                .timing(timing)
                 .ringMode(mode)
                 .workers(shards * workersPerShard)
                 .workersPerShard(workersPerShard)
@@ -94,7 +99,12 @@ record Scenario(
                 .stallPolicy(stallPolicy)
                 .errorPolicy(errorPolicy)
                 .restartBudget(restartBudget, Duration.ofMinutes(1));
- return ticks ? builder.tickInterval(Duration.ofMillis(1)) : builder;
+        return ticks ? builder.tickInterval(Duration.ofMillis(1)) : builder;
+    }
+
+    /** Whether some frames are tasks instead. They take sequence numbers that no handler sees. */
+    boolean hasTasks() {
+        return tasks && isOrdered();
     }
 
     boolean isOrdered() {

@@ -5,6 +5,7 @@ import io.awp.Frame;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RingMode;
+import io.awp.Timing;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import io.awp.bench.work.Sink;
@@ -25,6 +26,8 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
     public enum Style {
         CLAIMS("claims"),
         CROWDED("claims, after other pools, modes and handlers have run in the JVM"),
+        UNTIMED("claims, timing off"),
+        ALL_TIMED("claims, every frame timed"),
         SUBMIT("submit(feed, symbol, bytes)");
 
         private final String words;
@@ -55,6 +58,9 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
                     Sink sink = sinks.get(worker.index());
                     return frame -> read(frame, sink);
                 });
+        if (style == Style.UNTIMED || style == Style.ALL_TIMED) {
+            builder.timing(style == Style.UNTIMED ? Timing.OFF : Timing.EVERY_FRAME);
+        }
         if (work.isSpinning()) {
             builder.pinTo(work.workerCpus()).waitStrategy(WaitStrategy.busySpin());
         }

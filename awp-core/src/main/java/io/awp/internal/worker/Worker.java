@@ -241,8 +241,8 @@ public final class Worker implements WorkerContext {
         while (sender != null && sender.isAlive()) {
             try {
                 sender.join();
-            } catch (InterruptedException e) {
-                // That was it, and the sender is about to end.
+            } catch (InterruptedException | OutOfMemoryError e) {
+                // That was the interrupt, with or without room for its exception, and the sender is about to end.
             }
         }
     }
