@@ -44,6 +44,11 @@
       <artifactId>aeron-client</artifactId>
       <version>1.49.3</version>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
     <!-- The pinning library logs through SLF4J, which prints a warning if it finds no provider. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -56,6 +61,41 @@
   <build>
     <finalName>${project.artifactId}</finalName>
     <plugins>
+      <!-- Generates the order book example's codecs, in a JVM of its own because the tool needs Agrona's flag. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>sbe-codecs</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <includePluginDependencies>true</includePluginDependencies>
+              <arguments>
+                <argument>--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED</argument>
+                <argument>-Dsbe.output.dir=${project.build.directory}/generated-sources/sbe</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>uk.co.real_logic.sbe.SbeTool</argument>
+                <argument>${project.basedir}/src/main/sbe/market-data.xml</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/sbe</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+        <dependencies>
+          <dependency>
+            <groupId>uk.co.real-logic</groupId>
+            <artifactId>sbe-tool</artifactId>
+            <version>1.38.1</version>
+          </dependency>
+        </dependencies>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>

@@ -1,6 +1,8 @@
 package io.awp.examples.demo;
 
 import io.awp.FrameHandler;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Sends a generated market-data feed through a pool, checks each key's order and bytes,"
                 + " and reports rate and latency.",
         subcommands = Replay.class,
+        footerHeading = "Examples (scripts/demo NAME):%n",
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100)
@@ -63,14 +66,20 @@ public final class Demo implements Callable<Integer> {
     }
 
     /** Runs the command line, and exits with 0 if it verified, 1 if it did not, or 2 for a bad option or input. */
-    public static void main(String[] args) {
-        System.exit(commandLine(UnaryOperator.identity()).execute(args));
+    public static void main(String[] args) throws Exception {
+        Optional<Example> example = args.length == 0 ? Optional.empty() : Example.named(args[0]);
+        if (example.isPresent()) {
+            example.get().run(Arrays.copyOfRange(args, 1, args.length));
+        } else {
+            System.exit(commandLine(UnaryOperator.identity()).execute(args));
+        }
     }
 
     /** Returns the command line, with each worker's handler wrapped by {@code aroundHandler}. */
     static CommandLine commandLine(UnaryOperator<FrameHandler> aroundHandler) {
-        return new CommandLine(new Demo(aroundHandler))
-                .setCaseInsensitiveEnumValuesAllowed(true)
+        CommandLine root = new CommandLine(new Demo(aroundHandler));
+        root.getCommandSpec().usageMessage().footer(Example.help());
+        return root.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setExecutionStrategy(Demo::execute)
                 .setParameterExceptionHandler((e, args) -> explainUsage(e))
@@ -107,10 +116,22 @@ public final class Demo implements Callable<Integer> {
 
     private static int explainUsage(ParameterException e) {
         CommandLine command = e.getCommandLine();
-        command.getErr().println("demo: " + e.getMessage());
+        command.getErr().println("demo: " + problem(e));
         UnmatchedArgumentException.printSuggestions(e, command.getErr());
         command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return BAD_INPUT;
+    }
+
+    private static String problem(ParameterException e) {
+        if (e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && e.getCommandLine().getParent() == null) {
+            String name = unmatched.getUnmatched().get(0);
+            return Example.named(name).isPresent()
+                    ? "the example '" + name + "' must be the first argument"
+                    : "no example or command is named '" + name + "'; choose from replay, " + Example.names();
+        }
+        return String.valueOf(e.getMessage());
     }
 
     private static int explainInput(Exception e, CommandLine command) throws Exception {

@@ -1,0 +1,2 @@
+/** One example for each ring mode. */
+package io.awp.examples.modes;
