@@ -46,23 +46,32 @@ final class HandledWait {
         }
     }
 
-    /** A shard that is closed or halted has no mark, or may never pass it, so there the counts decide. */
+    /** The counts decide where the mark cannot: a closed shard has none, and a halted or sleepy one may not pass it. */
     private boolean await(Crew crew, @Nullable CountDownLatch mark) throws InterruptedException {
         CountDownLatch passed = mark != null ? mark : new CountDownLatch(1);
         while (true) {
             boolean helped = driver.helpOut();
             boolean halted = crew.shard().gate().has(Gate.HALTED);
-            if (passed.getCount() == 0
-                    || ((halted || mark == null) && crew.shard().rings().submitted() <= crew.finished())) {
+            // A halt lets each worker finish its frame, and those may be the last.
+            boolean stopped = halted
+                    && !(crew.isWindingDown() && backlog(crew) <= crew.seats().size());
+            long left = untilNanos - System.nanoTime();
+            // The counts leave open claims out, but those take space.
+            boolean countsDecide = halted
+                    || ((mark == null || left <= 0) && crew.shard().rings().depthBytes() == 0);
+            if (passed.getCount() == 0 || (countsDecide && backlog(crew) <= 0)) {
                 return true;
             }
-            long left = untilNanos - System.nanoTime();
-            if (halted || left <= 0) {
+            if (stopped || left <= 0) {
                 return false;
             }
             if (passed.await(helped ? 0 : Math.min(left, SLICE_NANOS), TimeUnit.NANOSECONDS)) {
                 return true;
             }
         }
+    }
+
+    private static long backlog(Crew crew) {
+        return crew.shard().rings().submitted() - crew.finished();
     }
 }

@@ -65,6 +65,9 @@ final class PropertySettings {
                 .forEach(name -> values.put(withoutByteOrderMark(name), properties.getProperty(name)));
         // Properties hides what was put in as a number or the like.
         properties.forEach((name, value) -> values.put(withoutByteOrderMark(name.toString()), value.toString()));
+        // After a mark and a blank, the whole first line is the value of an empty name.
+        String[] indented = values.getOrDefault("", "").split("\\s*[=:\\s]\\s*", 2);
+        values.putIfAbsent(indented[0], indented.length == 2 ? indented[1] : "");
         // A byte order mark before a comment or a blank line makes a property of it.
         values.keySet()
                 .removeIf(name ->

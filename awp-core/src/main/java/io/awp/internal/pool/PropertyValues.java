@@ -18,8 +18,7 @@ import java.util.stream.IntStream;
 final class PropertyValues {
     private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?)\\s*([a-z\u00b5]*)");
     private static final Pattern CPUS = Pattern.compile("(\\d{1,5})(?:\\s*-\\s*(\\d{1,5}))?");
-    private static final Map<String, Long> BYTES = Map.of(
-            "", 1L, "k", 1L << 10, "kib", 1L << 10, "m", 1L << 20, "mib", 1L << 20, "g", 1L << 30, "gib", 1L << 30);
+    private static final Map<String, Long> BYTES = Map.of("", 1L, "k", 1L << 10, "m", 1L << 20, "g", 1L << 30);
     private static final Map<String, Long> NANOS = Map.of(
             "ns",
             1L,
@@ -49,7 +48,11 @@ final class PropertyValues {
     }
 
     static int bytes(String text) {
-        return (int) amount(text, BYTES, Integer.MAX_VALUE, "a size of at most 1g, such as 65536, 64k or 4m");
+        return (int) amount(
+                text.replaceFirst("(?i)(?<=[kmg])i?b$", ""),
+                BYTES,
+                Integer.MAX_VALUE,
+                "a size of at most 1g, such as 65536, 64k or 4m");
     }
 
     static Duration duration(String text) {

@@ -96,6 +96,10 @@ public final class CallerDriver implements Driver {
     }
 
     private int round() {
+        // All before any runs: a handler that submits to another full shard must be refused, as nobody else can poll.
+        for (BorrowedWorker worker : workers) {
+            worker.moveToCaller();
+        }
         int agentWork = 0;
         for (int i = 0; i < workers.length; i++) {
             BorrowedWorker worker = workers[next];

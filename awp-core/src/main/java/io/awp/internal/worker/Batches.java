@@ -28,6 +28,9 @@ final class Batches {
     /** Where the current run of records becomes long enough for the {@link Pacer}. */
     private long runEnd;
 
+    /** A throw has left {@link #run} before the batch hook. */
+    private boolean cutShort;
+
     Batches(Seat seat, Calls calls, FrameView frame, FrameHandler handler) {
         this.seat = seat;
         this.shard = seat.crew.shard();
@@ -148,6 +151,7 @@ final class Batches {
         }
         endCall();
         if (fatal != null) {
+            cutShort = true;
             reader.finish();
             release();
             throw Calls.rethrow(fatal);
@@ -161,7 +165,15 @@ final class Batches {
         }
     }
 
+    /** Calls the batch hook for a batch that a throw cut short, unless a later batch has. */
+    void endCutBatch() {
+        if (cutShort) {
+            endBatch();
+        }
+    }
+
     private void endBatch() {
+        cutShort = false;
         long ticket = guard.enter(Activity.BATCH_HOOK);
         try {
             handler.onBatchEnd();

@@ -18,11 +18,15 @@ public final class BorrowedWorker {
         loop = worker.startOnCaller();
     }
 
-    /** Returns the work that the agent reported. */
-    public int poll() {
+    /** Makes the calling thread the shard's worker. */
+    public void moveToCaller() {
         if (worker.thread() != Thread.currentThread()) {
             worker.moveToCaller();
         }
+    }
+
+    /** Returns the work that the agent reported. */
+    public int poll() {
         return Objects.requireNonNull(loop).poll();
     }
 

@@ -22,6 +22,10 @@ final class Chores {
     private long lastTick = lastRun;
     private int batchLimit = 1;
 
+    private interface Step {
+        int run(Agent agent) throws Exception;
+    }
+
     Chores(Calls calls, FrameHandler handler, long tickNanos, @Nullable Agent agent) {
         this.calls = calls;
         this.handler = handler;
@@ -31,8 +35,13 @@ final class Chores {
 
     void startAgent() {
         if (agent != null) {
-            calls.callback(Activity.AGENT, Agent::onStart, agent);
+            call(Chores::start, agent);
         }
+    }
+
+    private static int start(Agent agent) {
+        agent.onStart();
+        return 0;
     }
 
     /** Returns the agent if it is still to be closed, which is then the caller's job. */
@@ -65,7 +74,7 @@ final class Chores {
             lastTick = now - (now - lastTick) % tickNanos;
             tick(now);
         }
-        return agent == null ? 0 : poll(agent);
+        return agent == null ? 0 : call(Agent::doWork, agent);
     }
 
     private void tick(long now) {
@@ -79,11 +88,11 @@ final class Chores {
         calls.leave(ticket, thrown);
     }
 
-    private int poll(Agent open) {
+    private int call(Step step, Agent open) {
         long ticket = calls.enter(Activity.AGENT);
         int work;
         try {
-            work = open.doWork();
+            work = step.run(open);
         } catch (AgentTerminationException e) {
             calls.leave(ticket);
             closeAgent();

@@ -54,6 +54,8 @@ public final class Crew {
             synchronized (shard.lock()) {
                 shard.requireOpen();
                 flagKey.run();
+                // The next mark must come behind this barrier.
+                lastMark = null;
                 long horizon = shard.rings().horizon();
                 Runnable callHooks =
                         () -> addBarrier(horizon, key, () -> setup.keys().free(key));
@@ -88,6 +90,12 @@ public final class Crew {
     /** The frames and tasks that the workers have finished. */
     public long finished() {
         return seats.stream().mapToLong(Seat::finished).sum();
+    }
+
+    /** Whether a worker's thread may still finish a frame, though the shard is halted. */
+    public boolean isWindingDown() {
+        return !setup.extras().threadless()
+                && seats.stream().anyMatch(seat -> seat.worker().callState() >= 0);
     }
 
     private void addBarrier(long position, @Nullable Key retired, Runnable then) {

@@ -37,9 +37,10 @@ final class Shift {
         long tickNanos = setup.extras().tickNanos();
         made.run();
         started = handler;
+        // Before the start hook: if that never returns here, the agent must still give up what its factory opened.
+        chores = agent == null && tickNanos == Extras.NEVER ? null : new Chores(calls, handler, tickNanos, agent);
         calls.callback(Activity.START_HOOK, FrameHandler::onStart, handler, worker);
-        if (agent != null || tickNanos != Extras.NEVER) {
-            chores = new Chores(calls, handler, tickNanos, agent);
+        if (chores != null) {
             chores.startAgent();
         }
         return new WorkLoop(worker.seat(), calls, frame, handler, idleStrategy, chores);

@@ -69,6 +69,9 @@ final class WorkLoop {
     int poll() {
         finishBarrier();
         int records = isOver() ? 0 : batches.run(batchLimit());
+        if (!isOver()) {
+            batches.endCutBatch();
+        }
         do {
             reader.peek();
         } while (!gate.has(Gate.HALTED) && stepAside());
