@@ -1,7 +1,6 @@
 /** Dispatches frames from feed threads to a fixed set of workers. Start at {@link io.awp.WorkerPool}. */
 module io.awp {
     requires transitive org.agrona;
-    requires static transitive org.jspecify;
     requires affinity;
     requires HdrHistogram;
     requires org.jctools.core;
@@ -10,6 +9,7 @@ module io.awp {
     // Optional. If these were transitive, no module could compile against this one without them.
     requires static jdk.jfr;
     requires static micrometer.core;
+    requires static org.jspecify;
 
     exports io.awp;
     exports io.awp.micrometer;
