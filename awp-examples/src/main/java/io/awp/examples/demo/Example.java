@@ -3,6 +3,7 @@ package io.awp.examples.demo;
 import io.awp.examples.Feeds;
 import io.awp.examples.QuickStart;
 import io.awp.examples.Stall;
+import io.awp.examples.aeron.AeronExample;
 import io.awp.examples.books.Books;
 import io.awp.examples.modes.Mpmc;
 import io.awp.examples.modes.Mpsc;
@@ -25,7 +26,8 @@ enum Example {
     FEEDS("Several feed readers, and a broadcast feed with its own worker.", Feeds::main),
     BOOKS("Order books from SBE messages, queried through an executor.", Books::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
-    STALL("A stall and its restart, seen in a Prometheus scrape.", Stall::main);
+    STALL("A stall and its restart, seen in a Prometheus scrape.", Stall::main),
+    AERON("Keys partitioned over two processes through Aeron. It has its own --help.", AeronExample::main);
 
     @FunctionalInterface
     private interface Main {
@@ -58,7 +60,7 @@ enum Example {
     }
 
     void run(String[] args) throws Exception {
-        if (args.length > 0) {
+        if (args.length > 0 && this != AERON) {
             System.err.println("demo: " + command() + " takes no arguments, but got '" + args[0] + "'");
             System.exit(Demo.BAD_INPUT);
         }

@@ -80,6 +80,12 @@ class ExamplesTest {
     }
 
     @Test
+    void aeronIsStartedByItsName() throws Exception {
+        assertThat(run("aeron", "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"))
+                .anyMatch(line -> line.startsWith("OK: "));
+    }
+
+    @Test
     void helpListsTheExamples() throws Exception {
         List<String> help = run("--help");
         assertThat(Example.values())
