@@ -55,7 +55,8 @@ public abstract sealed class Claim implements AutoCloseable permits RingClaim {
     /**
      * Returns a reused Agrona view of the claimed bytes, for SBE encoders. It is emptied when the claim ends.
      *
-     * @throws IllegalStateException if the JVM lacks the {@code --add-opens} flag that Agrona's buffers need
+     * @throws IllegalStateException if the JVM lacks Agrona's flag, {@code --add-opens
+     *     java.base/jdk.internal.misc=ALL-UNNAMED}
      */
     public abstract MutableDirectBuffer asDirectBuffer();
 

@@ -20,7 +20,10 @@ public sealed interface Key permits InternedKey {
     /** Returns the index of the shard that carries this key's frames. */
     int shard();
 
-    /** Returns a small, dense number from 0, for array-indexed state. It is reused only after retirement. */
+    /**
+     * Returns a small, dense number from 0, for array-indexed state. It is reused only after retirement. Unlabelled keys
+     * take ids too, so all are below {@link WorkerPool.Builder#maxKeys} plus the number of shards.
+     */
     int id();
 
     /** Returns whether {@link WorkerPool#retire} has been called for this key. */

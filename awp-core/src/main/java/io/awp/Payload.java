@@ -49,7 +49,8 @@ public sealed interface Payload permits Frame, PayloadView {
     /**
      * Returns a reused Agrona view of the payload, for SBE decoders. It is emptied when the call ends.
      *
-     * @throws IllegalStateException if the JVM lacks the {@code --add-opens} flag that Agrona's buffers need
+     * @throws IllegalStateException if the JVM lacks Agrona's flag, {@code --add-opens
+     *     java.base/jdk.internal.misc=ALL-UNNAMED}
      */
     DirectBuffer asDirectBuffer();
 }

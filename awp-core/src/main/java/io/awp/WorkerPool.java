@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
+ * <p>A {@link Frame} reads little-endian, whereas a new {@link ByteBuffer} writes big-endian: set its order.
+ *
  * <p>Any thread may call any method, except that in a single-producer {@link RingMode} each shard takes writes from
  * one thread. A submit that returns normally (or true) is accepted: it will be handled once, or be listed in the
  * {@link ShutdownReport}. Otherwise nothing was written, and the caller gets:
@@ -244,7 +246,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Sets the first {@code workers} workers aside for these feeds. All symbols of such a feed share one shard,
-         * {@code hash(feed, "") mod workers}; the router spreads other traffic over the remaining shards.
+         * {@code hash(feed, "")} modulo the shards set aside; the router spreads other traffic over the rest. No frame is
+         * copied: {@link WorkerPool#submitToAll} does that.
          */
         Builder broadcastFeeds(int workers, String... feeds);
 
@@ -267,8 +270,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder tickInterval(Duration interval);
 
         /**
-         * Gives each worker an Agrona agent, or null for none, to poll between batches and while idle: a socket or a
-         * timer served on the worker's own core. The factory runs on the worker's thread, and again for a replacement.
+         * Gives each worker an Agrona agent to poll between batches and while idle: a socket or a timer served on the
+         * worker's own core. The factory runs on the worker's thread, and again for a replacement. It may return null
+         * for a worker that needs no agent.
          *
          * <p>The agent starts after the handler and closes before it, and is supervised as a hook is. An {@link
          * org.agrona.concurrent.AgentTerminationException} closes it early. With {@link WaitStrategy#parking()} an idle
