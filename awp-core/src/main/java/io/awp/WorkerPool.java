@@ -274,7 +274,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * worker's own core. The factory runs on the worker's thread, and again for a replacement. It may return null
          * for a worker that needs no agent.
          *
-         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is. An {@link
+         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: after a throw it is still polled. An {@link
          * org.agrona.concurrent.AgentTerminationException} closes it early. With {@link WaitStrategy#parking()} an idle
          * worker polls it about once a millisecond.
          */

@@ -16,6 +16,8 @@ final class RoomWatch {
 
     private final Gate gate;
     private final RingChain rings;
+
+    /** The oldest comes last. */
     private final List<Watcher> watchers = new ArrayList<>();
 
     RoomWatch(Gate gate, RingChain rings) {
@@ -28,7 +30,7 @@ final class RoomWatch {
         gate.set(Gate.WATCHED);
         boolean due = isDue(shape);
         if (!due) {
-            watchers.add(new Watcher(shape, callback, courier));
+            watchers.add(0, new Watcher(shape, callback, courier));
         }
         clearIfEmpty();
         return !due;
@@ -41,17 +43,12 @@ final class RoomWatch {
     }
 
     private synchronized void sendDue() {
-        int kept = 0;
-        for (int i = 0; i < watchers.size(); i++) {
+        for (int i = watchers.size() - 1; i >= 0; i--) {
             Watcher watcher = watchers.get(i);
             if (isDue(watcher.shape)) {
                 watcher.courier.execute(watcher.callback);
-            } else {
-                watchers.set(kept++, watcher);
+                watchers.remove(i);
             }
-        }
-        while (watchers.size() > kept) {
-            watchers.remove(watchers.size() - 1);
         }
         clearIfEmpty();
     }

@@ -100,16 +100,31 @@ public final class CallerDriver implements Driver {
         for (BorrowedWorker worker : workers) {
             worker.moveToCaller();
         }
+        // Before as well as after, since a worker that throws every time would otherwise starve them.
+        deliverEvents();
         int agentWork = 0;
         for (int i = 0; i < workers.length; i++) {
             BorrowedWorker worker = workers[next];
             next = (next + 1) % workers.length;
-            agentWork += worker.poll();
+            Deadline limit = deadline;
+            if (limit != null && limit.nanosLeft() <= 0) {
+                haltAll();
+            }
+            // During a drain the deadline is looked at after every frame.
+            agentWork += worker.poll(limit != null);
         }
+        deliverEvents();
+        return agentWork;
+    }
+
+    private void deliverEvents() {
         while (events.deliverOnCaller()) {
             // Each call delivers one.
         }
-        return agentWork;
+    }
+
+    private void haltAll() {
+        crews.forEach(crew -> crew.shard().halt());
     }
 
     private long finished() {
@@ -154,7 +169,7 @@ public final class CallerDriver implements Driver {
                     limit.endNanos + Shutdown.SETTLE_NANOS);
         }
         if (!lock.isHeldByCurrentThread()) {
-            crews.forEach(crew -> crew.shard().halt());
+            haltAll();
             throw new IllegalStateException("threadless pool " + poolName
                     + " has halted, but another thread is still in a call; shut down again for the report");
         }
@@ -175,9 +190,9 @@ public final class CallerDriver implements Driver {
                 LockSupport.parkNanos(CLAIM_POLL_NANOS);
             }
         }
-        crews.forEach(crew -> crew.shard().halt());
-        while (!attempt(this::round, failures)) {
-            // Only events and callbacks are left, and each failure uses one up.
+        haltAll();
+        while (!attempt(this::deliverEvents, failures)) {
+            // Each failure uses one up.
         }
         stopWorkers(failures);
         List<ShardReport> shards = crews.stream()

@@ -7,6 +7,7 @@ import io.awp.internal.ring.RingReader;
 import io.awp.internal.shard.Gate;
 import io.awp.internal.shard.Shard;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Takes runs of a shard's records, and hands each to the handler or runs its task. */
 final class Batches {
@@ -20,6 +21,7 @@ final class Batches {
     private final CallGuard guard;
     private final FrameView frame;
     private final FrameHandler handler;
+    private final @Nullable Chores chores;
     private final long budgetNanos;
 
     /** The {@link Header#kind} that takes the short way: none, if every call is timed against a budget. */
@@ -31,7 +33,8 @@ final class Batches {
     /** A throw has left {@link #run} before the batch hook. */
     private boolean cutShort;
 
-    Batches(Seat seat, Calls calls, FrameView frame, FrameHandler handler) {
+    Batches(Seat seat, Calls calls, FrameView frame, FrameHandler handler, @Nullable Chores chores) {
+        this.chores = chores;
         this.seat = seat;
         this.shard = seat.crew.shard();
         this.gate = shard.gate();
@@ -46,7 +49,8 @@ final class Batches {
     }
 
     /** Returns the number of records that it took. An {@link Error} from a call is thrown on, once it is counted. */
-    int run(int limit) {
+    int run(int most) {
+        int limit = chores == null ? most : Math.min(most, chores.beginBatch());
         RingReader reader = this.reader;
         int records = 0;
         int aborted = 0;
@@ -80,6 +84,9 @@ final class Batches {
         if (records > 0) {
             shard.counters().sawDepth(reader.position() - reader.ring().head());
             release();
+            if (chores != null) {
+                chores.endBatch(records);
+            }
         }
         if (records > aborted) {
             endBatch();
@@ -173,7 +180,10 @@ final class Batches {
     }
 
     private void endBatch() {
-        cutShort = false;
+        if (cutShort) {
+            // Not a plain store: this object has no padding.
+            cutShort = false;
+        }
         long ticket = guard.enter(Activity.BATCH_HOOK);
         try {
             handler.onBatchEnd();

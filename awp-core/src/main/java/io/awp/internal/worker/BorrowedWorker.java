@@ -26,8 +26,8 @@ public final class BorrowedWorker {
     }
 
     /** Returns the work that the agent reported. */
-    public int poll() {
-        return Objects.requireNonNull(loop).poll();
+    public int poll(boolean oneRecord) {
+        return Objects.requireNonNull(loop).poll(oneRecord ? 1 : Batches.MAX_RECORDS);
     }
 
     public boolean hasRecord() {

@@ -18,8 +18,8 @@ final class Chores {
     private final FrameHandler handler;
     private final long tickNanos;
     private @Nullable Agent agent;
-    private long lastRun = System.nanoTime();
-    private long lastTick = lastRun;
+    private long lastTick = System.nanoTime();
+    private long batchBegan;
     private int batchLimit = 1;
 
     private interface Step {
@@ -59,17 +59,20 @@ final class Chores {
         }
     }
 
-    int batchLimit() {
+    /** Returns the most records that the batch may take. */
+    int beginBatch() {
+        batchBegan = System.nanoTime();
         return batchLimit;
     }
 
+    /** Comes before the batch hook: what a batch costs whatever its size is no reason to shorten the next. */
+    void endBatch(int records) {
+        batchLimit = System.nanoTime() - batchBegan > SLOW_BATCH_NANOS ? 1 : Math.min(MAX_RECORDS, 2 * records);
+    }
+
     /** Returns the work that the agent reported. */
-    int run(int lastBatch) {
+    int run() {
         long now = System.nanoTime();
-        if (lastBatch > 0) {
-            batchLimit = now - lastRun > SLOW_BATCH_NANOS ? 1 : Math.min(MAX_RECORDS, 2 * lastBatch);
-        }
-        lastRun = now;
         if (now - lastTick >= tickNanos) {
             lastTick = now - (now - lastTick) % tickNanos;
             tick(now);

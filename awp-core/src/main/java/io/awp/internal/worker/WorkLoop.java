@@ -36,7 +36,7 @@ final class WorkLoop {
             FrameHandler handler,
             @Nullable IdleStrategy idleStrategy,
             @Nullable Chores chores) {
-        this.batches = new Batches(seat, calls, frame, handler);
+        this.batches = new Batches(seat, calls, frame, handler, chores);
         this.seat = seat;
         this.shard = seat.crew.shard();
         this.gate = shard.gate();
@@ -55,9 +55,8 @@ final class WorkLoop {
         finishBarrier();
         long emptyPolls = 0;
         while (!isOver()) {
-            int records = batches.run(batchLimit());
-            boolean moved = records > 0 || stepAside();
-            if (runChores(records) > 0 || moved) {
+            boolean moved = batches.run(Batches.MAX_RECORDS) > 0 || stepAside();
+            if (runChores() > 0 || moved) {
                 emptyPolls = 0;
             } else {
                 idle(emptyPolls++);
@@ -66,16 +65,16 @@ final class WorkLoop {
     }
 
     /** One round for a threadless pool. Returns the work that the agent reported. */
-    int poll() {
+    int poll(int maxRecords) {
         finishBarrier();
-        int records = isOver() ? 0 : batches.run(batchLimit());
         if (!isOver()) {
+            batches.run(maxRecords);
             batches.endCutBatch();
         }
         do {
             reader.peek();
         } while (!gate.has(Gate.HALTED) && stepAside());
-        return isOver() ? 0 : runChores(records);
+        return isOver() ? 0 : runChores();
     }
 
     /** Whether a {@link #poll} would take a record. */
@@ -87,12 +86,8 @@ final class WorkLoop {
         return gate.has(Gate.HALTED) || (drained && !seat.crew.hasOpenBarriers());
     }
 
-    private int batchLimit() {
-        return chores == null ? Batches.MAX_RECORDS : chores.batchLimit();
-    }
-
-    private int runChores(int lastBatch) {
-        return chores == null || gate.has(Gate.HALTED) ? 0 : chores.run(lastBatch);
+    private int runChores() {
+        return chores == null || gate.has(Gate.HALTED) ? 0 : chores.run();
     }
 
     /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
