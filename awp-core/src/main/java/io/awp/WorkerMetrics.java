@@ -51,7 +51,7 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the time since it last finished a frame, or else since the start, to within a supervisor interval. */
     Duration sinceProgress();
 
-    /** Returns the times from a frame's reservation to the start of its call, for the frames that {@link Timing} picks. */
+    /** Returns the times from a frame's commit to the start of its call, for the frames that {@link Timing} picks. */
     Latencies queueDelay();
 
     /** Returns how long the calls for those frames lasted. */

@@ -53,7 +53,7 @@ public final class PoolMeters implements MeterBinder {
             bindTimes(
                     new Scope<>(registry, own, () -> readings.recent(index, WorkerMetrics::queueDelay)),
                     "awp.queue.delay",
-                    "Recent time from a frame's reservation to its call");
+                    "Recent time from a frame's commit to its call");
             bindTimes(
                     new Scope<>(registry, own, () -> readings.recent(index, WorkerMetrics::handlerTime)),
                     "awp.handler.time",

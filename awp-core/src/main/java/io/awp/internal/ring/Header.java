@@ -30,7 +30,7 @@ public final class Header {
     /** A record with no payload, whose task is in the {@link RingNotes}. */
     public static final int TASK = 4;
 
-    /** The time of the record's reservation is in the {@link RingNotes}. */
+    /** The time of the record's commit is in the {@link RingNotes}. */
     public static final int TIMED = 32;
 
     /** Set by one of several readers when it has finished with the record. */

@@ -138,7 +138,7 @@ public final class Ring {
         publish(buffer, offset(position), word);
     }
 
-    static void publish(ByteBuffer buffer, int offset, long word) {
+    public static void publish(ByteBuffer buffer, int offset, long word) {
         WORD.setRelease(buffer, offset, word);
     }
 

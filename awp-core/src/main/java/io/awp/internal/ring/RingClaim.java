@@ -4,7 +4,7 @@ import io.awp.Claim;
 import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
 
-/** A reusable claim on one open record. A subclass says what follows the store of its commit word. */
+/** A reusable claim on one open record. A subclass says how its commit word is published. */
 public abstract non-sealed class RingClaim extends Claim {
     private final Reservation window;
 
@@ -32,8 +32,8 @@ public abstract non-sealed class RingClaim extends Claim {
         window = new Reservation(anyRing);
     }
 
-    /** Runs once the commit word that ends the record is stored. */
-    protected abstract void published(long position, long word);
+    /** Stores the commit word that ends the record, which starts at an offset of the buffer. */
+    protected abstract void publish(ByteBuffer buffer, int offset, long position, long word);
 
     /** Opens the claim on a record just reserved. */
     public final void begin(Ring ring, long position, int shape, int keyId, int length) {
@@ -155,7 +155,6 @@ public abstract non-sealed class RingClaim extends Claim {
         long position = window.position;
         long word = Header.word((int) window.shape, state, length);
         window.end();
-        Ring.publish(window.buffer, window.base - Header.PAYLOAD_OFFSET, word);
-        published(position, word);
+        publish(window.buffer, window.base - Header.PAYLOAD_OFFSET, position, word);
     }
 }

@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What some records carry outside the ring: a task, or the time of their reservation. A note is written before its
+ * What some records carry outside the ring: a task, or the time of their commit. A note is written before its
  * record's commit and read before its release, so the ring's own protocol orders it.
  *
  * <p>A record is timed if a Fibonacci hash of its position is below a threshold. That needs no counter, and favours no

@@ -2,6 +2,7 @@ package io.awp.internal.ring;
 
 import io.awp.Claim;
 import io.awp.FrameRing;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,9 @@ public final class StandaloneWriter implements FrameRing.Writer {
         this.soleUser = soleUser;
         this.claim = new RingClaim(ring) {
             @Override
-            protected void published(long position, long word) {}
+            protected void publish(ByteBuffer buffer, int offset, long position, long word) {
+                Ring.publish(buffer, offset, word);
+            }
         };
     }
 

@@ -70,7 +70,7 @@ public final class Inlet {
             }
             ring = ringAt(position);
         }
-        shape = opened(ring, position, key, shape, stamp);
+        opened(ring, position, key, shape, stamp);
         int state = Header.ABORTED;
         try {
             copy(source, offset, ring.buffer(), ring.offset(position) + Header.PAYLOAD_OFFSET, length);
@@ -91,7 +91,7 @@ public final class Inlet {
             return false;
         }
         Ring ring = ringAt(position);
-        shape = opened(ring, position, key, shape, stamp);
+        opened(ring, position, key, shape, stamp);
         int state = Header.ABORTED;
         try {
             ring.notes().setTask(position, task);
@@ -148,8 +148,8 @@ public final class Inlet {
         return Header.isStamped(shape) ? System.nanoTime() : 0;
     }
 
-    /** Follows each reservation. Returns the shape to commit it with. */
-    int opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
+    /** Follows each reservation. */
+    void opened(Ring ring, long position, InternedKey key, int shape, long stamp) {
         // After the reservation, not before: see KeyTable.
         if (key.isRetired()) {
             throw abortRetired(key, ring, position, shape);
@@ -157,11 +157,6 @@ public final class Inlet {
         if (Header.isStamped(shape)) {
             ring.buffer().putLong(ring.offset(position) + Header.stampOffset(shape), stamp);
         }
-        if (RingNotes.isTimed(position, timedBelow)) {
-            ring.notes().setTime(position, System.nanoTime());
-            return shape | Header.TIMED;
-        }
-        return shape;
     }
 
     private RetiredKeyException abortRetired(InternedKey key, Ring ring, long position, int shape) {
@@ -178,12 +173,30 @@ public final class Inlet {
     }
 
     private void publish(Ring ring, long position, long word) {
-        ring.publish(position, word);
+        publish(ring.buffer(), ring.offset(position), position, word);
+    }
+
+    /** Commits or aborts a record. The two branches never meet again, so the rare one costs the other no registers. */
+    void publish(ByteBuffer buffer, int offset, long position, long word) {
+        if (RingNotes.isTimed(position, timedBelow)) {
+            publishTimed(position, word);
+        } else {
+            Ring.publish(buffer, offset, word);
+            published(position, word);
+        }
+    }
+
+    private void publishTimed(long position, long word) {
+        Ring ring = rings.ringAt(position);
+        if (ring != null) {
+            ring.notes().setTime(position, System.nanoTime());
+            ring.publish(position, word | Header.TIMED);
+        }
         published(position, word);
     }
 
     /** Follows a commit or an abort. The fence serves the wake-up in {@link Shard} and the close in {@link RingChain}. */
-    void published(long position, long word) {
+    private void published(long position, long word) {
         VarHandle.fullFence();
         if (gate.has(Gate.SLEEPERS | Gate.CLOSED)) {
             afterPublish(position, word);

@@ -3,6 +3,7 @@ package io.awp.internal.shard;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingClaim;
 import io.awp.internal.routing.InternedKey;
+import java.nio.ByteBuffer;
 
 /**
  * A producer's reusable claim on one shard. A single claim for all shards would have to store a reference with every
@@ -32,15 +33,15 @@ final class PoolClaim extends RingClaim {
             }
             ring = inlet.ringAt(position);
         }
-        shape = inlet.opened(ring, position, key, shape, stamp);
+        inlet.opened(ring, position, key, shape, stamp);
         begin(ring, position, shape, key.id(), length);
         return true;
     }
 
     @Override
-    protected void published(long position, long word) {
+    protected void publish(ByteBuffer buffer, int offset, long position, long word) {
         producer.claimEnded();
-        inlet.published(position, word);
+        inlet.publish(buffer, offset, position, word);
     }
 
     Inlet inlet() {
