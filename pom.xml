@@ -5,7 +5,7 @@
 
   <groupId>io.awp</groupId>
   <artifactId>awp-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>AWP</name>
@@ -168,7 +168,7 @@
               <configuration>
                 <includeScope>runtime</includeScope>
                 <stripVersion>true</stripVersion>
-                <overWriteSnapshots>true</overWriteSnapshots>
+                <overWriteReleases>true</overWriteReleases>
                 <silent>true</silent>
                 <outputDirectory>${project.build.directory}/lib</outputDirectory>
               </configuration>

@@ -13,7 +13,7 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the pool's name. */
     String name();
 
-    /** Returns the number of frames accepted. */
+    /** Returns the number of frames accepted; refusals are not among them. */
     long submitted();
 
     /** Returns the number of frames whose handler returned normally. */

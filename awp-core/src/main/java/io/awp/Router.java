@@ -6,6 +6,9 @@ import io.awp.internal.routing.Routers;
 /**
  * Picks a new key's shard. It runs once per key, on the thread that creates the key, one call at a time.
  *
+ * <p>The routers here give the same answers in every release and process. If you partition keys over processes, use a
+ * different one there than in their pools, such as {@link #mixed()}: the same hash twice leaves shards empty.
+ *
  * <p>Shards set aside for {@linkplain WorkerPool.Builder#broadcastFeeds broadcast feeds} are hidden from it: with
  * {@code b} of them, its answer {@code i} means shard {@code b + i}.
  */

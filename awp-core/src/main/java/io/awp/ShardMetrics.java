@@ -40,6 +40,9 @@ public sealed interface ShardMetrics permits ShardSnapshot {
     /** Returns the ring's size. */
     int ringBytes();
 
+    /** Returns the number of try and timed calls that found no room. */
+    long fullRefusals();
+
     /** Returns how often a producer has had to wait for room. */
     long producerBlocks();
 

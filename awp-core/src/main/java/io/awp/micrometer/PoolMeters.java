@@ -72,7 +72,7 @@ public final class PoolMeters implements MeterBinder {
                 "awp.callback.errors", "Throws from callbacks other than the handler", PoolMetrics::callbackErrors);
         pool.counter("awp.events.dropped", "Events that the listener missed", PoolMetrics::droppedEvents);
         pool.gauge("awp.keys", "Keys that hold an id", PoolMetrics::keys);
-        pool.gauge("awp.keys.limit", "The most keys that may hold an id", PoolMetrics::maxKeys);
+        pool.gauge("awp.max.keys", "The most keys that may hold an id", PoolMetrics::maxKeys);
         pool.gauge("awp.skew", "The busiest shard's frames over the mean, since the start", PoolMetrics::skew);
     }
 
@@ -81,9 +81,9 @@ public final class PoolMeters implements MeterBinder {
         shard.counter("awp.producer.blocks", "Waits for room", ShardMetrics::producerBlocks);
         shard.timeCounter("awp.producer.blocked", "Time spent in waits for room", ShardMetrics::blockedTime);
         shard.gauge("awp.depth", "Frames accepted and not yet finished", ShardMetrics::depth);
-        shard.gauge("awp.ring.used.bytes", "Ring space in use", ShardMetrics::depthBytes);
-        shard.gauge("awp.ring.peak.bytes", "The most ring space ever seen in use", ShardMetrics::maxDepthBytes);
-        shard.gauge("awp.ring.capacity.bytes", "The ring's size", ShardMetrics::ringBytes);
+        shard.gauge("awp.depth.bytes", "Ring space in use", ShardMetrics::depthBytes);
+        shard.gauge("awp.max.depth.bytes", "The most ring space ever seen in use", ShardMetrics::maxDepthBytes);
+        shard.gauge("awp.ring.bytes", "The ring's size", ShardMetrics::ringBytes);
         shard.gauge("awp.shard.open", "1 if the shard takes frames", s -> s.state() == ShardMetrics.State.OPEN ? 1 : 0);
     }
 

@@ -44,13 +44,13 @@ class PoolMetersTest {
             assertThat(value("awp.processed", "worker", "0")).isZero();
             assertThat(value("awp.submitted", "shard", "1")).isEqualTo(5);
             assertThat(value("awp.depth", "shard", "0")).isEqualTo(queued);
-            assertThat(value("awp.ring.capacity.bytes", "shard", "0")).isEqualTo(Pools.TINY_RING);
+            assertThat(value("awp.ring.bytes", "shard", "0")).isEqualTo(Pools.TINY_RING);
             assertThat(value("awp.shard.open", "shard", "0")).isOne();
             assertThat(value("awp.refusals", "reason", "full")).isOne();
             assertThat(value("awp.refusals", "reason", "self_wait")).isOne();
             assertThat(value("awp.refusals", "reason", "closed")).isZero();
             assertThat(value("awp.keys")).isOne();
-            assertThat(value("awp.keys.limit")).isEqualTo(7);
+            assertThat(value("awp.max.keys")).isEqualTo(7);
             assertThat(value("awp.since.progress", "worker", "0")).isNotNegative();
             assertThat(registry.getMeters()).allSatisfy(meter -> {
                 assertThat(meter.getId().getName()).startsWith("awp.");

@@ -22,7 +22,6 @@ public record PoolSnapshot(
         long callbackErrors,
         long droppedEvents,
         Map<Reason, Long> refusalsByReason,
-        long fullRefusals,
         int keys,
         int maxKeys,
         List<ShardMetrics> shards,
@@ -33,7 +32,6 @@ public record PoolSnapshot(
         List<ShardMetrics> shards = new ArrayList<>();
         List<WorkerMetrics> workers = new ArrayList<>();
         Map<Reason, Long> refusals = new EnumMap<>(Reason.class);
-        long fullRefusals = 0;
         long callbackErrors = events.listenerErrors();
         for (Crew crew : crews) {
             for (Seat seat : crew.seats()) {
@@ -42,7 +40,6 @@ public record PoolSnapshot(
             }
             shards.add(ShardSnapshot.of(crew));
             ShardCounters counters = crew.shard().counters();
-            fullRefusals += counters.fullRefusals();
             for (Reason reason : Reason.values()) {
                 refusals.merge(reason, counters.refusals(reason), Long::sum);
             }
@@ -52,7 +49,6 @@ public record PoolSnapshot(
                 callbackErrors,
                 events.dropped(),
                 Map.copyOf(refusals),
-                fullRefusals,
                 keys.size(),
                 keys.limit(),
                 List.copyOf(shards),
@@ -97,6 +93,11 @@ public record PoolSnapshot(
     @Override
     public long refusals(Reason reason) {
         return refusalsByReason.getOrDefault(reason, 0L);
+    }
+
+    @Override
+    public long fullRefusals() {
+        return shards.stream().mapToLong(ShardMetrics::fullRefusals).sum();
     }
 
     @Override

@@ -18,6 +18,7 @@ public record ShardSnapshot(
         long depthBytes,
         long maxDepthBytes,
         int ringBytes,
+        long fullRefusals,
         long producerBlocks,
         Duration blockedTime,
         List<HotKey> hotKeys)
@@ -40,6 +41,7 @@ public record ShardSnapshot(
                 depthBytes,
                 counters.maxDepthBytes(),
                 rings.current().capacity(),
+                counters.fullRefusals(),
                 counters.blocks(),
                 Duration.ofNanos(counters.blockedNanos()),
                 KeyShare.hottest(crew));

@@ -4,7 +4,6 @@ import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.PoolMetrics;
 import io.awp.Producer;
-import io.awp.RejectedException;
 import io.awp.ShutdownReport;
 import io.awp.UncleanShutdownException;
 import io.awp.WorkerPool;
@@ -17,16 +16,12 @@ import io.awp.internal.routing.RetiredKeyException;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.PoolProducer;
-import io.awp.internal.shard.TaskInlet;
 import io.awp.internal.supervision.Driver;
 import io.awp.internal.worker.Crew;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +34,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     private final ClaimRegistry claims;
     private final List<Crew> crews;
     private final Driver driver;
-    private final Map<InternedKey, KeyExecutor> executors = new ConcurrentHashMap<>();
+    private final KeyExecutors executors;
     private final Duration shutdownTimeout;
 
     Pool(Parts parts, Driver driver) {
@@ -48,6 +43,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         this.inlets = parts.inlets().toArray(Inlet[]::new);
         this.claims = parts.claims();
         this.crews = parts.crews();
+        this.executors = new KeyExecutors(inlets, crews.get(0).seats().size());
         this.driver = driver;
         this.shutdownTimeout = parts.shutdownTimeout();
     }
@@ -92,7 +88,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         InternedKey own = keys.own(key);
         inlets[own.shard()].requireProducer();
         boolean retired = crews.get(own.shard()).retire(own);
-        executors.remove(own);
+        executors.forget(own);
         return retired;
     }
 
@@ -166,47 +162,12 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void submitToAll(byte[] payload) {
-        BitSet full = new BitSet();
-        RuntimeException refusal = null;
-        for (long timeout : new long[] {Inlet.FIRST_TRY, Inlet.FOREVER}) {
-            for (int shard = 0; shard < inlets.length; shard++) {
-                try {
-                    if (timeout == Inlet.FIRST_TRY || full.get(shard)) {
-                        full.set(shard, !copyIn(keys.forShard(shard), payload, 0, payload.length, timeout));
-                    }
-                } catch (RejectedException | IllegalStateException e) {
-                    if (refusal == null) {
-                        refusal = e;
-                    } else {
-                        refusal.addSuppressed(e);
-                    }
-                }
-            }
-        }
-        if (refusal != null) {
-            throw refusal;
-        }
+        FanOut.submit(keys, inlets, payload);
     }
 
     @Override
     public KeyExecutor executor(Key key) {
-        InternedKey own = keys.own(key);
-        KeyExecutor executor = executors.get(own);
-        return executor != null ? executor : newExecutor(own);
-    }
-
-    private KeyExecutor newExecutor(InternedKey key) {
-        int sharers = crews.get(key.shard()).seats().size();
-        if (sharers > 1) {
-            throw new IllegalStateException(
-                    "workersPerShard is " + sharers + ", so a key has no one worker to run tasks on; set it to 1");
-        }
-        KeyExecutor executor = executors.computeIfAbsent(key, k -> new TaskInlet(inlets[k.shard()], k));
-        if (key.isRetired()) {
-            executors.remove(key);
-            throw new RetiredKeyException(key);
-        }
-        return executor;
+        return executors.of(keys.own(key));
     }
 
     @Override

@@ -21,6 +21,7 @@ public final class Worker implements WorkerContext {
     private final Calls calls;
     private final FrameView frame;
     private final Shift shift;
+    private final Interrupter interrupter;
 
     /** It changes only in a threadless pool. */
     private volatile Thread thread;
@@ -37,9 +38,6 @@ public final class Worker implements WorkerContext {
     /** The last call that was flagged, as the supervisor saw it. */
     private volatile @Nullable CallSnapshot stalled;
 
-    /** Guarded by the shard's lock. */
-    private @Nullable Thread interrupter;
-
     /** Makes the worker and its thread, which is not started. */
     public Worker(Seat seat, StartReason reason, Overseer overseer, @Nullable ThreadFactory threads) {
         this.reason = reason;
@@ -48,6 +46,7 @@ public final class Worker implements WorkerContext {
         this.overseer = overseer;
         this.calls = new Calls(guard, seat, this, overseer);
         this.frame = new FrameView(setup, seat.crew.shard().rings().current(), guard);
+        this.interrupter = new Interrupter(seat.crew.shard());
         this.shift = new Shift(this, setup, calls, frame);
         if (threads == null) {
             this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
@@ -123,22 +122,8 @@ public final class Worker implements WorkerContext {
     }
 
     private void pin() {
-        int cpu = setup.pinning().cpuOf(seat.index());
         seat.cpu = Pinning.UNPINNED;
-        Throwable unavailable = setup.pinning().unavailable();
-        if (unavailable != null) {
-            overseer.pinFailed(this, unavailable);
-        } else if (cpu != Pinning.UNPINNED) {
-            try {
-                CpuAffinity.pin(cpu);
-                seat.cpu = cpu;
-            } catch (IllegalStateException e) {
-                if (!setup.pinning().bestEffort()) {
-                    throw e;
-                }
-                overseer.pinFailed(this, e);
-            }
-        }
+        seat.cpu = setup.pinning().pin(seat.index(), cause -> overseer.pinFailed(this, cause));
     }
 
     private void stopDismissed() {
@@ -219,32 +204,13 @@ public final class Worker implements WorkerContext {
         return stalled;
     }
 
-    /**
-     * Interrupts the call just flagged, under the shard's lock. A thread of its own does it, because interrupting a
-     * thread in a channel closes that channel, and the close may be as stuck as the call.
-     */
+    /** Interrupts the call just flagged, under the shard's lock. */
     public void interruptCall() {
-        Thread sender = new Thread(thread::interrupt, setup.poolName() + "-interrupter");
-        sender.setDaemon(true);
-        sender.start();
-        interrupter = sender;
+        interrupter.send(thread);
     }
 
-    /** Waits until the interrupt for a flagged call, if any, has arrived. Meanwhile the call can still be abandoned. */
-    @SuppressWarnings("ThreadJoinLoop") // The interrupt is meant to be dropped.
     void awaitInterrupt() {
-        Thread sender;
-        synchronized (seat.crew.shard().lock()) {
-            sender = interrupter;
-            interrupter = null;
-        }
-        while (sender != null && sender.isAlive()) {
-            try {
-                sender.join();
-            } catch (InterruptedException | OutOfMemoryError e) {
-                // That was the interrupt, with or without room for its exception, and the sender is about to end.
-            }
-        }
+        interrupter.await();
     }
 
     /** A fresh picture of the flagged call. */
