@@ -60,8 +60,8 @@ public final class Bench implements Callable<Integer> {
             description = "The CPUs to pin to, producers first. Default: all allowed, highest first.")
     private List<Integer> cpus = new ArrayList<>();
 
-    @Option(names = "--forks", paramLabel = "N", description = "JVMs for each contender. Default: 3.")
-    private int forks = 3;
+    @Option(names = "--forks", paramLabel = "N", description = "JVMs for each contender. Default: 2.")
+    private int forks = 2;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Turns in each JVM. Default: 7.")
     private int rounds = 7;
