@@ -2,10 +2,15 @@
 # shellcheck shell=bash
 
 AWP_ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+AWP_JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 fail() {
   echo "${0##*/}: $*" >&2
   exit 2
+}
+
+require_java() {
+  command -v "$AWP_JAVA" >/dev/null || fail "cannot run $AWP_JAVA; install JDK 17 or later, or set JAVA_HOME to one"
 }
 
 # build_module MODULE: packages the module, without checks or tests, unless its jar is newer than all that goes into it.
@@ -33,10 +38,10 @@ build_module() {
 run_module() {
   local module=$1 class=$2 options
   shift 2
-  local java=${JAVA_HOME:+$JAVA_HOME/bin/}java target=$AWP_ROOT/$module/target
-  command -v "$java" >/dev/null || fail "cannot run $java; install JDK 17 or later, or set JAVA_HOME to one"
+  local target=$AWP_ROOT/$module/target
+  require_java
   build_module "$module"
   # Pinning loads native code, which JDK 24 and later warn about without this option. JDK 17 accepts it too.
   read -r -d '' -a options <<<"--enable-native-access=ALL-UNNAMED ${JAVA_OPTS:-}" || true
-  exec "$java" "${options[@]}" -cp "$target/$module.jar:$target/lib/*" "$class" "$@"
+  exec "$AWP_JAVA" "${options[@]}" -cp "$target/$module.jar:$target/lib/*" "$class" "$@"
 }
