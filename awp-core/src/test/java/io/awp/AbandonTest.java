@@ -50,6 +50,13 @@ class AbandonTest {
                 .toList();
     }
 
+    /** Several workers on a ring give up the order, but not the sequence numbers. */
+    private void assertHandledAllBut(int workers, Long... abandoned) {
+        List<Long> ids = recorder.ids();
+        assertThat(workers == 1 ? ids : ids.stream().sorted().toList()).isEqualTo(idsWithout(MANY_LAPS, abandoned));
+        assertThat(recorder.deliveries()).allMatch(delivery -> delivery.sequence() == delivery.id());
+    }
+
     @ParameterizedTest
     @CsvSource({"SPSC, 1", "MPSC, 1", "SPMC, 1", "MPMC, 1", "SPMC, 3", "MPMC, 3"})
     void theShardGoesOnWhileTheCallKeepsItsBytes(RingMode mode, int workers) {
@@ -66,12 +73,7 @@ class AbandonTest {
             Await.until("the old thread ends", () -> !old.isAlive());
         }
         assertThat(snag.outcomes()).containsExactly(new Snag.Outcome(100, true, true));
-        assertThat(
-                        workers == 1
-                                ? recorder.ids()
-                                : recorder.ids().stream().sorted().toList())
-                .isEqualTo(idsWithout(MANY_LAPS, 100L));
-        assertThat(recorder.deliveries()).allMatch(delivery -> delivery.sequence() == delivery.id());
+        assertHandledAllBut(workers, 100L);
         assertThat(events.kinds()).containsExactly(Kind.STALL, Kind.RESTART);
         Throwable unknown = events.await(Kind.RESTART).cause().orElseThrow();
         assertThat(unknown).isInstanceOf(OutcomeUnknownException.class).hasMessageContaining("BTCUSDT");
@@ -98,12 +100,7 @@ class AbandonTest {
         }
         assertThat(snag.outcomes()).extracting(Snag.Outcome::id).containsExactlyInAnyOrder(0L, 1L, 300L);
         assertThat(failures.all()).extracting(Failure::id).containsExactlyInAnyOrder(0L, 1L, 300L);
-        assertThat(
-                        workers == 1
-                                ? recorder.ids()
-                                : recorder.ids().stream().sorted().toList())
-                .isEqualTo(idsWithout(MANY_LAPS, 0L, 1L, 300L));
-        assertThat(recorder.deliveries()).allMatch(delivery -> delivery.sequence() == delivery.id());
+        assertHandledAllBut(workers, 0L, 1L, 300L);
         assertThat(pool.metrics().submitted()).isEqualTo(MANY_LAPS);
     }
 

@@ -20,6 +20,9 @@ class BuilderTest {
     }
 
     static Stream<Arguments> badValues() {
+        Duration underAMilli = Duration.ofNanos(999_999);
+        Duration underATenth = Duration.ofNanos(99_999);
+        Duration negative = Duration.ofSeconds(-1);
         return Stream.of(
                 setting("workers", 0, builder -> builder.workers(0)),
                 setting("workers", 4097, builder -> builder.workers(4097)),
@@ -32,7 +35,13 @@ class BuilderTest {
                 setting("pinTo", "", builder -> builder.pinTo()),
                 setting("broadcastFeeds", -1, builder -> builder.broadcastFeeds(-1, "funding")),
                 setting("broadcastFeeds", "", builder -> builder.broadcastFeeds(1)),
-                setting("shutdownTimeout", "-1", builder -> builder.shutdownTimeout(Duration.ofSeconds(-1))));
+                setting("shutdownTimeout", "-1", builder -> builder.shutdownTimeout(negative)),
+                setting("stallThreshold", underAMilli, builder -> builder.stallThreshold(underAMilli)),
+                setting("stallGrace", negative, builder -> builder.stallGrace(negative)),
+                setting("supervisorInterval", underATenth, builder -> builder.supervisorInterval(underATenth)),
+                setting("restartBudget", -1, builder -> builder.restartBudget(-1, Duration.ofMinutes(1))),
+                setting("restartBudget", underAMilli, builder -> builder.restartBudget(1, underAMilli)),
+                setting("maxAbandonedThreads", -1, builder -> builder.maxAbandonedThreads(-1)));
     }
 
     @ParameterizedTest(name = "{0} {1}")
@@ -59,6 +68,13 @@ class BuilderTest {
         WorkerPool.Builder builder = tiny(frame -> {});
         change.accept(builder);
         assertThatIllegalArgumentException().isThrownBy(builder::start).withMessageContainingAll(name, value);
+    }
+
+    @Test
+    void anIntervalOverHalfTheThresholdIsRefusedAtStart() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(tiny(frame -> {}).supervisorInterval(Duration.ofMillis(2_501))::start)
+                .withMessageContainingAll("supervisorInterval", "PT2.501S", "stallThreshold", "PT5S");
     }
 
     @Test

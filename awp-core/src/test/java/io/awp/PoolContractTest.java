@@ -4,7 +4,6 @@ import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Payloads.SMALL;
 import static io.awp.testing.Pools.LARGEST;
 import static io.awp.testing.Pools.anyKey;
-import static io.awp.testing.Pools.assertRejected;
 import static io.awp.testing.Pools.fill;
 import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Pools.tiny;
@@ -12,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
-import io.awp.RejectedException.Reason;
 import io.awp.testing.Await;
 import io.awp.testing.Background;
 import io.awp.testing.Failures;
@@ -28,9 +26,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Random;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -262,42 +258,5 @@ class PoolContractTest {
             }
         }
         Ids.assertInOrder(recorder.ids(), backlog + 10);
-    }
-
-    @Test
-    void writesRacingAShutdownAreEitherHandledOrRefused() {
-        int producers = mode.isMultiProducer() ? 3 : 1;
-        for (int round = 0; round < 50; round++) {
-            var handled = new Recorder();
-            Queue<Long> accepted = new ConcurrentLinkedQueue<>();
-            try (WorkerPool pool = start(handled)) {
-                var feeds = Background.runMany(
-                        "feed",
-                        producers,
-                        first -> assertRejected(Reason.CLOSED, () -> writeForEver(pool, first, producers, accepted)));
-                handled.awaitCount(1 + round * 3);
-                ShutdownReport report = pool.shutdown(PATIENCE);
-                feeds.forEach(Background::join);
-
-                assertThat(report.isClean()).as("%s", report).isTrue();
-                assertThat(report.submitted()).isEqualTo(accepted.size());
-                assertThat(handled.ids().stream().sorted().toList())
-                        .isEqualTo(accepted.stream().sorted().toList());
-            }
-        }
-    }
-
-    private static void writeForEver(WorkerPool pool, int first, int step, Queue<Long> accepted) {
-        try (Producer producer = pool.newProducer()) {
-            Key key = anyKey(pool);
-            for (long id = first; ; id += step) {
-                if (id % 2 == 0) {
-                    pool.submit(key, Payloads.of(id));
-                } else {
-                    Payloads.write(producer.claim(key, 64), id).commit();
-                }
-                accepted.add(id);
-            }
-        }
     }
 }

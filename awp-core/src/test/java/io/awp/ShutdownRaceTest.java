@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Submits and claims that race the end of a pool: each is refused, handled or reported, and only one of those. */
 class ShutdownRaceTest {
-    private static final int ROUNDS = 40;
+    private static final int ROUNDS = 50;
 
     @ParameterizedTest
     @CsvSource({"SPSC,1,1", "MPSC,3,1", "SPMC,1,2", "MPMC,3,2"})
@@ -42,8 +42,8 @@ class ShutdownRaceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"SPMC,1,2", "MPMC,3,2"})
-    void againstTheDrainOfASharedRing(RingMode mode, int producers, int workers) {
+    @CsvSource({"SPSC,1,1", "MPSC,3,1", "SPMC,1,1", "MPMC,3,1", "SPMC,1,2", "MPMC,3,2"})
+    void againstADrain(RingMode mode, int producers, int workers) {
         race(mode, producers, workers, pool -> {
             ShutdownReport report = pool.shutdown(PATIENCE);
             assertThat(report.isClean()).as("%s", report).isTrue();
@@ -67,7 +67,8 @@ class ShutdownRaceTest {
                         producers,
                         first -> assertRejected(
                                 Reason.CLOSED, () -> write(pool, first, producers, lingerNanos, accepted)));
-                handled.awaitCount(1 + round % 10);
+                // Most rounds end within a few frames, and the rest up to several laps of the ring later.
+                handled.awaitCount(round % 4 == 2 ? 1 + round * 3 : 1 + round % 10);
                 ShutdownReport report = end.apply(pool);
                 feeds.forEach(Background::join);
                 if (!report.runningCalls().isEmpty()) {

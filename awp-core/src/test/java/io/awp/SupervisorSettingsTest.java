@@ -7,57 +7,18 @@ import static io.awp.testing.Stalls.THRESHOLD;
 import static io.awp.testing.Stalls.letPass;
 import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.awp.PoolEvent.Kind;
 import io.awp.testing.EventLog;
 import io.awp.testing.Failures;
 import io.awp.testing.Snag;
 import java.time.Duration;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
-/** The supervisor's times: what each does, and which values are refused. */
+/** The supervisor's times: what each does. {@link BuilderTest} has the values that are refused. */
 class SupervisorSettingsTest {
     private final EventLog events = new EventLog();
     private final Snag snag = new Snag(frame -> {}, 0);
-
-    private static Arguments setting(String name, Object value, Consumer<WorkerPool.Builder> change) {
-        return arguments(name, value.toString(), change);
-    }
-
-    static Stream<Arguments> badValues() {
-        Duration underAMilli = Duration.ofNanos(999_999);
-        Duration underATenth = Duration.ofNanos(99_999);
-        Duration negative = Duration.ofSeconds(-1);
-        return Stream.of(
-                setting("stallThreshold", underAMilli, builder -> builder.stallThreshold(underAMilli)),
-                setting("stallGrace", negative, builder -> builder.stallGrace(negative)),
-                setting("supervisorInterval", underATenth, builder -> builder.supervisorInterval(underATenth)),
-                setting("restartBudget", -1, builder -> builder.restartBudget(-1, Duration.ofMinutes(1))),
-                setting("restartBudget", underAMilli, builder -> builder.restartBudget(1, underAMilli)),
-                setting("maxAbandonedThreads", -1, builder -> builder.maxAbandonedThreads(-1)));
-    }
-
-    @ParameterizedTest(name = "{0} {1}")
-    @MethodSource("badValues")
-    void aBadValueIsRefusedAtOnceByName(String name, String value, Consumer<WorkerPool.Builder> change) {
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> change.accept(WorkerPool.builder()))
-                .withMessageContainingAll(name, value);
-    }
-
-    @Test
-    void anIntervalOverHalfTheThresholdIsRefusedAtStart() {
-        assertThatIllegalArgumentException()
-                .isThrownBy(tiny(snag).supervisorInterval(Duration.ofMillis(2_501))::start)
-                .withMessageContainingAll("supervisorInterval", "PT2.501S", "stallThreshold", "PT5S");
-    }
 
     /** Lets one call be abandoned, and returns the time from its report until then. */
     private Duration graceGiven(WorkerPool.Builder builder) {
