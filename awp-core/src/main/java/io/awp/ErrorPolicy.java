@@ -1,6 +1,6 @@
 package io.awp;
 
-/** What becomes of a shard once one of its frames goes to the {@link ErrorHandler}. */
+/** What becomes of a shard once one of its frames goes to the {@link ErrorHandler}. Later releases may add policies. */
 public enum ErrorPolicy {
     /** It goes on with the next frame. */
     CONTINUE,

@@ -4,6 +4,9 @@ package io.awp;
  * Handles frames on a worker's thread. One worker makes one call at a time, so state that belongs to a key or a worker
  * needs no lock. A handler shared by the pool is called by all workers at once, and gets each hook from each.
  *
+ * <p>There are two exceptions. Several {@linkplain WorkerPool.Builder#workersPerShard workers on a shard} handle one key's
+ * frames at once. And a call that {@link StallPolicy#RESTART} has abandoned may still run beside its replacement.
+ *
  * <p>A hook that throws is logged and counted in {@link PoolMetrics#callbackErrors()}, and the worker goes on.
  */
 @FunctionalInterface
@@ -17,7 +20,10 @@ public interface FrameHandler {
      */
     void onFrame(Frame frame) throws Exception;
 
-    /** Runs before the worker's first frame, once it is pinned. */
+    /**
+     * Runs before the worker's first frame, once it is pinned. A throw does not stop the worker, so set-up that must
+     * succeed belongs in a {@link HandlerFactory}.
+     */
     default void onStart(WorkerContext worker) {}
 
     /** Runs after a run of frames, when the ring is empty and at least every 256: the place to flush. */

@@ -2,7 +2,10 @@ package io.awp;
 
 import io.awp.internal.metrics.KeyShare;
 
-/** An immutable estimate, from the timed frames, of one key's part of its shard's recent traffic. */
+/**
+ * An immutable estimate, from the timed frames, of one key's part of its shard's recent traffic. Any thread may read
+ * it.
+ */
 public sealed interface HotKey permits KeyShare {
 
     /** Returns the key, which may have been retired since. */

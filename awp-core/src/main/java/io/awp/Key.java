@@ -14,6 +14,9 @@ public sealed interface Key permits InternedKey {
     /** Returns the symbol label; empty for an unlabelled key. */
     String symbol();
 
+    /** Returns false for a key from {@link WorkerPool#keyForShard} or {@link WorkerPool#keyForHash}. */
+    boolean isLabelled();
+
     /** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */
     long hash();
 

@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** An immutable account of something that happened to a shard. Its {@code toString} is fit for a log. */
+/**
+ * An immutable account of something that happened to a shard. Its {@code toString} is fit for a log. Any thread may
+ * read it.
+ */
 public sealed interface PoolEvent permits Event {
 
     /** What happened. Later releases may add kinds. */

@@ -13,7 +13,7 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the pool's name. */
     String name();
 
-    /** Returns the number of frames accepted; refusals are not among them. */
+    /** Returns the number of frames accepted; rejections are not among them. */
     long submitted();
 
     /** Returns the number of frames whose handler returned normally. */
@@ -26,10 +26,10 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     long depth();
 
     /** Returns the number of {@link RejectedException}s thrown for a reason. */
-    long refusals(RejectedException.Reason reason);
+    long rejections(RejectedException.Reason reason);
 
     /** Returns the number of try and timed calls that found no room. */
-    long fullRefusals();
+    long fullRejections();
 
     /** Returns the number of throws from other callbacks, such as hooks and the error handler. */
     long callbackErrors();
@@ -44,9 +44,9 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     long droppedEvents();
 
     /** Returns the number of keys that hold an id, counting those whose retirement is under way. */
-    int keys();
+    int keyCount();
 
-    /** Returns the limit of {@link #keys()}. */
+    /** Returns the limit of {@link #keyCount()}. */
     int maxKeys();
 
     /** Returns the busiest shard's frames over the mean of all: 1 if they are even, the number of shards at worst. */

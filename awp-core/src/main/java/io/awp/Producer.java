@@ -21,7 +21,7 @@ public sealed interface Producer extends AutoCloseable permits PoolProducer {
     @Nullable
     Claim tryClaim(Key key, int length);
 
-    /** Reserves space, waiting up to the timeout for room, or returns null. */
+    /** Reserves space, waiting for room up to the timeout if that is positive, or returns null. */
     @Nullable
     Claim tryClaim(Key key, int length, Duration timeout);
 

@@ -4,7 +4,8 @@ import io.awp.internal.routing.Fnv1a;
 import io.awp.internal.routing.Routers;
 
 /**
- * Picks a new key's shard. It runs once per key, on the thread that creates the key, one call at a time.
+ * Picks a new key's shard. It runs once per key, on the thread that creates the key. One pool makes one call at a
+ * time, under a lock, so a router must be quick and must not call the pool.
  *
  * <p>The routers here give the same answers in every release and process. If you partition keys over processes, use a
  * different one there than in their pools, such as {@link #mixed()}: the same hash twice leaves shards empty.
@@ -39,7 +40,7 @@ public interface Router {
     }
 
     /** Returns a router that puts one named key on the given shard, and all others where this one does. */
-    default Router place(String feed, String symbol, int shard) {
+    default Router withPlacement(String feed, String symbol, int shard) {
         return Routers.place(this, feed, symbol, shard);
     }
 }

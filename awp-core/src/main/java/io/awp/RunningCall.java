@@ -4,7 +4,7 @@ import io.awp.internal.worker.CallSnapshot;
 import java.util.List;
 import java.util.Optional;
 
-/** An immutable picture of a thread in user code that the pool was waiting for. */
+/** An immutable picture of a thread in user code that the pool was waiting for. Any thread may read it. */
 public sealed interface RunningCall permits CallSnapshot {
 
     /** Returns what was running, in words, such as {@code handler} or {@code error handler}. */

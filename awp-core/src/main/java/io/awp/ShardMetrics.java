@@ -4,7 +4,7 @@ import io.awp.internal.metrics.ShardSnapshot;
 import java.time.Duration;
 import java.util.List;
 
-/** One shard's part of an immutable {@link PoolMetrics} snapshot. */
+/** One shard's part of an immutable {@link PoolMetrics} snapshot. Any thread may read it. */
 public sealed interface ShardMetrics permits ShardSnapshot {
 
     /** Whether a shard takes frames. Later releases may add states. */
@@ -41,7 +41,7 @@ public sealed interface ShardMetrics permits ShardSnapshot {
     int ringBytes();
 
     /** Returns the number of try and timed calls that found no room. */
-    long fullRefusals();
+    long fullRejections();
 
     /** Returns how often a producer has had to wait for room. */
     long producerBlocks();

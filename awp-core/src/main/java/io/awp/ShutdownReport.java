@@ -10,7 +10,10 @@ import java.util.List;
  */
 public sealed interface ShutdownReport permits FinalReport {
 
-    /** Returns whether nothing is unprocessed and no user code still ran. Earlier errors do not matter. */
+    /**
+     * Returns whether nothing is unprocessed and no user code still ran. Earlier errors do not matter, not even a {@link
+     * ShardReport#failure()} that left no backlog.
+     */
     boolean isClean();
 
     /** Returns the number of frames accepted. */

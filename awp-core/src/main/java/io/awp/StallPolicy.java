@@ -1,6 +1,9 @@
 package io.awp;
 
-/** What the supervisor does, after reporting it, about a call into user code that lasts over the stall threshold. */
+/**
+ * What the supervisor does, after reporting it, about a call into user code that lasts over the stall threshold. Later
+ * releases may add policies.
+ */
 public enum StallPolicy {
     /**
      * Interrupts the call. If it has not returned after the grace, abandons it: its frame goes to the error handler with

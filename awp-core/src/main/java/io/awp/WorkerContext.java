@@ -15,6 +15,12 @@ public sealed interface WorkerContext permits Worker {
         AFTER_STALL
     }
 
+    /**
+     * Returns the worker's pool, for a handler or an agent that makes keys, submits or asks for a shutdown. It works from
+     * the factories on, and so before {@link WorkerPool.Builder#start} has returned.
+     */
+    WorkerPool pool();
+
     /** Returns the worker's index in the pool, from 0. */
     int index();
 

@@ -4,7 +4,10 @@ import io.awp.internal.metrics.WorkerSnapshot;
 import java.time.Duration;
 import java.util.OptionalInt;
 
-/** One worker's part of an immutable {@link PoolMetrics} snapshot. Its ring's depth is in {@link ShardMetrics}. */
+/**
+ * One worker's part of an immutable {@link PoolMetrics} snapshot. Its ring's depth is in {@link ShardMetrics}. Any
+ * thread may read it.
+ */
 public sealed interface WorkerMetrics permits WorkerSnapshot {
 
     /** What a worker is doing. Later releases may add states. */
@@ -17,7 +20,7 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
         PARKED,
         /** Its call has lasted over the stall threshold. */
         STALLED,
-        /** It has ended, or has been given up on, and has no replacement yet. */
+        /** It has ended, or has been abandoned, and has no replacement yet. */
         STOPPED
     }
 
@@ -46,7 +49,7 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     long parks();
 
     /** Returns how often another thread has had to signal its shard's workers to wake. */
-    long wakeUps();
+    long wakeups();
 
     /** Returns the time since it last finished a frame, or else since the start, to within a supervisor interval. */
     Duration sinceProgress();

@@ -6,9 +6,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Function;
 import org.agrona.DirectBuffer;
-import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +30,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>false from a try form, if the ring is full or other producers are queued for it;
- *   <li>{@link IllegalArgumentException} for a payload over {@link #maxPayloadBytes()}, or a key that is retired or
- *       of another pool;
+ *   <li>{@link IllegalArgumentException} for a payload over {@link #maxPayloadBytes()} or a key of another pool,
+ *       and its subclass {@link RetiredKeyException} for a retired key;
  *   <li>{@link RejectedException} if the pool or the shard takes no frames, or the caller cannot wait;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
+ *
+ * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings wait
+ * until the supervisor steps in. A shutdown refuses such submits too; see {@link #shutdown}.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {
@@ -104,10 +105,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     /** Copies a slice of an Agrona buffer in as a frame, blocking while the ring is full. */
     void submit(Key key, DirectBuffer source, int offset, int length);
 
+    /**
+     * Copies a frame in under the {@linkplain #key key} for these labels if there is room now, and returns whether it
+     * did. It never parks for room, but making a new key takes a lock.
+     */
+    boolean trySubmit(CharSequence feed, CharSequence symbol, byte[] payload);
+
     /** Copies a frame in if there is room now, and returns whether it did. It never parks. */
     boolean trySubmit(Key key, byte[] payload);
 
-    /** Copies a frame in, waiting up to the timeout for room, and returns whether it did. */
+    /** Copies a frame in, waiting for room up to the timeout if that is positive, and returns whether it did. */
     boolean trySubmit(Key key, byte[] payload, Duration timeout);
 
     /** Copies a slice of an array in if there is room now, and returns whether it did. It never parks. */
@@ -144,13 +151,14 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      * after a try was refused: wake the loop in the callback, and try again there, as another producer may be quicker.
      *
      * <p>The callback runs before this returns if the time has already come, and otherwise on the {@linkplain
-     * Builder#listener listener}'s thread, so neither should block.
+     * Builder#listener listener}'s thread, so neither should block. It may call the pool, as a listener may.
      */
     void onRoom(Key key, int length, Runnable callback);
 
     /**
      * Waits until all that was accepted before this call has been handled or has failed, and its effects are visible to
-     * the caller. Claims that are open now must end too.
+     * the caller. Claims that are open now must end too. It does not wait for frames that handlers submit meanwhile,
+     * and promises nothing about hooks.
      *
      * @return false if the time ran out, a shard stopped short of it, or the thread was interrupted (its flag is kept)
      * @throws IllegalStateException if called by one of the pool's workers, which would wait for itself
@@ -168,24 +176,27 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      * running at the deadline get 50 ms more; then they are named in the report and left alone, and no further frame
      * is taken.
      *
+     * <p>Admission closes for the pool's own handlers too. If they pass frames on, first stop the feeds, and call {@link
+     * #awaitHandled} once for each hop.
+     *
      * <p>It may be called again and from several threads: the first deadline governs, and all get the same report. An
      * interrupt does not cut the wait short, and its flag is kept. A handler that calls this gets the report too, but
      * its own shard cannot drain meanwhile, so a callback should prefer {@link #requestShutdown}.
      *
-     * @param deadline how long from now the drain may take
+     * @param timeout how long from now the drain may take
      */
-    ShutdownReport shutdown(Duration deadline);
+    ShutdownReport shutdown(Duration timeout);
 
     /** Starts a {@link #shutdown} and returns at once. A later {@code shutdown} gives the report. */
-    void requestShutdown(Duration deadline);
+    void requestShutdown(Duration timeout);
 
     /**
      * Shuts down without draining: workers finish the call that they are in and take no further frame. It also cuts
-     * short a drain that is under way.
+     * short a drain that is under way, whose deadline then still governs the running calls.
      *
-     * @param deadline how long from now running calls may take
+     * @param timeout how long from now running calls may take
      */
-    ShutdownReport halt(Duration deadline);
+    ShutdownReport halt(Duration timeout);
 
     /**
      * Runs {@link #shutdown} with {@link Builder#shutdownTimeout}. From one of the pool's own callbacks it only
@@ -216,8 +227,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Sets each ring's size, from 4,096 bytes to 1 GiB, rounded up to a power of two. The default is 1 MiB. A
-         * payload may take a quarter of it. A frame takes its payload and 16 bytes, rounded up to 64. A ring
-         * takes 1.25 times this much direct memory.
+         * payload may take a quarter of it. A frame takes its payload and 16 bytes (24 with {@link
+         * #timestamps}), rounded up to 64. A ring takes 1.25 times this much direct memory.
          */
         Builder ringBytes(int ringBytes);
 
@@ -272,14 +283,13 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Gives each worker an Agrona agent to poll between batches and while idle: a socket or a timer served on the
-         * worker's own core. The factory runs on the worker's thread, and again for a replacement. It may return null
-         * for a worker that needs no agent.
+         * worker's own core.
          *
-         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: after a throw it is still polled. An {@link
-         * org.agrona.concurrent.AgentTerminationException} closes it early. With {@link WaitStrategy#parking()} an idle
-         * worker polls it about once a millisecond.
+         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: after a throw it
+         * is still polled. An {@link org.agrona.concurrent.AgentTerminationException} closes it early. With {@link
+         * WaitStrategy#parking()} an idle worker polls it about once a millisecond.
          */
-        Builder agentFactory(Function<WorkerContext, ? extends @Nullable Agent> factory);
+        Builder agentFactory(AgentFactory factory);
 
         /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory}. */
         Builder handler(FrameHandler handler);
@@ -346,16 +356,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
-         * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms}. Values are read
-         * now, so a later call of a method overrides them.
+         * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
+         * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a method overrides them.
          *
          * @throws IllegalArgumentException if a name with the prefix is unknown, or a value is bad
          */
         Builder configure(Properties properties, String prefix);
 
         /**
-         * Allocates the rings and starts the workers. It returns once each is pinned and has its handler. If it fails,
-         * it leaves no thread behind.
+         * Allocates the rings and starts the workers. It returns once each is pinned and has its handler, and does
+         * not wait for {@link FrameHandler#onStart}. If it fails, it leaves no thread behind.
          *
          * @throws IllegalArgumentException if there is no handler, or settings conflict
          * @throws IllegalStateException if memory, a thread, a pin or a handler cannot be had

@@ -159,7 +159,7 @@ class AbandonTest {
             expiring = pool.key("options", "DEC");
             submitIds(pool, expiring, 1);
             pool.retire(expiring);
-            Await.until("the id is free", () -> pool.metrics().keys() == 0);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 0);
             assertThat(pool.key("options", "MAR").id()).isEqualTo(expiring.id());
         }
         assertThat(seen).hasValue(expiring);

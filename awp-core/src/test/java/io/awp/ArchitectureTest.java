@@ -57,7 +57,8 @@ class ArchitectureTest {
                                 && !type.isSealed()
                                 && !Modifier.isFinal(type.getModifiers()))
                         .map(Class::getSimpleName))
-                .containsExactlyInAnyOrder("FrameHandler", "HandlerFactory", "ErrorHandler", "PoolListener", "Router");
+                .containsExactlyInAnyOrder(
+                        "FrameHandler", "HandlerFactory", "AgentFactory", "ErrorHandler", "PoolListener", "Router");
     }
 
     private static Stream<JavaClass> api() {

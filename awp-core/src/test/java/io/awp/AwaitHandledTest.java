@@ -175,7 +175,7 @@ class AwaitHandledTest {
             var waiter = waiter(pool);
             snag.release();
             assertThat(waiter.join()).isTrue();
-            assertThat(pool.metrics().keys()).isZero();
+            assertThat(pool.metrics().keyCount()).isZero();
         }
     }
 

@@ -95,7 +95,7 @@ class CallbackStallTest {
         failures.assertNone();
         assertThat(retirements).hasValue(1);
         assertThat(pool.metrics())
-                .extracting(PoolMetrics::processed, PoolMetrics::keys)
+                .extracting(PoolMetrics::processed, PoolMetrics::keyCount)
                 .containsExactly(500L, 1);
     }
 

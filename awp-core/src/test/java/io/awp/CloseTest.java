@@ -114,10 +114,10 @@ class CloseTest {
             Duration negative = Duration.ofNanos(-1);
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> pool.shutdown(negative))
-                    .withMessageContaining("deadline");
+                    .withMessageContaining("timeout");
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> pool.halt(negative))
-                    .withMessageContaining("deadline");
+                    .withMessageContaining("timeout");
             submitIds(pool, anyKey(pool), 5);
 
             var endless = Background.call("endless", () -> pool.shutdown(Duration.ofSeconds(Long.MAX_VALUE)))

@@ -188,7 +188,7 @@ class DeadlineTest {
             submitIds(pool, anyKey(pool), processed + unprocessed);
             pool.retire(anyKey(pool));
             if (activity.equals("onStop")) {
-                Await.until("the key is retired", () -> pool.metrics().keys() == 0);
+                Await.until("the key is retired", () -> pool.metrics().keyCount() == 0);
                 pool.requestShutdown(Duration.ofMillis(200));
             }
             Await.until(activity + " is stuck", () -> trap.sprung);

@@ -126,7 +126,7 @@ class HookTest {
         try (pool) {
             pool.submit(anyKey(pool), Payloads.of(0));
             pool.retire(anyKey(pool));
-            Await.until("the id is free", () -> pool.metrics().keys() == 0);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 0);
             pool.submit(anyKey(pool), Payloads.of(1));
         }
         assertThat(journal.calls).containsSubsequence("start 0", "frame 0", "retired", "frame 1", "batch", "stop 0");

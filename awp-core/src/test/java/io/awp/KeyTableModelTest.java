@@ -62,7 +62,7 @@ class KeyTableModelTest {
             }
             model.forEach((labels, key) ->
                     assertThat(pool.findKey(labels.feed(), labels.symbol())).isSameAs(key));
-            assertThat(pool.metrics().keys()).isEqualTo(model.size());
+            assertThat(pool.metrics().keyCount()).isEqualTo(model.size());
         }
     }
 
@@ -85,7 +85,7 @@ class KeyTableModelTest {
         Key key = model.remove(labels);
         if (key != null) {
             assertThat(pool.retire(key)).isTrue();
-            Await.until("the id is free", () -> pool.metrics().keys() == model.size());
+            Await.until("the id is free", () -> pool.metrics().keyCount() == model.size());
         }
     }
 

@@ -6,6 +6,7 @@ import static io.awp.testing.Pools.fill;
 import static io.awp.testing.Pools.tiny;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.awp.testing.Await;
@@ -37,7 +38,7 @@ class KeyTest {
         try (WorkerPool pool = tiny(frame -> {}).start()) {
             var symbol = new StringBuilder("BTC");
             assertThat(pool.findKey("trades", symbol)).isNull();
-            assertThat(pool.metrics().keys()).isZero();
+            assertThat(pool.metrics().keyCount()).isZero();
 
             Key key = pool.key("trades", symbol);
             symbol.append("USDT");
@@ -60,7 +61,7 @@ class KeyTest {
                                     .mapToObj(i -> pool.key("options", "S" + i))
                                     .toList()))
                     .forEach(Background::join);
-            assertThat(pool.metrics().keys()).isEqualTo(keys);
+            assertThat(pool.metrics().keyCount()).isEqualTo(keys);
         }
         assertThat(results.stream().distinct().count()).isEqualTo(1);
         assertThat(results.element().stream()
@@ -115,15 +116,53 @@ class KeyTest {
             assertThat(pool.findKey(old.feed(), old.symbol())).isNull();
             Key successor = anyKey(pool);
             assertThat(successor.id()).isNotEqualTo(old.id());
-            assertThat(pool.metrics().keys()).isEqualTo(2);
+            assertThat(pool.metrics().keyCount()).isEqualTo(2);
 
             gate.open();
-            Await.until("the id is free", () -> pool.metrics().keys() == 1);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 1);
 
             assertThat(framesBeforeHook).isEqualTo(Map.of(old, backlog));
             assertThat(recorder.deliveries()).extracting(Delivery::key).containsOnly(old);
             assertThat(pool.key("depth", "ETHUSDT").id()).isEqualTo(old.id());
             assertThat(pool.metrics().submitted()).isEqualTo(backlog);
+        }
+    }
+
+    @Test
+    void aRetiredKeyThrowsATypeOfItsOwnWhileItsLabelsMakeANewKey() {
+        var recorder = new Recorder();
+        try (WorkerPool pool = tiny(recorder).start()) {
+            Key old = anyKey(pool);
+            pool.retire(old);
+
+            assertThatThrownBy(() -> pool.trySubmit(old, Payloads.of(0))).isInstanceOf(RetiredKeyException.class);
+            assertThat(pool.trySubmit(old.feed(), old.symbol(), Payloads.of(1))).isTrue();
+
+            recorder.awaitCount(1);
+            assertThat(recorder.deliveries())
+                    .extracting(Delivery::id, Delivery::key)
+                    .containsExactly(tuple(1L, anyKey(pool)));
+        }
+    }
+
+    @Test
+    void aTryByLabelsIsRefusedByAFullRing() {
+        var gate = new Gate(new Recorder());
+        try (WorkerPool pool = tiny(gate).start();
+                gate) {
+            int accepted = fill(pool, anyKey(pool), gate);
+
+            assertThat(pool.trySubmit("depth", "ETHUSDT", Payloads.of(accepted)))
+                    .isFalse();
+            assertThat(pool.metrics().submitted()).isEqualTo(accepted);
+        }
+    }
+
+    @Test
+    void emptyLabelsAreStillLabels() {
+        try (WorkerPool pool = tiny(frame -> {}).start()) {
+            assertThat(pool.key("", "").isLabelled()).isTrue();
+            assertThat(pool.keyForShard(0).isLabelled()).isFalse();
         }
     }
 
@@ -138,7 +177,7 @@ class KeyTest {
             assertThat(pool.key("depth", "ETHUSDT").id()).isNotEqualTo(key.id());
 
             Payloads.write(claim, 0).commit();
-            Await.until("the id is free", () -> pool.metrics().keys() == 1);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 1);
             assertThat(recorder.deliveries())
                     .extracting(Delivery::id, Delivery::key)
                     .containsExactly(tuple(0L, key));
@@ -207,7 +246,7 @@ class KeyTest {
         try (WorkerPool pool = tiny(frame -> self.get().retire(frame.key())).start()) {
             self.set(pool);
             pool.submit(anyKey(pool), Payloads.of(0));
-            Await.until("the id is free", () -> pool.metrics().keys() == 0);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 0);
             assertThat(pool.metrics().errors()).isZero();
         }
     }

@@ -75,7 +75,7 @@ class MemoryTest {
                     live[serial % KEYS] = key;
                     producer.claim(key, 8).putLong(0, serial).commit();
                 }
-                Await.until("retirement catches up", () -> pool.metrics().keys() == KEYS);
+                Await.until("retirement catches up", () -> pool.metrics().keyCount() == KEYS);
                 assertThat(pool.shutdown(PATIENCE).processed()).isEqualTo(total);
             }
             assertThat(wrong).hasValue(0);

@@ -86,7 +86,7 @@ class RoutingTest {
                 workers(2).router((feed, symbol, shards) -> answer).start()) {
             assertThatThrownBy(() -> anyKey(pool)).hasMessageContainingAll("BTCUSDT", Integer.toString(answer));
             assertThat(pool.findKey("trades", "BTCUSDT")).isNull();
-            assertThat(pool.metrics().keys()).isZero();
+            assertThat(pool.metrics().keyCount()).isZero();
         }
     }
 
@@ -118,7 +118,7 @@ class RoutingTest {
 
     @Test
     void placedKeysGoWhereTheyAreToldAndOthersAsBefore() {
-        Router router = Router.standard().place("trades", "BTCUSDT", 5).place("a", "bc", 6);
+        Router router = Router.standard().withPlacement("trades", "BTCUSDT", 5).withPlacement("a", "bc", 6);
         try (WorkerPool pool = workers(7).router(router).start()) {
             assertThat(pool.key("trades", "BTCUSDT").shard()).isEqualTo(5);
             assertThat(pool.key("a", "bc").shard()).isEqualTo(6);

@@ -112,6 +112,21 @@ class ShardFailureTest {
     }
 
     @Test
+    void aCleanReportStillNamesAShardThatFailedOnItsLastFrame() {
+        WorkerPool pool = twoShards(frame -> {
+                    throw new IllegalStateException("bad order");
+                })
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .start();
+        pool.submit(pool.keyForShard(0), Payloads.of(0));
+
+        ShutdownReport report = pool.shutdown(Await.PATIENCE);
+
+        assertThat(report.isClean()).isTrue();
+        assertThat(report.toString()).contains("shard 0", "bad order");
+    }
+
+    @Test
     void underFailShardAnAbandonedFrameIsTheLast() {
         var snag = new Snag(recorder, 0);
         Throwable cause = feedUntilItFails(twoWatchedShards(snag).errorPolicy(ErrorPolicy.FAIL_SHARD), snag, 1);

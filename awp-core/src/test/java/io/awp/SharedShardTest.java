@@ -130,10 +130,10 @@ class SharedShardTest {
             pool.retire(anyKey(pool));
             recorder.awaitCount(4);
             recorder.deliveries().forEach(delivery -> Await.parked(delivery.thread()));
-            assertThat(pool.metrics().keys()).isEqualTo(1);
+            assertThat(pool.metrics().keyCount()).isEqualTo(1);
 
             gate.open();
-            Await.until("the id is free", () -> pool.metrics().keys() == 0);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 0);
             assertThat(framesBeforeHook.values()).containsExactly(5, 5, 5);
         }
     }

@@ -57,7 +57,7 @@ class SnapshotFiguresTest {
             assertThat(shard(pool, 0).producerBlocks()).isZero();
             assertThat(shard(pool, 0).blockedTime()).isZero();
             assertThat(shard(pool, 0).maxDepthBytes()).isEqualTo(TINY_RING);
-            assertThat(pool.metrics().fullRefusals()).isOne();
+            assertThat(pool.metrics().fullRejections()).isOne();
 
             assertThat(pool.trySubmit(key, Payloads.of(next), PAUSE)).isFalse();
             var feed = Background.run("feed", () -> pool.submit(key, Payloads.of(next)))
@@ -67,7 +67,7 @@ class SnapshotFiguresTest {
             feed.join();
             assertThat(shard(pool, 0).producerBlocks()).isEqualTo(2);
             assertThat(shard(pool, 0).blockedTime()).isBetween(PAUSE.multipliedBy(2), PATIENCE);
-            assertThat(pool.metrics().fullRefusals()).isEqualTo(2);
+            assertThat(pool.metrics().fullRejections()).isEqualTo(2);
             assertThat(shard(pool, 1).producerBlocks()).isZero();
         }
     }
@@ -79,11 +79,11 @@ class SnapshotFiguresTest {
             awaitState(pool, 1, State.PARKED);
             WorkerMetrics before = worker(pool, 0);
             assertThat(before.parks()).isPositive();
-            assertThat(before.wakeUps()).isZero();
+            assertThat(before.wakeups()).isZero();
             submitIds(pool, pool.keyForShard(0), 1);
             Await.until("it parks again", () -> worker(pool, 0).parks() > before.parks());
             assertThat(pool.metrics().workers())
-                    .extracting(WorkerMetrics::wakeUps)
+                    .extracting(WorkerMetrics::wakeups)
                     .containsExactly(1L, 0L);
         }
     }
@@ -95,7 +95,7 @@ class SnapshotFiguresTest {
             submitIds(pool, anyKey(pool), 10);
             awaitState(pool, 0, State.IDLE);
             assertThat(worker(pool, 0).parks()).isZero();
-            assertThat(worker(pool, 0).wakeUps()).isZero();
+            assertThat(worker(pool, 0).wakeups()).isZero();
             assertThat(worker(pool, 0).cpu()).isEmpty();
         }
     }
@@ -119,7 +119,7 @@ class SnapshotFiguresTest {
             awaitState(pool, 0, State.STALLED);
             Await.until("the quarantine", () -> shard(pool, 0).state() == ShardMetrics.State.QUARANTINED);
             assertRejected(Reason.QUARANTINED, () -> submitIds(pool, anyKey(pool), 1));
-            assertRefusals(pool, Map.of(Reason.QUARANTINED, 1L));
+            assertRejections(pool, Map.of(Reason.QUARANTINED, 1L));
             assertThat(worker(pool, 0).stalls()).isOne();
             stuck.open();
             awaitState(pool, 0, State.PARKED);
@@ -158,7 +158,7 @@ class SnapshotFiguresTest {
                 gate) {
             Key key = pool.keyForShard(0);
             fill(pool, key, gate);
-            assertRefusals(pool, Map.of());
+            assertRejections(pool, Map.of());
             Thread.currentThread().interrupt();
             assertRejected(Reason.INTERRUPTED, () -> submitIds(pool, key, 1));
             assertThat(Thread.interrupted()).isTrue();
@@ -171,7 +171,7 @@ class SnapshotFiguresTest {
             for (int i = 0; i < 3; i++) {
                 assertRejected(Reason.CLOSED, () -> submitIds(pool, pool.keyForShard(1), 1));
             }
-            assertRefusals(pool, Map.of(Reason.INTERRUPTED, 1L, Reason.SHARD_FAILED, 2L, Reason.CLOSED, 3L));
+            assertRejections(pool, Map.of(Reason.INTERRUPTED, 1L, Reason.SHARD_FAILED, 2L, Reason.CLOSED, 3L));
         }
     }
 
@@ -179,12 +179,12 @@ class SnapshotFiguresTest {
     void aKeyCountsUntilItsRetirementEnds() {
         try (ThreadlessPool pool = tiny(frame -> {}).maxKeys(5).startThreadless()) {
             submitIds(pool, pool.keyForHash(1), 1);
-            assertThat(pool.metrics().keys()).isZero();
+            assertThat(pool.metrics().keyCount()).isZero();
             pool.key("trades", "ETHUSDT");
             pool.retire(anyKey(pool));
-            assertThat(pool.metrics().keys()).isEqualTo(2);
+            assertThat(pool.metrics().keyCount()).isEqualTo(2);
             pool.drain();
-            assertThat(pool.metrics().keys()).isOne();
+            assertThat(pool.metrics().keyCount()).isOne();
             assertThat(pool.metrics().maxKeys()).isEqualTo(5);
         }
     }
@@ -248,10 +248,10 @@ class SnapshotFiguresTest {
         }
     }
 
-    private static void assertRefusals(WorkerPool pool, Map<Reason, Long> expected) {
+    private static void assertRejections(WorkerPool pool, Map<Reason, Long> expected) {
         PoolMetrics metrics = pool.metrics();
         for (Reason reason : Reason.values()) {
-            assertThat(metrics.refusals(reason)).as("%s", reason).isEqualTo(expected.getOrDefault(reason, 0L));
+            assertThat(metrics.rejections(reason)).as("%s", reason).isEqualTo(expected.getOrDefault(reason, 0L));
         }
     }
 

@@ -34,7 +34,7 @@ class SubmitToAllTest {
             recorder.awaitCount(2);
             gate.open();
             sender.join();
-            assertThat(pool.metrics().fullRefusals())
+            assertThat(pool.metrics().fullRejections())
                     .as("only the try that found the ring full")
                     .isEqualTo(1);
             assertThat(recorder.deliveries())

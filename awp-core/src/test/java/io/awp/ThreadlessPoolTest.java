@@ -152,7 +152,7 @@ class ThreadlessPoolTest {
             assertThatThrownBy(pool::drain).hasMessage("error handler");
             assertThatThrownBy(pool::drain).hasMessage("retired");
             assertThat(pool.drain()).isZero();
-            assertThat(pool.metrics().keys()).isZero();
+            assertThat(pool.metrics().keyCount()).isZero();
             assertThatThrownBy(() -> pool.shutdown(PATIENCE)).hasMessage("stop");
             assertCounts(pool.shutdown(PATIENCE), 0, 1, 0);
             assertThat(pool.metrics().callbackErrors()).isEqualTo(3);

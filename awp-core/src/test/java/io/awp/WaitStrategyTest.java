@@ -43,7 +43,7 @@ class WaitStrategyTest {
             submitIds(pool, anyKey(pool), 1_000);
             recorder.awaitCount(1_000);
             pool.retire(anyKey(pool));
-            Await.until("the id is free", () -> pool.metrics().keys() == 0);
+            Await.until("the id is free", () -> pool.metrics().keyCount() == 0);
         }
         Ids.assertInOrder(recorder.ids(), 1_000);
         assertThat(worker().isAlive()).isFalse();

@@ -22,7 +22,7 @@ import java.util.Objects;
  * last minute, and are NaN if no frame was timed in it.
  *
  * <p>The registry keeps the pool, and so its rings, in memory until these meters are removed. Pools that share a
- * registry need different names.
+ * registry need different names. Any thread may bind it, and read its meters. It is for Micrometer 1.
  */
 @SuppressWarnings("exports") // Micrometer is optional, so the module cannot require it transitively.
 public final class PoolMeters implements MeterBinder {
@@ -62,16 +62,16 @@ public final class PoolMeters implements MeterBinder {
     }
 
     private static void bindPool(Scope<PoolMetrics> pool) {
-        String refused = "Submits and claims that were refused";
-        pool.tagged("reason", "full").counter("awp.refusals", refused, PoolMetrics::fullRefusals);
+        String refused = "Submits and claims that were rejected";
+        pool.tagged("reason", "full").counter("awp.rejections", refused, PoolMetrics::fullRejections);
         for (Reason reason : Reason.values()) {
             pool.tagged("reason", reason.name().toLowerCase(Locale.ROOT))
-                    .counter("awp.refusals", refused, metrics -> (double) metrics.refusals(reason));
+                    .counter("awp.rejections", refused, metrics -> (double) metrics.rejections(reason));
         }
         pool.counter(
                 "awp.callback.errors", "Throws from callbacks other than the handler", PoolMetrics::callbackErrors);
         pool.counter("awp.events.dropped", "Events that the listener missed", PoolMetrics::droppedEvents);
-        pool.gauge("awp.keys", "Keys that hold an id", PoolMetrics::keys);
+        pool.gauge("awp.keys", "Keys that hold an id", PoolMetrics::keyCount);
         pool.gauge("awp.max.keys", "The most keys that may hold an id", PoolMetrics::maxKeys);
         pool.gauge("awp.skew", "The busiest shard's frames over the mean, since the start", PoolMetrics::skew);
     }
@@ -94,7 +94,7 @@ public final class PoolMeters implements MeterBinder {
         worker.counter("awp.stalls", "Calls over the stall threshold", WorkerMetrics::stalls);
         worker.counter("awp.budget.violations", "Calls over the handler budget", WorkerMetrics::budgetViolations);
         worker.counter("awp.parks", "Parks for want of frames", WorkerMetrics::parks);
-        worker.counter("awp.wakeups", "Signals to wake the shard's workers", WorkerMetrics::wakeUps);
+        worker.counter("awp.wakeups", "Signals to wake the shard's workers", WorkerMetrics::wakeups);
         worker.gauge(
                 "awp.worker.stalled",
                 "1 if the worker's call is over the stall threshold",

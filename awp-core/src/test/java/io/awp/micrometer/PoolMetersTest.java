@@ -46,9 +46,9 @@ class PoolMetersTest {
             assertThat(value("awp.depth", "shard", "0")).isEqualTo(queued);
             assertThat(value("awp.ring.bytes", "shard", "0")).isEqualTo(Pools.TINY_RING);
             assertThat(value("awp.shard.open", "shard", "0")).isOne();
-            assertThat(value("awp.refusals", "reason", "full")).isOne();
-            assertThat(value("awp.refusals", "reason", "self_wait")).isOne();
-            assertThat(value("awp.refusals", "reason", "closed")).isZero();
+            assertThat(value("awp.rejections", "reason", "full")).isOne();
+            assertThat(value("awp.rejections", "reason", "self_wait")).isOne();
+            assertThat(value("awp.rejections", "reason", "closed")).isZero();
             assertThat(value("awp.keys")).isOne();
             assertThat(value("awp.max.keys")).isEqualTo(7);
             assertThat(value("awp.since.progress", "worker", "0")).isNotNegative();

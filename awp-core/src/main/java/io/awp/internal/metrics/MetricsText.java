@@ -73,9 +73,9 @@ public final class MetricsText {
     }
 
     private static String summary(PoolMetrics pool) {
-        String refusals = Arrays.stream(RejectedException.Reason.values())
-                .filter(reason -> pool.refusals(reason) > 0)
-                .map(reason -> ", " + count(pool.refusals(reason)) + " " + reason)
+        String rejections = Arrays.stream(RejectedException.Reason.values())
+                .filter(reason -> pool.rejections(reason) > 0)
+                .map(reason -> ", " + count(pool.rejections(reason)) + " " + reason)
                 .collect(Collectors.joining());
         return String.format(
                 Locale.ROOT,
@@ -87,11 +87,11 @@ public final class MetricsText {
                 pool.callbackErrors(),
                 pool.stalls(),
                 pool.budgetViolations(),
-                pool.keys(),
+                pool.keyCount(),
                 pool.maxKeys(),
                 pool.skew(),
-                pool.fullRefusals(),
-                refusals);
+                pool.fullRejections(),
+                rejections);
     }
 
     private static List<String> row(WorkerMetrics worker, ShardMetrics shard) {
@@ -108,7 +108,7 @@ public final class MetricsText {
                 count(shard.producerBlocks()),
                 time(shard.blockedTime()),
                 count(worker.parks()),
-                count(worker.wakeUps()),
+                count(worker.wakeups()),
                 time(worker.sinceProgress())));
         for (Latencies times : List.of(worker.queueDelay(), worker.handlerTime())) {
             Stream.of(times.percentile(50), times.percentile(99), times.max())

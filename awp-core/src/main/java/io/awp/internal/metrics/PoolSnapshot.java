@@ -21,8 +21,8 @@ public record PoolSnapshot(
         String name,
         long callbackErrors,
         long droppedEvents,
-        Map<Reason, Long> refusalsByReason,
-        int keys,
+        Map<Reason, Long> rejectionsByReason,
+        int keyCount,
         int maxKeys,
         List<ShardMetrics> shards,
         List<WorkerMetrics> workers)
@@ -31,7 +31,7 @@ public record PoolSnapshot(
     public static PoolSnapshot of(String name, List<Crew> crews, EventFeed events, KeyTable keys) {
         List<ShardMetrics> shards = new ArrayList<>();
         List<WorkerMetrics> workers = new ArrayList<>();
-        Map<Reason, Long> refusals = new EnumMap<>(Reason.class);
+        Map<Reason, Long> rejections = new EnumMap<>(Reason.class);
         long callbackErrors = events.listenerErrors();
         for (Crew crew : crews) {
             for (Seat seat : crew.seats()) {
@@ -41,14 +41,14 @@ public record PoolSnapshot(
             shards.add(ShardSnapshot.of(crew));
             ShardCounters counters = crew.shard().counters();
             for (Reason reason : Reason.values()) {
-                refusals.merge(reason, counters.refusals(reason), Long::sum);
+                rejections.merge(reason, counters.rejections(reason), Long::sum);
             }
         }
         return new PoolSnapshot(
                 name,
                 callbackErrors,
                 events.dropped(),
-                Map.copyOf(refusals),
+                Map.copyOf(rejections),
                 keys.size(),
                 keys.limit(),
                 List.copyOf(shards),
@@ -91,13 +91,13 @@ public record PoolSnapshot(
     }
 
     @Override
-    public long refusals(Reason reason) {
-        return refusalsByReason.getOrDefault(reason, 0L);
+    public long rejections(Reason reason) {
+        return rejectionsByReason.getOrDefault(reason, 0L);
     }
 
     @Override
-    public long fullRefusals() {
-        return shards.stream().mapToLong(ShardMetrics::fullRefusals).sum();
+    public long fullRejections() {
+        return shards.stream().mapToLong(ShardMetrics::fullRejections).sum();
     }
 
     @Override

@@ -18,7 +18,7 @@ public record ShardSnapshot(
         long depthBytes,
         long maxDepthBytes,
         int ringBytes,
-        long fullRefusals,
+        long fullRejections,
         long producerBlocks,
         Duration blockedTime,
         List<HotKey> hotKeys)
@@ -41,7 +41,7 @@ public record ShardSnapshot(
                 depthBytes,
                 counters.maxDepthBytes(),
                 rings.current().capacity(),
-                counters.fullRefusals(),
+                counters.fullRejections(),
                 counters.blocks(),
                 Duration.ofNanos(counters.blockedNanos()),
                 KeyShare.hottest(crew));

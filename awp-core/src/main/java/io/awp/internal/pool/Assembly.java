@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ final class Assembly {
     private final String name;
     private final int shardCount;
 
+    /** Set before any worker runs. */
+    private final AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+
     Assembly(PoolBuilder settings) {
         this.settings = settings;
         this.name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
@@ -46,8 +50,10 @@ final class Assembly {
         Rules rules = rules();
         Parts parts = build(false);
         Supervisor supervisor = new Supervisor(name, parts.crews(), parts.claims(), rules);
+        Pool pool = new Pool(parts, supervisor);
+        made.set(pool);
         supervisor.start(settings.shutdownTimeout);
-        return new Pool(parts, supervisor);
+        return pool;
     }
 
     CallerPool startThreadless() {
@@ -59,8 +65,10 @@ final class Assembly {
                 "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
         Parts parts = build(true);
         CallerDriver driver = new CallerDriver(name, parts.crews(), listener());
+        CallerPool pool = new CallerPool(parts, driver);
+        made.set(pool);
         driver.start();
-        return new CallerPool(parts, driver);
+        return pool;
     }
 
     private Parts build(boolean threadless) {
@@ -76,8 +84,11 @@ final class Assembly {
                         settings.broadcastFeeds,
                         settings.router),
                 settings.maxKeys);
+        // A local, so that the pool does not retain this object and the builder.
+        AtomicReference<@Nullable Pool> pool = made;
         WorkerSetup setup = new WorkerSetup(
                 name,
+                () -> Objects.requireNonNull(pool.get()),
                 keys,
                 handlers,
                 errorHandler(threadless),

@@ -1,8 +1,8 @@
 package io.awp.internal.pool;
 
 import io.awp.KeyExecutor;
+import io.awp.RetiredKeyException;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.routing.RetiredKeyException;
 import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.TaskInlet;
 import java.util.Map;

@@ -4,6 +4,7 @@ import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.PoolMetrics;
 import io.awp.Producer;
+import io.awp.RetiredKeyException;
 import io.awp.ShutdownReport;
 import io.awp.UncleanShutdownException;
 import io.awp.WorkerPool;
@@ -12,7 +13,6 @@ import io.awp.internal.metrics.PoolSnapshot;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.routing.RetiredKeyException;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.PoolProducer;
@@ -94,11 +94,19 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void submit(CharSequence feed, CharSequence symbol, byte[] payload) {
+        copyIn(feed, symbol, payload, Inlet.FOREVER);
+    }
+
+    @Override
+    public boolean trySubmit(CharSequence feed, CharSequence symbol, byte[] payload) {
+        return copyIn(feed, symbol, payload, 0);
+    }
+
+    private boolean copyIn(CharSequence feed, CharSequence symbol, byte[] payload, long timeoutNanos) {
         while (true) {
             InternedKey key = keys.intern(feed, symbol);
             try {
-                inlets[key.shard()].submit(key, payload, 0, payload.length, Inlet.FOREVER);
-                return;
+                return inlets[key.shard()].submit(key, payload, 0, payload.length, timeoutNanos);
             } catch (RetiredKeyException e) {
                 // Retired since the look-up. The caller named labels, not that key, so the next key will do.
             }
@@ -192,19 +200,19 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     }
 
     @Override
-    public ShutdownReport shutdown(Duration deadline) {
-        requestShutdown(deadline);
+    public ShutdownReport shutdown(Duration timeout) {
+        requestShutdown(timeout);
         return driver.awaitShutdown();
     }
 
     @Override
-    public void requestShutdown(Duration deadline) {
-        driver.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), true);
+    public void requestShutdown(Duration timeout) {
+        driver.beginShutdown(Checks.atLeast("timeout", timeout, Duration.ZERO), true);
     }
 
     @Override
-    public ShutdownReport halt(Duration deadline) {
-        driver.beginShutdown(Checks.atLeast("deadline", deadline, Duration.ZERO), false);
+    public ShutdownReport halt(Duration timeout) {
+        driver.beginShutdown(Checks.atLeast("timeout", timeout, Duration.ZERO), false);
         return driver.awaitShutdown();
     }
 

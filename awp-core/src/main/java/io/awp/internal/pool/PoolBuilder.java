@@ -1,5 +1,6 @@
 package io.awp.internal.pool;
 
+import io.awp.AgentFactory;
 import io.awp.ErrorHandler;
 import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
@@ -11,7 +12,6 @@ import io.awp.StallPolicy;
 import io.awp.ThreadlessPool;
 import io.awp.Timing;
 import io.awp.WaitStrategy;
-import io.awp.WorkerContext;
 import io.awp.WorkerPool;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
@@ -24,9 +24,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the settings, and checks each on its own. {@link Assembly} checks them together and builds the pool. */
@@ -71,7 +69,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
     Duration tickInterval;
 
     @Nullable
-    Function<WorkerContext, ? extends @Nullable Agent> agents;
+    AgentFactory agents;
 
     @Nullable
     Duration stallGrace;
@@ -199,7 +197,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
     }
 
     @Override
-    public PoolBuilder agentFactory(Function<WorkerContext, ? extends @Nullable Agent> factory) {
+    public PoolBuilder agentFactory(AgentFactory factory) {
         this.agents = Objects.requireNonNull(factory, "factory");
         return this;
     }

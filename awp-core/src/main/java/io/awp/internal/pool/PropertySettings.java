@@ -86,7 +86,7 @@ final class PropertySettings {
         BiConsumer<PoolBuilder, String> setter = SETTINGS.get(setting);
         if (setter == null) {
             throw new IllegalArgumentException("property " + property + " is unknown: after the prefix comes \""
-                    + setting + "\", but must come one of " + String.join(", ", new TreeSet<>(SETTINGS.keySet())));
+                    + setting + "\", but the settings are " + String.join(", ", new TreeSet<>(SETTINGS.keySet())));
         }
         try {
             setter.accept(pool, value);

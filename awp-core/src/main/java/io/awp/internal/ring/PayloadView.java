@@ -92,6 +92,11 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
     }
 
     @Override
+    public String toString() {
+        return isOpen() ? "payload of " + length() + " bytes" : "payload (ended)";
+    }
+
+    @Override
     final String endedMessage() {
         return "this frame has ended: it is valid only during the call that it was passed to; copy what you keep";
     }

@@ -10,7 +10,7 @@ public final class InternedKey implements Key {
     /** The labels' {@link LabelIndex#lookupHash}. */
     final int lookupHash;
 
-    final boolean labelled;
+    private final boolean labelled;
     private final String feed;
     private final String symbol;
     private final long hash;
@@ -37,6 +37,11 @@ public final class InternedKey implements Key {
     @Override
     public String symbol() {
         return symbol;
+    }
+
+    @Override
+    public boolean isLabelled() {
+        return labelled;
     }
 
     @Override

@@ -76,7 +76,7 @@ public final class KeyTable {
             if (labelledCount.get() >= maxKeys) {
                 throw new IllegalStateException(
                         "no room for key " + feed + "/" + symbol + ": the pool holds its limit of " + maxKeys
-                                + " keys; raise maxKeys, retire keys, or use keyForHash");
+                                + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain");
             }
             key = register(feed, symbol, shardMap.route(feed, symbol), true);
             index.add(key);
@@ -144,7 +144,7 @@ public final class KeyTable {
      *     or else throw first. Its labels make no new key until it returns.
      */
     public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
-        if (!key.labelled) {
+        if (!key.isLabelled()) {
             throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
         }
         lock.lock();

@@ -47,7 +47,7 @@ final class LabelIndex {
             if (key == null) {
                 return null;
             }
-            if (key.lookupHash == hash && key.labelled && same(key.symbol(), symbol) && same(key.feed(), feed)) {
+            if (key.lookupHash == hash && key.isLabelled() && same(key.symbol(), symbol) && same(key.feed(), feed)) {
                 return key;
             }
         }
@@ -75,7 +75,7 @@ final class LabelIndex {
     private void rebuild() {
         InternedKey[] table = new InternedKey[Math.max(MIN_SLOTS, BitUtil.findNextPositivePowerOfTwo(live * 3))];
         for (InternedKey key : slots) {
-            if (key != null && key.labelled) {
+            if (key != null && key.isLabelled()) {
                 insert(table, key);
             }
         }

@@ -1,11 +1,11 @@
 package io.awp.internal.shard;
 
 import io.awp.RejectedException.Reason;
+import io.awp.RetiredKeyException;
 import io.awp.internal.recording.Flight;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.routing.RetiredKeyException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,7 @@ final class Backpressure {
         ShardCounters counters = shard.counters();
         counters.sawDepth(shard.rings().current().depthBytes());
         if (timeoutNanos <= 0) {
-            counters.countFullRefusal();
+            counters.countFullRejection();
             return position;
         }
         requireAbleToWait();
@@ -62,7 +62,7 @@ final class Backpressure {
             for (int attempt = 0; position < 0; attempt = Math.min(YIELDS, attempt + 1)) {
                 long left = timeoutNanos - (System.nanoTime() - began);
                 if (left <= 0) {
-                    counters.countFullRefusal();
+                    counters.countFullRejection();
                     break;
                 }
                 if (attempt < YIELDS) {
@@ -107,7 +107,9 @@ final class Backpressure {
     private void requireAbleToWait() {
         Thread caller = Thread.currentThread();
         if (shard.isWorker(caller)) {
-            throw shard.refuse(Reason.SELF_WAIT, "is full, and its own worker cannot wait for room; use trySubmit");
+            throw shard.refuse(
+                    Reason.SELF_WAIT,
+                    "is full, and its own worker cannot wait for room; use trySubmit, or poll a threadless pool");
         }
         if (claims.hasOpenClaim(caller, shard)) {
             throw shard.refuse(

@@ -2,13 +2,13 @@ package io.awp.internal.shard;
 
 import io.awp.RejectedException;
 import io.awp.RejectedException.Reason;
+import io.awp.RetiredKeyException;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingNotes;
 import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.routing.RetiredKeyException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -45,7 +45,8 @@ public final class Inlet {
         this.rings = shard.rings();
         this.soleProducer = setup.mode().isMultiProducer()
                 ? null
-                : new SoleUser("single-producer " + shard, "close the first one's Producer, or use ringMode MPSC");
+                : new SoleUser(
+                        "single-producer " + shard, "use ringMode MPSC, or have the first thread close a Producer");
         this.backpressure = new Backpressure(shard, setup.claims(), soleProducer);
         this.maxPayload = RingMemory.maxPayload(rings.current().capacity());
         this.timestamps = setup.timestamps();

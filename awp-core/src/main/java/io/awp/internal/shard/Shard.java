@@ -92,7 +92,7 @@ public final class Shard {
     /** Wakes parked workers. The caller has stored their work with a volatile write or a fence. */
     public void wakeWorkers() {
         if (gate.has(Gate.SLEEPERS) && gate.clear(Gate.SLEEPERS)) {
-            counters.countWakeUp();
+            counters.countWakeup();
             for (int i = 0; i < workers.length(); i++) {
                 LockSupport.unpark(workers.get(i));
             }
@@ -192,7 +192,7 @@ public final class Shard {
     }
 
     RejectedException refuse(Reason reason, String why) {
-        counters.countRefusal(reason);
+        counters.countRejection(reason);
         return new RejectedException(reason, this + " " + why);
     }
 

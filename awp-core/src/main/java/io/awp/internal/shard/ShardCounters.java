@@ -8,33 +8,33 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What a shard counts off the fast path. Any thread may read it. */
 public final class ShardCounters {
-    private final Map<Reason, AtomicLong> refusals = new EnumMap<>(Reason.class);
-    private final AtomicLong fullRefusals = new AtomicLong();
+    private final Map<Reason, AtomicLong> rejections = new EnumMap<>(Reason.class);
+    private final AtomicLong fullRejections = new AtomicLong();
     private final AtomicLong blocks = new AtomicLong();
     private final AtomicLong blockedNanos = new AtomicLong();
-    private final AtomicLong wakeUps = new AtomicLong();
+    private final AtomicLong wakeups = new AtomicLong();
     private final AtomicLong maxDepthBytes = new AtomicLong();
 
     ShardCounters() {
         for (Reason reason : Reason.values()) {
-            refusals.put(reason, new AtomicLong());
+            rejections.put(reason, new AtomicLong());
         }
     }
 
-    void countRefusal(Reason reason) {
-        Objects.requireNonNull(refusals.get(reason)).incrementAndGet();
+    void countRejection(Reason reason) {
+        Objects.requireNonNull(rejections.get(reason)).incrementAndGet();
     }
 
-    public long refusals(Reason reason) {
-        return Objects.requireNonNull(refusals.get(reason), "reason").get();
+    public long rejections(Reason reason) {
+        return Objects.requireNonNull(rejections.get(reason), "reason").get();
     }
 
-    void countFullRefusal() {
-        fullRefusals.incrementAndGet();
+    void countFullRejection() {
+        fullRejections.incrementAndGet();
     }
 
-    public long fullRefusals() {
-        return fullRefusals.get();
+    public long fullRejections() {
+        return fullRejections.get();
     }
 
     void countBlock() {
@@ -53,12 +53,12 @@ public final class ShardCounters {
         return blockedNanos.get();
     }
 
-    void countWakeUp() {
-        wakeUps.incrementAndGet();
+    void countWakeup() {
+        wakeups.incrementAndGet();
     }
 
-    public long wakeUps() {
-        return wakeUps.get();
+    public long wakeups() {
+        return wakeups.get();
     }
 
     public void sawDepth(long bytes) {

@@ -2,29 +2,20 @@ package io.awp.internal.supervision;
 
 import io.awp.PoolEvent;
 import io.awp.PoolListener;
-import io.awp.ShardReport;
 import io.awp.ShutdownReport;
-import io.awp.internal.recording.Flight;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.worker.BorrowedWorker;
 import io.awp.internal.worker.Crew;
 import io.awp.internal.worker.Overseer;
 import io.awp.internal.worker.Worker;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Runs a threadless pool's workers and its shutdown on the threads that call it, one at a time. */
+/** Runs a threadless pool's workers on the threads that call it, one at a time. */
 public final class CallerDriver implements Driver {
-    private static final long CLAIM_POLL_NANOS = 100_000;
-
     private final String poolName;
     private final List<Crew> crews;
     private final EventFeed events;
@@ -33,17 +24,10 @@ public final class CallerDriver implements Driver {
     /** Fair, so that a shutdown gets its turn beside a thread that polls without a pause. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private volatile @Nullable Deadline deadline;
-    private volatile @Nullable ShutdownReport report;
+    private final CallerShutdown shutdown;
 
     /** The worker to poll next, so that one whose handler keeps throwing cannot starve the others. */
     private int next;
-
-    private record Deadline(long beganNanos, long endNanos) {
-        long nanosLeft() {
-            return endNanos - System.nanoTime();
-        }
-    }
 
     public CallerDriver(String poolName, List<Crew> crews, PoolListener listener) {
         this.poolName = poolName;
@@ -52,15 +36,19 @@ public final class CallerDriver implements Driver {
         this.workers = crews.stream()
                 .map(crew -> new BorrowedWorker(crew.seats().get(0), new Unwatched(crew.shard(), events)))
                 .toArray(BorrowedWorker[]::new);
+        this.shutdown = new CallerShutdown(poolName, crews, this, lock);
     }
 
     /** Starts each worker. If one throws, it stops those that it started. */
     public void start() {
+        acquire();
         try {
             Arrays.stream(workers).forEach(BorrowedWorker::start);
         } catch (RuntimeException | Error e) {
-            stopWorkers(new ArrayList<>());
+            shutdown.abort();
             throw e;
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -95,7 +83,7 @@ public final class CallerDriver implements Driver {
         lock.lock();
     }
 
-    private int round() {
+    int round() {
         // All before any runs: a handler that submits to another full shard must be refused, as nobody else can poll.
         for (BorrowedWorker worker : workers) {
             worker.moveToCaller();
@@ -106,28 +94,20 @@ public final class CallerDriver implements Driver {
         for (int i = 0; i < workers.length; i++) {
             BorrowedWorker worker = workers[next];
             next = (next + 1) % workers.length;
-            Deadline limit = deadline;
-            if (limit != null && limit.nanosLeft() <= 0) {
-                haltAll();
-            }
             // During a drain the deadline is looked at after every frame.
-            agentWork += worker.poll(limit != null);
+            agentWork += worker.poll(shutdown.keepDeadline());
         }
         deliverEvents();
         return agentWork;
     }
 
-    private void deliverEvents() {
+    void deliverEvents() {
         while (events.deliverOnCaller()) {
             // Each call delivers one.
         }
     }
 
-    private void haltAll() {
-        crews.forEach(crew -> crew.shard().halt());
-    }
-
-    private long finished() {
+    long finished() {
         long sum = 0;
         for (BorrowedWorker worker : workers) {
             sum += worker.finished();
@@ -135,7 +115,7 @@ public final class CallerDriver implements Driver {
         return sum;
     }
 
-    private boolean hasRecord() {
+    boolean hasRecord() {
         for (BorrowedWorker worker : workers) {
             if (worker.hasRecord()) {
                 return true;
@@ -144,92 +124,18 @@ public final class CallerDriver implements Driver {
         return false;
     }
 
+    List<BorrowedWorker> borrowed() {
+        return List.of(workers);
+    }
+
     @Override
-    public synchronized boolean beginShutdown(Duration timeout, boolean drain) {
-        boolean first = deadline == null;
-        if (first) {
-            long now = System.nanoTime();
-            deadline = new Deadline(now, now + Threads.nanos(timeout));
-        }
-        crews.stream().map(Crew::shard).forEach(drain ? Shard::close : Shard::halt);
-        return first;
+    public boolean beginShutdown(Duration timeout, boolean drain) {
+        return shutdown.begin(timeout, drain);
     }
 
     @Override
     public ShutdownReport awaitShutdown() {
-        Deadline limit = Objects.requireNonNull(deadline);
-        if (isCallbackThread()) {
-            throw new IllegalStateException(
-                    "a callback cannot wait for the shutdown of threadless pool " + poolName + "; use requestShutdown");
-        }
-        if (!lock.tryLock()) {
-            Threads.await(
-                    lock::isHeldByCurrentThread,
-                    nanos -> lock.tryLock(nanos, TimeUnit.NANOSECONDS),
-                    limit.endNanos + Shutdown.SETTLE_NANOS);
-        }
-        if (!lock.isHeldByCurrentThread()) {
-            haltAll();
-            throw new IllegalStateException("threadless pool " + poolName
-                    + " has halted, but another thread is still in a call; shut down again for the report");
-        }
-        try {
-            ShutdownReport made = report;
-            return made != null ? made : finish(limit);
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private ShutdownReport finish(Deadline limit) {
-        List<Throwable> failures = new ArrayList<>();
-        while (limit.nanosLeft() > 0 && !Arrays.stream(workers).allMatch(BorrowedWorker::isOver)) {
-            long before = finished();
-            attempt(this::round, failures);
-            if (finished() == before && !hasRecord()) {
-                LockSupport.parkNanos(CLAIM_POLL_NANOS);
-            }
-        }
-        haltAll();
-        while (!attempt(this::deliverEvents, failures)) {
-            // Each failure uses one up.
-        }
-        stopWorkers(failures);
-        List<ShardReport> shards = crews.stream()
-                .<ShardReport>map(crew -> ShardAccount.settle(crew, List.of(), limit.beganNanos))
-                .toList();
-        ShutdownReport made =
-                new FinalReport(poolName, Duration.ofNanos(System.nanoTime() - limit.beganNanos), shards, List.of());
-        report = made;
-        Flight.shutdown(poolName, made);
-        if (failures.isEmpty()) {
-            return made;
-        }
-        if (failures.get(0) instanceof Error error) {
-            throw error;
-        }
-        throw (RuntimeException) failures.get(0);
-    }
-
-    private void stopWorkers(List<Throwable> failures) {
-        for (BorrowedWorker worker : workers) {
-            while (!worker.hasStopped()) {
-                attempt(worker::stop, failures);
-            }
-        }
-    }
-
-    /** Returns whether the step returned. Only the first failure is kept. */
-    private static boolean attempt(Runnable step, List<Throwable> failures) {
-        try {
-            step.run();
-            return true;
-        } catch (RuntimeException | Error e) {
-            if (failures.isEmpty()) {
-                failures.add(e);
-            }
-            return false;
-        }
+        return shutdown.await();
     }
 
     @Override

@@ -35,7 +35,7 @@ public record ShardAccount(
         long nanos = 0;
         for (Seat seat : crew.seats()) {
             Worker worker = seat.worker();
-            RunningCall call = worker.freeze();
+            RunningCall call = worker.control().freeze();
             if (call != null) {
                 running.add(call);
             }
@@ -46,7 +46,7 @@ public record ShardAccount(
             }
         }
         for (Worker worker : former) {
-            RunningCall call = worker.abandonedCall();
+            RunningCall call = worker.control().abandonedCall();
             if (call != null) {
                 running.add(call);
                 nanos = System.nanoTime() - beganNanos;

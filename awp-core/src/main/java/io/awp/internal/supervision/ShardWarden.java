@@ -53,6 +53,7 @@ final class ShardWarden implements Overseer {
         this.watches = new AtomicReferenceArray<>(crew.seats().size());
     }
 
+    /** Returns a worker that waits to be {@linkplain Worker#admit admitted}. */
     Worker startFirstWorker(Seat seat) {
         Worker worker = launch(seat, StartReason.POOL_START);
         install(worker);
@@ -108,11 +109,11 @@ final class ShardWarden implements Overseer {
         if (shard.gate().has(Gate.HALTED)) {
             return;
         }
-        CallSnapshot call = stuck.stalledCall(ticket);
+        CallSnapshot call = stuck.control().stalledCall(ticket);
         OutcomeUnknownException unknown = new OutcomeUnknownException(call.summary() + " has not returned after "
                 + Duration.ofNanos(nanos).toMillis() + " ms");
         unknown.setStackTrace(call.stack().toArray(StackTraceElement[]::new));
-        if (stuck.callState() != ticket || !mayRestart(stuck, unknown)) {
+        if (stuck.control().state() != ticket || !mayRestart(stuck, unknown)) {
             return;
         }
         if (former.stream().filter(Worker::isAbandoned).count() >= rules.maxAbandoned()) {
@@ -132,7 +133,7 @@ final class ShardWarden implements Overseer {
             return;
         }
         Event event = Event.of(Kind.RESTART, stuck).lasting(nanos).blaming(call).causedBy(unknown);
-        replace(stuck, StartReason.AFTER_STALL, event, () -> stuck.abandon(ticket, unknown, fresh));
+        replace(stuck, StartReason.AFTER_STALL, event, () -> stuck.control().abandon(ticket, unknown, fresh));
     }
 
     private boolean mayRestart(Worker old, Throwable cause) {
@@ -172,6 +173,7 @@ final class ShardWarden implements Overseer {
             old.seat().countRestart();
             events.post(event);
             install(next);
+            next.admit();
         }
     }
 

@@ -41,7 +41,7 @@ final class StallWatch {
 
     /** Takes one look. Returns the ticket of a call that is due to be abandoned, or {@link Stopwatch#NOTHING}. */
     long check(long elapsedNanos) {
-        long state = worker.callState();
+        long state = worker.control().state();
         boolean timed = CallGuard.isCall(state) && CallGuard.activity(state) != Activity.IDLE;
         long flagged = CallGuard.flagged(state);
         long nanos = stopwatch.observe(timed ? flagged : Stopwatch.NOTHING, elapsedNanos);
@@ -59,9 +59,9 @@ final class StallWatch {
     }
 
     private void stall(long ticket) {
-        CallSnapshot stack = worker.snapshot(ticket);
+        CallSnapshot stack = worker.control().snapshot(ticket);
         synchronized (shard.lock()) {
-            CallSnapshot call = worker.flag(ticket, stack);
+            CallSnapshot call = worker.control().flag(ticket, stack);
             if (call == null) {
                 return;
             }
@@ -72,7 +72,7 @@ final class StallWatch {
             if (rules.policy() == StallPolicy.QUARANTINE) {
                 events.post(Event.of(Kind.QUARANTINE, worker).lasting(lasted).blaming(call));
             } else if (rules.policy() == StallPolicy.RESTART) {
-                worker.interruptCall();
+                worker.control().interruptCall();
             }
         }
     }

@@ -62,12 +62,15 @@ public final class Supervisor implements Driver {
                     workers.add(warden.startFirstWorker(seat));
                 }
             }
+            // Only now, as a factory may call the pool, which needs a worker in every seat.
+            workers.forEach(Worker::admit);
             workers.forEach(Supervisor::awaitReady);
             thread.setDaemon(rules.threadFactory() != null
                     && workers.stream().allMatch(worker -> worker.thread().isDaemon()));
             thread.start();
         } catch (RuntimeException | Error e) {
-            wardens.forEach(warden -> warden.crew().shard().halt());
+            shutdown.begin(Duration.ZERO, false);
+            workers.forEach(Worker::cancel);
             long until = System.nanoTime() + Math.max(Threads.nanos(cleanUpTimeout), TimeUnit.SECONDS.toNanos(1));
             workers.forEach(worker -> Threads.join(worker.thread(), until));
             events.close();

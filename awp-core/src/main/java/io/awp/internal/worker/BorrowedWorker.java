@@ -1,12 +1,13 @@
 package io.awp.internal.worker;
 
 import io.awp.WorkerContext;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Worker} that runs in steps on whichever thread calls it, one thread at a time. */
 public final class BorrowedWorker {
     private final Worker worker;
+
+    /** Null for good if the pool could not start. */
     private @Nullable WorkLoop loop;
 
     public BorrowedWorker(Seat seat, Overseer overseer) {
@@ -27,15 +28,15 @@ public final class BorrowedWorker {
 
     /** Returns the work that the agent reported. */
     public int poll(boolean oneRecord) {
-        return Objects.requireNonNull(loop).poll(oneRecord ? 1 : Batches.MAX_RECORDS);
+        return loop == null ? 0 : loop.poll(oneRecord ? 1 : Batches.MAX_RECORDS);
     }
 
     public boolean hasRecord() {
-        return Objects.requireNonNull(loop).hasRecord();
+        return loop != null && loop.hasRecord();
     }
 
     public boolean isOver() {
-        return Objects.requireNonNull(loop).isOver();
+        return loop == null || loop.isOver();
     }
 
     /** The frames and tasks that it has finished. */

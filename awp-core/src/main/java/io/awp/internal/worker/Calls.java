@@ -57,7 +57,7 @@ final class Calls {
 
     /** The lock waits out a supervisor that is still acting on this call. */
     private void leaveStalled(long ticket) {
-        worker.awaitInterrupt();
+        worker.control().awaitInterrupt();
         synchronized (seat.crew.shard().lock()) {
             if (!guard.tryLeave(CallGuard.flagged(ticket))) {
                 throw Dismissed.INSTANCE;

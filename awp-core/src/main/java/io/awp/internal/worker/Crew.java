@@ -95,7 +95,7 @@ public final class Crew {
     /** Whether a worker's thread may still finish a frame, though the shard is halted. */
     public boolean isWindingDown() {
         return !setup.extras().threadless()
-                && seats.stream().anyMatch(seat -> seat.worker().callState() >= 0);
+                && seats.stream().anyMatch(seat -> seat.worker().control().state() >= 0);
     }
 
     private void addBarrier(long position, @Nullable Key retired, Runnable then) {

@@ -1,9 +1,7 @@
 package io.awp.internal.worker;
 
+import io.awp.AgentFactory;
 import io.awp.Timing;
-import io.awp.WorkerContext;
-import java.util.function.Function;
-import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +15,7 @@ public record Extras(
         Timing timing,
         long budgetNanos,
         long tickNanos,
-        @Nullable Function<WorkerContext, ? extends @Nullable Agent> agents,
+        @Nullable AgentFactory agents,
         boolean threadless) {
     public static final long NEVER = Long.MAX_VALUE;
 }

@@ -1,5 +1,6 @@
 package io.awp.internal.worker;
 
+import io.awp.AgentFactory;
 import io.awp.FrameHandler;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -32,8 +33,8 @@ final class Shift {
                 require("handler factory", make(() -> setup.handlers().create(worker)));
         Supplier<? extends IdleStrategy> custom = setup.waiting().custom();
         IdleStrategy idleStrategy = custom == null ? null : require("idle strategy supplier", make(custom));
-        var agents = setup.extras().agents();
-        Agent agent = agents == null ? null : make(() -> agents.apply(worker));
+        AgentFactory agents = setup.extras().agents();
+        Agent agent = agents == null ? null : make(() -> agents.create(worker));
         long tickNanos = setup.extras().tickNanos();
         made.run();
         started = handler;

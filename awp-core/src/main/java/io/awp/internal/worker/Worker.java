@@ -1,9 +1,8 @@
 package io.awp.internal.worker;
 
-import io.awp.Key;
 import io.awp.WorkerContext;
 import io.awp.WorkerMetrics;
-import io.awp.internal.ring.Ring;
+import io.awp.WorkerPool;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
@@ -21,7 +20,7 @@ public final class Worker implements WorkerContext {
     private final Calls calls;
     private final FrameView frame;
     private final Shift shift;
-    private final Interrupter interrupter;
+    private final CallControl control;
 
     /** It changes only in a threadless pool. */
     private volatile Thread thread;
@@ -35,9 +34,6 @@ public final class Worker implements WorkerContext {
     private volatile long endedAtNanos;
     private volatile boolean ended;
 
-    /** The last call that was flagged, as the supervisor saw it. */
-    private volatile @Nullable CallSnapshot stalled;
-
     /** Makes the worker and its thread, which is not started. */
     public Worker(Seat seat, StartReason reason, Overseer overseer, @Nullable ThreadFactory threads) {
         this.reason = reason;
@@ -46,7 +42,7 @@ public final class Worker implements WorkerContext {
         this.overseer = overseer;
         this.calls = new Calls(guard, seat, this, overseer);
         this.frame = new FrameView(setup, seat.crew.shard().rings().current(), guard);
-        this.interrupter = new Interrupter(seat.crew.shard());
+        this.control = new CallControl(this, guard, frame);
         this.shift = new Shift(this, setup, calls, frame);
         if (threads == null) {
             this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
@@ -56,13 +52,16 @@ public final class Worker implements WorkerContext {
         }
     }
 
-    /** Lets the started thread into the seat, which must be vacant. */
+    /** Takes the seat, which must be vacant. The thread stays out of it until {@link #admit}. */
     public void takeSeat() {
         seat.assign(this);
+    }
+
+    public void admit() {
         admitted.complete(true);
     }
 
-    /** Ends the started thread without its ever touching the seat. */
+    /** Ends the started thread without its ever touching the seat, unless it has been admitted. */
     public void cancel() {
         admitted.complete(false);
     }
@@ -148,25 +147,6 @@ public final class Worker implements WorkerContext {
         exit();
     }
 
-    /**
-     * Makes sure that this worker never touches its seat again. The shard must be halted, so that the wait for it to
-     * leave library code is short. Returns the call that it was in, or null if it had left the seat.
-     */
-    public @Nullable CallSnapshot freeze() {
-        for (long state = guard.state(); state >= 0; state = guard.state()) {
-            if (CallGuard.isCall(state)) {
-                CallSnapshot call = snapshot(state);
-                if (guard.revoke(state)) {
-                    return call.withKey(seat.heldKey());
-                }
-            } else {
-                LockSupport.unpark(thread);
-                Thread.yield();
-            }
-        }
-        return null;
-    }
-
     /** What the worker is doing, given whether its shard has a backlog. */
     public WorkerMetrics.State state(boolean backlog) {
         long state = guard.state();
@@ -185,66 +165,8 @@ public final class Worker implements WorkerContext {
         return backlog ? WorkerMetrics.State.BUSY : WorkerMetrics.State.IDLE;
     }
 
-    public long callState() {
-        return guard.state();
-    }
-
-    /** Takes the thread's stack. It belongs to the ticket's call if that is still running afterwards. */
-    public CallSnapshot snapshot(long ticket) {
-        return CallSnapshot.of(CallGuard.activity(ticket).toString(), thread, null);
-    }
-
-    /** Flags a call as stalled, under the shard's lock. Returns it with its key, or null if it has returned. */
-    public @Nullable CallSnapshot flag(long ticket, CallSnapshot call) {
-        if (!guard.flag(ticket)) {
-            return null;
-        }
-        seat.countStall();
-        stalled = call.withKey(seat.heldKey());
-        return stalled;
-    }
-
-    /** Interrupts the call just flagged, under the shard's lock. */
-    public void interruptCall() {
-        interrupter.send(thread);
-    }
-
-    void awaitInterrupt() {
-        interrupter.await();
-    }
-
-    /** A fresh picture of the flagged call. */
-    public CallSnapshot stalledCall(long ticket) {
-        return snapshot(ticket).withKey(Objects.requireNonNull(stalled).key().orElse(null));
-    }
-
-    /**
-     * Takes the seat from a flagged call, under the shard's lock. Returns false if the call has returned.
-     *
-     * @param fresh the ring to send producers to, if the call's frame holds up the current one
-     */
-    public boolean abandon(long ticket, Throwable error, @Nullable Ring fresh) {
-        if (!guard.revoke(ticket)) {
-            return false;
-        }
-        Key key = seat.heldKey();
-        if (key != null) {
-            frame.fixKey(key);
-        }
-        seat.writeOff(CallGuard.activity(ticket), error);
-        if (fresh != null) {
-            seat.crew.shard().switchTo(fresh);
-        }
-        return true;
-    }
-
-    /** The call that this worker was abandoned in, or null if it was not or no longer runs user code. */
-    public @Nullable CallSnapshot abandonedCall() {
-        CallSnapshot call = stalled;
-        return call == null || !isAbandoned() || ended
-                ? null
-                : CallSnapshot.of(
-                        "abandoned " + call.activity(), thread, call.key().orElse(null));
+    public CallControl control() {
+        return control;
     }
 
     /** Whether the thread will run no more user code. */
@@ -277,6 +199,11 @@ public final class Worker implements WorkerContext {
 
     public Seat seat() {
         return seat;
+    }
+
+    @Override
+    public WorkerPool pool() {
+        return setup.pool().get();
     }
 
     @Override

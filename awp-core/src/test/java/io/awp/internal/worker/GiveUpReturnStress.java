@@ -28,7 +28,7 @@ public class GiveUpReturnStress {
 
     private void handle() {
         rig.shard.halt();
-        ticket = rig.worker.callState();
+        ticket = rig.worker.control().state();
         start.await();
     }
 
@@ -61,7 +61,7 @@ public class GiveUpReturnStress {
         @Actor
         public void shutdown(ZZ_Result r) {
             awaitCall();
-            rig.worker.freeze();
+            rig.worker.control().freeze();
             r.r2 = rig.seat.surrender() != null;
         }
     }
@@ -84,13 +84,13 @@ public class GiveUpReturnStress {
         public void supervisor(ZZ_Result r) {
             long call = awaitCall();
             synchronized (rig.shard.lock()) {
-                if (rig.worker.flag(call, CALL) == null) {
+                if (rig.worker.control().flag(call, CALL) == null) {
                     return;
                 }
             }
             StartLine.stagger();
             synchronized (rig.shard.lock()) {
-                r.r2 = rig.worker.abandon(CallGuard.flagged(call), stall, null) && rig.seat.owed != null;
+                r.r2 = rig.worker.control().abandon(CallGuard.flagged(call), stall, null) && rig.seat.owed != null;
             }
         }
     }

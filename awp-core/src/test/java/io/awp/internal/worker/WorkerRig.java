@@ -41,6 +41,7 @@ final class WorkerRig {
         this.handler = handler;
         WorkerSetup setup = new WorkerSetup(
                 "stress",
+                () -> null,
                 ShardRig.KEYS,
                 context -> handler,
                 (frame, error) -> {},
@@ -56,6 +57,7 @@ final class WorkerRig {
             return NEVER_STARTED;
         });
         worker.takeSeat();
+        worker.admit();
     }
 
     /** Runs the worker on the calling thread, until it ends. */

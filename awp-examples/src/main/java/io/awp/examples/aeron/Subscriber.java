@@ -88,7 +88,7 @@ final class Subscriber implements ControlledFragmentHandler, AutoCloseable {
                 port,
                 finished,
                 outOfOrder.get(),
-                metrics.fullRefusals(),
+                metrics.fullRejections(),
                 metrics.shards().stream().map(ShardMetrics::submitted).toList(),
                 IntStream.range(0, Feed.KEYS).mapToObj(handled::get).toList());
     }
