@@ -17,7 +17,8 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
     /** Points the view at a record, until {@link #end}. */
     public final void begin(Ring source, long position, long commitWord) {
         word = commitWord;
-        open(source, position, Header.length(commitWord));
+        moveTo(source);
+        open(source.offset(position), Header.length(commitWord));
     }
 
     protected final int keyId() {
@@ -71,7 +72,7 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
 
     @Override
     public final void getBytes(int offset, byte[] target, int targetOffset, int length) {
-        buffer.get(index(offset, length), target, targetOffset, length);
+        buffer.get(rangeIndex(offset, length), target, targetOffset, length);
     }
 
     @Override

@@ -55,7 +55,7 @@ public final class Ring {
     private final RingNotes notes;
 
     /** Its companion is the producers' cached limit: a recent head plus the capacity. */
-    private final Position tail;
+    final Position tail;
 
     private final Position head;
 
@@ -85,8 +85,12 @@ public final class Ring {
 
     /** Reserves and opens a record, with no flags set. Returns its position, {@link #FULL} or {@link #SEALED}. */
     public long reserve(int shape, int keyId) {
+        return reserve(tail, shape, keyId);
+    }
+
+    /** The same, for a caller that has this ring's tail at hand. */
+    long reserve(Position tail, int shape, int keyId) {
         int span = Header.span(shape);
-        Position tail = this.tail;
         long position;
         while (true) {
             position = tail.get();
@@ -229,7 +233,7 @@ public final class Ring {
     }
 
     public int offset(long position) {
-        return (int) position & mask;
+        return RingMemory.nonNegative((int) position & mask);
     }
 
     public ByteBuffer buffer() {

@@ -8,6 +8,11 @@ import org.agrona.MutableDirectBuffer;
 public abstract non-sealed class RingClaim extends Claim {
     private final Reservation window;
 
+    // A claim follows the last one's fence, and so waits in turn for each load on its way to the tail. Keeping the ring
+    // and its tail here saves three.
+    private Ring ring;
+    private Position tail;
+
     /** All that changes from claim to claim. The fields are longs, as the JVM would put others after the padding. */
     private static final class Reservation extends Window {
         long position;
@@ -30,18 +35,39 @@ public abstract non-sealed class RingClaim extends Claim {
     /** Makes a claim that is not open. */
     protected RingClaim(Ring anyRing) {
         window = new Reservation(anyRing);
+        ring = anyRing;
+        tail = anyRing.tail;
     }
 
     /** Stores the commit word that ends the record, which starts at an offset of the buffer. */
     protected abstract void publish(ByteBuffer buffer, int offset, long position, long word);
 
-    /** Opens the claim on a record just reserved. */
-    public final void begin(Ring ring, long position, int shape, int keyId, int length) {
+    /** The ring that it reserves and opens in. */
+    protected final Ring ring() {
+        return ring;
+    }
+
+    /** Changes its ring, while it is not open. */
+    public final void moveTo(Ring next) {
+        if (ring != next) {
+            ring = next;
+            tail = next.tail;
+            window.moveTo(next);
+        }
+    }
+
+    /** Does {@link Ring#reserve} in this claim's ring. */
+    protected final long reserve(int shape, int keyId) {
+        return ring.reserve(tail, shape, keyId);
+    }
+
+    /** Opens the claim on a record just reserved in its ring. */
+    public final void begin(long position, int shape, int keyId, int length) {
         Reservation window = this.window;
         window.position = position;
         window.shape = shape;
         window.keyId = keyId;
-        window.open(ring, position, length);
+        window.open(ring.offset(position), length);
     }
 
     public final boolean isOpen() {
@@ -103,7 +129,7 @@ public abstract non-sealed class RingClaim extends Claim {
 
     @Override
     public final Claim putBytes(int offset, byte[] source, int sourceOffset, int length) {
-        window.buffer.put(window.index(offset, length), source, sourceOffset, length);
+        window.buffer.put(window.rangeIndex(offset, length), source, sourceOffset, length);
         return this;
     }
 

@@ -8,7 +8,7 @@ import org.agrona.BitUtil;
 public final class RingMemory {
     private static final int PAGE = 4096;
     private static final int MIN_BYTES = 4096;
-    static final int MAX_BYTES = 1 << 30;
+    private static final int MAX_BYTES = 1 << 30;
 
     private RingMemory() {}
 
@@ -19,6 +19,11 @@ public final class RingMemory {
                     "ringBytes is " + ringBytes + ", but must be from " + MIN_BYTES + " to " + MAX_BYTES);
         }
         return BitUtil.findNextPositivePowerOfTwo(ringBytes);
+    }
+
+    /** Returns an offset in a ring unchanged, but shows the compiler that the buffer need not check its sign. */
+    static int nonNegative(int offset) {
+        return offset & (MAX_BYTES - 1);
     }
 
     public static int maxPayload(int capacity) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * 128 cells is enough.
  */
 public final class RingNotes {
-    private static final long GOLDEN_RATIO_PER_CELL = 0x9E3779B97F4A7C15L >>> 6;
+    private static final int GOLDEN_RATIO_PER_CELL = 0x9E3779B9 >>> 6 | 1;
     private static final int HASH_BITS = 9;
     private static final int SAMPLE_SLOT_BYTES = 128 * Header.CELL;
 
@@ -35,14 +35,14 @@ public final class RingNotes {
 
     public static int threshold(Timing timing) {
         return switch (timing) {
-            case OFF -> 0;
-            case SAMPLED -> 1;
-            case EVERY_FRAME -> 1 << HASH_BITS;
+            case OFF -> Integer.MIN_VALUE;
+            case SAMPLED -> Integer.MIN_VALUE + (1 << (Integer.SIZE - HASH_BITS));
+            case EVERY_FRAME -> Integer.MAX_VALUE;
         };
     }
 
     public static boolean isTimed(long position, int threshold) {
-        return (int) ((position * GOLDEN_RATIO_PER_CELL) >>> (Long.SIZE - HASH_BITS)) < threshold;
+        return (int) position * GOLDEN_RATIO_PER_CELL < threshold;
     }
 
     public void setTime(long position, long nanos) {

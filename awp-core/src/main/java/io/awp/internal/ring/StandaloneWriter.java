@@ -48,7 +48,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return null;
         }
-        claim.begin(ring, position, shape, 0, length);
+        claim.begin(position, shape, 0, length);
         return claim;
     }
 

@@ -2,15 +2,13 @@ package io.awp.internal.ring;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The bounds of one record's payload, which a claim or a frame is reused for, record after record. */
 public abstract class Window extends Padded {
     private static final int CLOSED = -1;
-
-    /** Covers every payload's start. Masking with it shows the compiler that an index is not negative. */
-    private static final int BASE_MASK = RingMemory.MAX_BYTES - 1;
 
     Ring ring;
     ByteBuffer buffer;
@@ -31,13 +29,17 @@ public abstract class Window extends Padded {
     /** The message for a touch after the end. */
     abstract String endedMessage();
 
-    final void open(Ring source, long position, int payloadLength) {
+    final void moveTo(Ring source) {
         // Storing a reference costs a garbage collector's barrier, and it rarely changes.
         if (ring != source) {
             ring = source;
             buffer = source.buffer();
         }
-        base = source.offset(position) + Header.PAYLOAD_OFFSET;
+    }
+
+    /** Opens on the record at an offset of the ring that it was last moved to. */
+    final void open(int recordOffset, int payloadLength) {
+        base = recordOffset + Header.PAYLOAD_OFFSET;
         length = payloadLength;
     }
 
@@ -71,17 +73,23 @@ public abstract class Window extends Padded {
         return base - Header.PAYLOAD_OFFSET + headerOffset;
     }
 
-    /** Returns the buffer index of {@code size} bytes at a payload offset, if they are inside. */
+    /** Returns the buffer index of a number of {@code size} bytes at a payload offset, if it is inside. */
     final int index(int offset, int size) {
-        if (!isInside(offset, size)) {
+        try {
+            // HotSpot treats this check as an array's: it merges those of a message's fields, and lifts it out of
+            // loops.
+            return RingMemory.nonNegative(base) + Objects.checkIndex(offset, length - size + 1);
+        } catch (IndexOutOfBoundsException e) {
             throw outside(offset, size);
         }
-        return (base & BASE_MASK) + offset;
     }
 
-    /** Apart from {@link #index}, so that both are small enough to be inlined at a call site with no profile. */
-    private boolean isInside(int offset, int size) {
-        return (offset | size | (offset + size)) >= 0 && offset + size <= length;
+    /** Returns the buffer index of a run of bytes at a payload offset, if it is inside. The size may be anything. */
+    final int rangeIndex(int offset, int size) {
+        if (size < 0) {
+            throw outside(offset, size);
+        }
+        return index(offset, size);
     }
 
     private IndexOutOfBoundsException outside(int offset, int size) {

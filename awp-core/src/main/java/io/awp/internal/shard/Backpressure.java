@@ -34,8 +34,10 @@ final class Backpressure {
      *
      * <p>It is one long method on purpose. HotSpot inlines a callee of up to 325 bytecodes once it has run a hundred
      * times, and a claim with all this inside would be too big to be inlined into the user's code.
+     *
+     * @param claim is moved to the ring that the position is in: here, as even that would make a claim too big
      */
-    long reserve(InternedKey key, int shape, long timeoutNanos) {
+    long reserve(InternedKey key, int shape, long timeoutNanos, @Nullable PoolClaim claim) {
         shard.requireOpen();
         if (soleProducer != null) {
             soleProducer.require();
@@ -43,7 +45,7 @@ final class Backpressure {
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
         }
-        long position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id());
+        long position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id(), claim);
         if (position >= 0 || timeoutNanos == Inlet.FIRST_TRY) {
             return position;
         }
@@ -80,7 +82,7 @@ final class Backpressure {
                 if (waiter == null
                         ? !shard.gate().has(Gate.WAITERS)
                         : shard.waiters().isFirst(waiter)) {
-                    position = tryReserve(shape, key.id());
+                    position = tryReserve(shape, key.id(), claim);
                 }
             }
             return position;
@@ -94,10 +96,13 @@ final class Backpressure {
         }
     }
 
-    private long tryReserve(int shape, int keyId) {
+    private long tryReserve(int shape, int keyId, @Nullable PoolClaim claim) {
         long position;
         do {
             Ring ring = shard.rings().current();
+            if (claim != null) {
+                claim.moveTo(ring);
+            }
             // Looking first spares the tail's cache line a write for each failed attempt.
             position = ring.hasRoom(shape) ? ring.reserve(shape, keyId) : Ring.FULL;
         } while (position == Ring.SEALED);

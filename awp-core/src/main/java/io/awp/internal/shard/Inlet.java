@@ -31,7 +31,7 @@ public final class Inlet {
     private final Gate gate;
     private final RingChain rings;
     private final Backpressure backpressure;
-    private final @Nullable SoleUser soleProducer;
+    final @Nullable SoleUser soleProducer;
     private final int maxPayload;
     private final boolean timestamps;
     private final int timedBelow;
@@ -62,10 +62,10 @@ public final class Inlet {
     public boolean submit(InternedKey key, Object source, int offset, int length, long timeoutNanos) {
         int shape = shape(length);
         long stamp = stamp(shape);
-        Ring ring = admit();
+        Ring ring = admit(gate, soleProducer, rings);
         long position = ring == null ? Ring.FULL : ring.reserve(shape, key.id());
         if (ring == null || position < 0) {
-            position = reserveSlowly(key, shape, timeoutNanos);
+            position = reserveSlowly(key, shape, timeoutNanos, null);
             if (position < 0) {
                 return false;
             }
@@ -87,7 +87,7 @@ public final class Inlet {
         Objects.requireNonNull(task, "task");
         int shape = shape(0);
         long stamp = stamp(shape);
-        long position = reserveSlowly(key, shape, timeoutNanos);
+        long position = reserveSlowly(key, shape, timeoutNanos, null);
         if (position < 0) {
             return false;
         }
@@ -128,21 +128,24 @@ public final class Inlet {
         return Header.shape(length, timestamps);
     }
 
-    /** Returns the ring to reserve in, or null if something is in the way and only {@link #reserveSlowly} will do. */
-    @Nullable
-    Ring admit() {
+    /**
+     * Returns the ring to reserve in, or null if something is in the way and only {@link #reserveSlowly} will do. It is
+     * static so that a claim can pass copies of these fields, which are one load nearer.
+     */
+    static @Nullable Ring admit(Gate gate, @Nullable SoleUser soleProducer, RingChain rings) {
         if (gate.has(Gate.REFUSING | Gate.WAITERS)) {
             return null;
         }
-        // In this order: a ring read before taking a single-producer shard over may be one that its last owner has
-        // left.
-        requireProducer();
+        // In this order: a ring read before taking a single-producer shard over may be one that its owner has left.
+        if (soleProducer != null) {
+            soleProducer.require();
+        }
         return rings.current();
     }
 
-    /** Opens a record in some {@linkplain #ringAt ring}, or returns a negative number if there was no room in time. */
-    long reserveSlowly(InternedKey key, int shape, long timeoutNanos) {
-        return backpressure.reserve(key, shape, timeoutNanos);
+    /** Does {@link Backpressure#reserve}. Without a claim, {@link #ringAt} finds the record's ring. */
+    long reserveSlowly(InternedKey key, int shape, long timeoutNanos, @Nullable PoolClaim claim) {
+        return backpressure.reserve(key, shape, timeoutNanos, claim);
     }
 
     static long stamp(int shape) {
@@ -165,7 +168,7 @@ public final class Inlet {
         return new RetiredKeyException(key);
     }
 
-    Ring ringAt(long position) {
+    private Ring ringAt(long position) {
         Ring ring = rings.ringAt(position);
         if (ring == null) {
             throw tooLate();
