@@ -125,6 +125,23 @@ class AbandonTest {
 
     @ParameterizedTest
     @EnumSource(RingMode.class)
+    void aProducerFromBeforeTheSwitchClaimsBehindASubmitAfterIt(RingMode mode) {
+        var snag = new Snag(recorder, 0);
+        try (WorkerPool pool = shardOf(1, mode, snag).start();
+                snag;
+                Producer producer = pool.newProducer()) {
+            Key key = anyKey(pool);
+            Payloads.write(producer.claim(key, Payloads.SMALL), 0).commit();
+            Await.until("the ring is replaced", () -> failures.all().size() == 1);
+
+            pool.submit(key, Payloads.of(1));
+            Payloads.write(producer.claim(key, Payloads.SMALL), 2).commit();
+        }
+        assertThat(recorder.ids()).containsExactly(1L, 2L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(RingMode.class)
     void aClaimOpenAcrossTheSwitchKeepsItsPlace(RingMode mode) {
         var snag = new Snag(recorder, 0);
         try (WorkerPool pool = shardOf(1, mode, snag).start();
