@@ -21,8 +21,8 @@ public interface FrameHandler {
     void onFrame(Frame frame) throws Exception;
 
     /**
-     * Runs before the worker's first frame, once it is pinned. A throw does not stop the worker, so set-up that must
-     * succeed belongs in a {@link HandlerFactory}.
+     * Runs before the worker's first frame, once it is pinned. A throw fails the start only in a threadless
+     * pool, so set-up that must succeed belongs in a {@link HandlerFactory}.
      */
     default void onStart(WorkerContext worker) {}
 

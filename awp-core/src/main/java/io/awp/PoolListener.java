@@ -5,7 +5,8 @@ package io.awp;
  * a slow listener delays nothing but later events. Up to 4,096 wait for it; more are counted in {@link
  * PoolMetrics#droppedEvents()}. If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
  *
- * <p>It may call any method of the pool. To stop the pool, prefer {@link WorkerPool#requestShutdown}.
+ * <p>It may call any method of the pool, except those of a threadless pool that poll or wait. To stop the pool,
+ * prefer {@link WorkerPool#requestShutdown}.
  */
 @FunctionalInterface
 public interface PoolListener {

@@ -16,7 +16,10 @@ public final class RejectedException extends RejectedExecutionException {
         QUARANTINED,
         /** The thread was interrupted when it had to wait for room. Its flag is still set. */
         INTERRUPTED,
-        /** The ring is full, and only the caller could make room: it is the shard's worker, or has a claim open there. */
+        /**
+         * The ring is full, and room may depend on the caller: it is the shard's worker, has a claim open there, or is a
+         * factory that the pool's start is waiting for.
+         */
         SELF_WAIT
     }
 

@@ -16,8 +16,12 @@ public sealed interface WorkerContext permits Worker {
     }
 
     /**
-     * Returns the worker's pool, for a handler or an agent that makes keys, submits or asks for a shutdown. It works from
-     * the factories on, and so before {@link WorkerPool.Builder#start} has returned.
+     * Returns the worker's pool, for a handler or an agent that makes keys, submits or {@linkplain
+     * WorkerPool#requestShutdown asks for a shutdown}. On a single-producer shard, a submit or a retirement makes the
+     * worker that shard's producer.
+     *
+     * <p>A factory may use it while the pool starts, but cannot wait: a full ring rejects it, and a {@code shutdown} or
+     * {@code halt} fails the start.
      */
     WorkerPool pool();
 

@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
  *
- * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings wait
- * until the supervisor steps in. A shutdown refuses such submits too; see {@link #shutdown}.
+ * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings may
+ * wait for ever. A shutdown refuses such submits too; see {@link #shutdown}.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.awp.testing.Await;
+import io.awp.testing.Background;
 import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -89,6 +91,69 @@ class OwnPoolTest {
         WorkerPool pool = kept.get();
         assertRejected(RejectedException.Reason.CLOSED, () -> pool.submit(anyKey(pool), Payloads.of(2)));
         assertThat(pool.shutdown(Duration.ofDays(1)).unprocessed()).isOne();
+    }
+
+    @Test
+    void aFactoryCannotWaitForRoomOnAnotherShard() {
+        var refused = new CountDownLatch(1);
+        WorkerPool.Builder builder = tiny(frame -> {}).workers(2).handlerFactory(worker -> {
+            if (worker.index() == 0) {
+                assertRejected(
+                        RejectedException.Reason.SELF_WAIT,
+                        () -> Pools.submitIds(worker.pool(), worker.pool().keyForShard(1), 1_000));
+                refused.countDown();
+            }
+            Await.until("the first factory is refused", () -> refused.getCount() == 0);
+            return frame -> {};
+        });
+
+        ShutdownReport report = Background.call("start", builder::start).join().shutdown(Await.PATIENCE);
+
+        assertThat(report.processed()).isPositive().isEqualTo(report.submitted());
+    }
+
+    @Test
+    void aShutdownFromAFactoryFailsTheStartWithoutWaitingOutItsTimeout() {
+        Background.run(
+                        "start",
+                        () -> assertThatThrownBy(() -> start(false, worker -> {
+                                    worker.pool().shutdown(Duration.ofDays(1));
+                                    return frame -> {};
+                                }))
+                                .hasMessageContaining("the pool stopped"))
+                .join();
+    }
+
+    @Test
+    void aShardThatFailsBeforeItsLastWorkerRunsDoesNotFailTheStart() {
+        var failed = new CountDownLatch(1);
+        var threads = new AtomicInteger();
+        WorkerPool pool = tiny(frame -> {})
+                .ringMode(RingMode.MPMC)
+                .workers(2)
+                .workersPerShard(2)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler((frame, error) -> failed.countDown())
+                .listener(event -> {})
+                .threadFactory(task -> new Thread(
+                        threads.getAndIncrement() == 0
+                                ? task
+                                : () -> {
+                                    Await.until("the shard has failed", () -> failed.getCount() == 0);
+                                    task.run();
+                                }))
+                .handlerFactory(worker -> {
+                    if (worker.index() == 0) {
+                        worker.pool().submit(anyKey(worker.pool()), Payloads.of(1));
+                    }
+                    return frame -> {
+                        throw new IllegalStateException("bad order");
+                    };
+                })
+                .start();
+
+        assertThat(pool.shutdown(Await.PATIENCE).shards().get(0).failure().orElseThrow())
+                .hasMessage("bad order");
     }
 
     @Test

@@ -116,6 +116,10 @@ final class Backpressure {
                     Reason.SELF_WAIT,
                     "is full, and its own worker cannot wait for room; use trySubmit, or poll a threadless pool");
         }
+        if (shard.isAwaitedByStart(caller)) {
+            throw shard.refuse(
+                    Reason.SELF_WAIT, "is full, and a factory cannot wait while the pool starts; submit from onStart");
+        }
         if (claims.hasOpenClaim(caller, shard)) {
             throw shard.refuse(
                     Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");

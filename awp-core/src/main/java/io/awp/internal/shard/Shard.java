@@ -8,6 +8,7 @@ import io.awp.Timing;
 import io.awp.internal.ring.Ring;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ public final class Shard {
     private final RoomWatch roomWatch;
     private final AtomicReferenceArray<@Nullable Thread> workers;
     private volatile @Nullable Throwable failure;
+    private volatile Predicate<Thread> awaitedByStart = thread -> false;
 
     /** Stalled calls that keep the shard in quarantine. */
     private int quarantines;
@@ -78,6 +80,15 @@ public final class Shard {
     /** Names the thread that now serves one of the shard's seats. */
     public void seat(int seat, Thread thread) {
         workers.set(seat, thread);
+    }
+
+    /** Names the threads that the pool's start is waiting for. No supervisor runs yet to end a wait of theirs. */
+    public void startAwaits(Predicate<Thread> threads) {
+        awaitedByStart = threads;
+    }
+
+    boolean isAwaitedByStart(Thread thread) {
+        return awaitedByStart.test(thread);
     }
 
     public boolean isWorker(Thread thread) {

@@ -23,6 +23,8 @@ final class Shutdown {
     /** Lets workers that are healthy but busy at the deadline finish their call and run their stop hook. */
     static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private final String poolName;
     private final List<ShardWarden> wardens;
     private final EventFeed events;
@@ -135,14 +137,22 @@ final class Shutdown {
     ShutdownReport await(Thread driver) {
         waiting.add(Thread.currentThread());
         try {
+            // A factory or a start hook may get here before the driver has started, and it may never start.
+            while (!isOver() && driver.getState() == Thread.State.NEW) {
+                advanceAt(System.nanoTime() + POLL_NANOS);
+            }
             for (long until = deadlineNanos; !isOver(); until += SETTLE_NANOS) {
-                Threads.await(this::isOver, nanos -> reported.await(nanos, TimeUnit.NANOSECONDS), until);
-                advance();
+                advanceAt(until);
             }
             Threads.join(driver, deadlineNanos + 2 * SETTLE_NANOS);
             return Objects.requireNonNull(report);
         } finally {
             waiting.remove(Thread.currentThread());
         }
+    }
+
+    private void advanceAt(long nanos) {
+        Threads.await(this::isOver, left -> reported.await(left, TimeUnit.NANOSECONDS), nanos);
+        advance();
     }
 }

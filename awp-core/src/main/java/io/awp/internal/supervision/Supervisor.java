@@ -26,7 +26,6 @@ import java.util.stream.Stream;
  * or the JVM could exit between a worker's death and its replacement.
  */
 public final class Supervisor implements Driver {
-    private static final long SHUTDOWN_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long START_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** A constant field is made when the class loads, but a literal only when it is first reached. */
@@ -62,9 +61,7 @@ public final class Supervisor implements Driver {
                     workers.add(warden.startFirstWorker(seat));
                 }
             }
-            // Only now, as a factory may call the pool, which needs a worker in every seat.
-            workers.forEach(Worker::admit);
-            workers.forEach(Supervisor::awaitReady);
+            runFactories(workers);
             thread.setDaemon(rules.threadFactory() != null
                     && workers.stream().allMatch(worker -> worker.thread().isDaemon()));
             thread.start();
@@ -78,6 +75,19 @@ public final class Supervisor implements Driver {
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             throw new IllegalStateException("a worker could not start: " + cause.getMessage(), cause);
         }
+    }
+
+    /** Comes last, as a factory may call the pool, which needs a worker in every seat. */
+    private void runFactories(List<Worker> workers) {
+        startAwaits(caller -> workers.stream()
+                .anyMatch(w -> w.thread() == caller && !w.ready().isDone()));
+        workers.forEach(Worker::admit);
+        workers.forEach(Supervisor::awaitReady);
+        startAwaits(caller -> false);
+    }
+
+    private void startAwaits(Predicate<Thread> threads) {
+        wardens.forEach(warden -> warden.crew().shard().startAwaits(threads));
     }
 
     /** A factory may wrap the worker's task in code that fails before it, so the thread is watched too. */
@@ -128,7 +138,7 @@ public final class Supervisor implements Driver {
         if (!shutdown.hasBegun()) {
             LockSupport.parkNanos(this, rules.interval());
         } else if (!shutdown.isOver()) {
-            LockSupport.parkNanos(this, Math.min(rules.interval(), SHUTDOWN_POLL_NANOS));
+            LockSupport.parkNanos(this, Math.min(rules.interval(), Shutdown.POLL_NANOS));
         }
     }
 

@@ -95,7 +95,8 @@ public final class Worker implements WorkerContext {
     private void serve() {
         try {
             reportOwedFrame();
-            if (seat.crew.shard().failure() != null) {
+            // A first worker goes on even so, as the start waits for it.
+            if (reason != StartReason.POOL_START && seat.crew.shard().failure() != null) {
                 return;
             }
             pin();
