@@ -4,6 +4,7 @@ import io.awp.Claim;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RejectedException;
+import io.awp.RetiredKeyException;
 import io.awp.WorkerPool;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -76,7 +77,7 @@ final class Feeder implements Runnable {
                     case SHARD_FAILED -> serial += 100;
                     default -> throw e;
                 }
-            } catch (IllegalArgumentException e) {
+            } catch (RetiredKeyException e) {
                 if (!key.isRetired()) {
                     throw e;
                 }
@@ -97,15 +98,21 @@ final class Feeder implements Runnable {
             case 1 -> pool.submit(key, bytes, 0, length);
             case 2 -> pool.submit(key, ByteBuffer.wrap(bytes, 0, length));
             case 3 -> {
-                return random.nextBoolean()
-                        ? pool.trySubmit(key, bytes, 0, length)
-                        : pool.trySubmit(key, Arrays.copyOf(bytes, length), SHORT_WAIT);
+                return trySend(key, bytes, length);
             }
             default -> {
                 return sendInPlace(key, bytes, length);
             }
         }
         return true;
+    }
+
+    private boolean trySend(Key key, byte[] bytes, int length) {
+        return switch (random.nextInt(3)) {
+            case 0 -> pool.trySubmit(key.feed(), key.symbol(), Arrays.copyOf(bytes, length));
+            case 1 -> pool.trySubmit(key, bytes, 0, length);
+            default -> pool.trySubmit(key, Arrays.copyOf(bytes, length), SHORT_WAIT);
+        };
     }
 
     private Runnable taskFault() {
