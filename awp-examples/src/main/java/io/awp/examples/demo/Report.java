@@ -56,7 +56,7 @@ final class Report {
     }
 
     private void latency(boolean paced, long warmupFrames) {
-        Histogram all = RecordingHandler.newHistogram();
+        Histogram all = Latencies.newHistogram();
         outcome.workers().forEach(worker -> all.add(worker.latency()));
         if (all.getTotalCount() == 0) {
             row("Latency", "not measured: --warmup-frames covers every frame");

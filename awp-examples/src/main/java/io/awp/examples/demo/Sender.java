@@ -14,7 +14,7 @@ final class Sender {
     private final Pacer pacer;
     private final Ledger ledger = new Ledger();
     private final long[] foundFull;
-    private final Histogram lateness = RecordingHandler.newHistogram();
+    private final Histogram lateness = Latencies.newHistogram();
     private long warmupLeft;
     private long startNanos;
 
@@ -57,10 +57,10 @@ final class Sender {
     private int flagsFor(long lateNanos) {
         if (warmupLeft > 0) {
             warmupLeft--;
-            return RecordingHandler.WARMUP_FLAGS;
+            return Latencies.WARMUP_FLAGS;
         }
-        RecordingHandler.record(lateness, lateNanos);
-        return RecordingHandler.flagsForLateness(lateNanos);
+        Latencies.record(lateness, lateNanos);
+        return Latencies.flagsForLateness(lateNanos);
     }
 
     /** A blocking claim alone would do; trying first is only to count the waits. */
