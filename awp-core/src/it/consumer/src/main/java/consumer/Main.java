@@ -25,10 +25,11 @@ public final class Main {
         WorkerPool.Builder builder = WorkerPool.builder().workers(1).handler(frame -> sum[0] += frame.getByte(0));
         try (WorkerPool pool = (pinned ? builder.pinAutomatically() : builder).start()) {
             Key key = pool.key("trades", "BTCUSDT");
-            for (byte n = 1; n <= 100; n++) {
-                pool.submit(key, new byte[] {n});
+            // Enough for some to be sampled.
+            for (int n = 0; n < 2_000; n++) {
+                pool.submit(key, new byte[] {(byte) (n % 100 + 1)});
             }
-            expect(CompletableFuture.supplyAsync(() -> sum[0], pool.executor(key)).join(), 5050L);
+            expect(CompletableFuture.supplyAsync(() -> sum[0], pool.executor(key)).join(), 20 * 5050L);
             expect(pool.awaitHandled(Duration.ofMinutes(1)), true);
             expect(pool.metrics().queueDelay().count() > 0, true);
             expect(pool.metrics().workers().get(0).cpu().isPresent(), pinned);
