@@ -357,7 +357,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /**
          * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
          * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
-         * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a method overrides them.
+         * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a
+         * method overrides them.
          *
          * @throws IllegalArgumentException if a name with the prefix is unknown, or a value is bad
          */
