@@ -1,6 +1,5 @@
 package io.awp.internal.supervision;
 
-import io.awp.PoolEvent;
 import io.awp.PoolListener;
 import io.awp.ShutdownReport;
 import io.awp.internal.shard.Shard;
@@ -166,9 +165,7 @@ public final class CallerDriver implements Driver {
     private record Unwatched(Shard shard, EventFeed events) implements Overseer {
         @Override
         public void fail(Throwable cause) {
-            if (shard.fail(cause)) {
-                events.post(Event.of(PoolEvent.Kind.SHARD_FAILURE, shard).causedBy(cause));
-            }
+            ShardWarden.fail(shard, cause, events);
         }
 
         @Override

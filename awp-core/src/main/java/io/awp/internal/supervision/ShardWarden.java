@@ -183,6 +183,11 @@ final class ShardWarden implements Overseer {
 
     @Override
     public void fail(Throwable cause) {
+        fail(shard, cause, events);
+    }
+
+    /** Fails a shard, and tells the listener unless it had failed already. */
+    static void fail(Shard shard, Throwable cause, EventFeed events) {
         if (shard.fail(cause)) {
             events.post(Event.of(Kind.SHARD_FAILURE, shard).causedBy(cause));
         }
