@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.ring.RingClaim;
+import io.awp.internal.ring.PaddedClaim;
 import java.nio.ByteBuffer;
 import org.agrona.MutableDirectBuffer;
 
@@ -12,7 +12,7 @@ import org.agrona.MutableDirectBuffer;
  * claim belongs to the thread that opened it. The object is reused: after its end it throws {@link
  * IllegalStateException} until its producer claims again.
  */
-public abstract sealed class Claim implements AutoCloseable permits RingClaim {
+public abstract sealed class Claim implements AutoCloseable permits PaddedClaim {
     // Not an interface: JDK 17 repeats every check after a call that returns one, which doubles the cost of chained
     // puts.
 

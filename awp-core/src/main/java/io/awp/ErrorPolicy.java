@@ -6,5 +6,7 @@ public enum ErrorPolicy {
     CONTINUE,
 
     /** It fails, and keeps its backlog for the shutdown report: for order flow, where a gap must stop what follows. */
-    FAIL_SHARD
+    FAIL_SHARD,
+    /** As {@link #FAIL_SHARD}, and it also fails if a hook or an agent throws, as a flush in {@code onBatchEnd} may. */
+    FAIL_SHARD_STRICT
 }

@@ -1,10 +1,11 @@
 package io.awp;
 
-import io.awp.internal.worker.FrameView;
+import io.awp.internal.worker.FrameDispatcher;
+import io.awp.internal.worker.RetainedFrame;
 import java.util.Optional;
 
 /** A {@link Payload} with its key, as a handler sees it. It is valid only during the call that it was passed to. */
-public sealed interface Frame extends Payload permits FrameView {
+public sealed interface Frame extends Payload permits FrameDispatcher, RetainedFrame {
 
     /** Returns the key that the frame was submitted under. */
     Key key();

@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.shard.TaskInlet;
+import io.awp.internal.shard.TaskPublisher;
 import java.util.concurrent.Executor;
 
 /**
@@ -10,7 +10,7 @@ import java.util.concurrent.Executor;
  * <p>A task is refused, supervised and counted as a frame is. If it throws, the {@link ErrorHandler} gets an empty frame
  * whose {@link Frame#task()} it is. A worker must not wait for a task of its own shard.
  */
-public sealed interface KeyExecutor extends Executor permits TaskInlet {
+public sealed interface KeyExecutor extends Executor permits TaskPublisher {
 
     /** Queues a task, blocking while the ring is full. */
     @Override

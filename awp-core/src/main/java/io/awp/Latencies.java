@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.recording.Distribution;
+import io.awp.internal.metrics.Distribution;
 import java.time.Duration;
 
 /**

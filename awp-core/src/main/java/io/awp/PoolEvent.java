@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.supervision.Event;
+import io.awp.internal.event.Event;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -25,10 +25,25 @@ public sealed interface PoolEvent permits Event {
         SHARD_FAILURE,
         /** An open claim has held up the ring for over the threshold. The call is its owner's, and it has a duration. */
         OPEN_CLAIM,
-        /** A claim was aborted because its thread had died. The call names that thread. */
+        /**
+         * A claim was aborted because its owner had died or been abandoned, and the call names the owner's thread; or because
+         * its producer's stack overflowed, which is then the cause.
+         */
         CLAIM_ABORTED,
         /** A best-effort pin failed, and the worker runs unpinned. It has a cause. */
-        PIN_FAILURE
+        PIN_FAILURE,
+        /**
+         * A worker has moved to another thread. If it was rescued, the call is the one that held its thread; a new thread
+         * for that has the old one's index.
+         */
+        MOVE,
+        /**
+         * A hook, an agent or the error handler threw. It has a cause, and a call with no stack that names which. A worker
+         * reports one a second at most; {@link PoolMetrics#callbackErrors()} counts all.
+         */
+        CALLBACK_ERROR,
+        /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */
+        CPU_SHARED
     }
 
     /** Returns what happened. */
@@ -39,6 +54,12 @@ public sealed interface PoolEvent permits Event {
 
     /** Returns the index of the worker concerned, if it concerns one. */
     OptionalInt worker();
+
+    /** Returns the index of that worker's thread; after a move, the new one. */
+    OptionalInt thread();
+
+    /** Returns the index of the thread that the worker has left, for a {@link Kind#MOVE}. */
+    OptionalInt previousThread();
 
     /** Returns how long the call or claim had lasted, leaving out pauses of the whole JVM; otherwise zero. */
     Duration duration();

@@ -40,6 +40,9 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the number of calls that lasted over the stall threshold. */
     long stalls();
 
+    /** Returns how often a worker has moved to another thread. */
+    long moves();
+
     /** Returns the number of events that the listener missed because it had fallen too far behind. */
     long droppedEvents();
 
@@ -66,4 +69,7 @@ public sealed interface PoolMetrics permits PoolSnapshot {
 
     /** Returns each worker's counters, by index. */
     List<WorkerMetrics> workers();
+
+    /** Returns each thread's load, by index. A threadless pool has none. */
+    List<ThreadMetrics> threads();
 }

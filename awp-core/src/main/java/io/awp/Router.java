@@ -39,6 +39,18 @@ public interface Router {
         return Routers.MIXED;
     }
 
+    /**
+     * Gives each of these feeds its own range of shards, and spreads its symbols over that range by {@link #hash}. Of
+     * {@code n} feeds, the one at index {@code i} has the shards from {@code i * shards / n} up to, but without, {@code (i +
+     * 1) * shards / n}. A key of any other feed is refused with an {@link IllegalArgumentException}.
+     *
+     * <p>With a thread for each feed, every ring then has one producer, so {@link RingMode#SPSC} fits and feeds never
+     * contend.
+     */
+    static Router perFeed(String... feeds) {
+        return Routers.perFeed(feeds);
+    }
+
     /** Returns a router that puts one named key on the given shard, and all others where this one does. */
     default Router withPlacement(String feed, String symbol, int shard) {
         return Routers.place(this, feed, symbol, shard);

@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.worker.CallSnapshot;
+import io.awp.internal.event.CallSnapshot;
 import java.util.List;
 import java.util.Optional;
 

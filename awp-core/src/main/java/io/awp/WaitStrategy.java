@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.worker.Waiting;
+import io.awp.internal.config.Waiting;
 import java.util.function.Supplier;
 import org.agrona.concurrent.IdleStrategy;
 

@@ -1,9 +1,9 @@
 package io.awp;
 
-import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerInstance;
 
 /** Tells a handler which worker it runs on. It may be kept, and read from any thread. */
-public sealed interface WorkerContext permits Worker {
+public sealed interface WorkerContext permits WorkerInstance {
 
     /** Why a worker was started. Later releases may add reasons. */
     enum StartReason {

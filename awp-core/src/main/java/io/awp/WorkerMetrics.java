@@ -30,6 +30,9 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the index of the shard that it drains. */
     int shard();
 
+    /** Returns the index of the thread that runs it; 0 in a threadless pool. */
+    int thread();
+
     /** Returns what it was doing. */
     State state();
 
@@ -45,7 +48,13 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the number of its calls that lasted over the stall threshold. */
     long stalls();
 
-    /** Returns how often it has parked for want of frames. */
+    /** Returns how often it has moved to another thread. */
+    long moves();
+
+    /** Returns the time that its turns have taken, which is what balancing evens out. */
+    Duration busyTime();
+
+    /** Returns how often its thread has parked for want of frames. */
     long parks();
 
     /** Returns how often another thread has had to signal its shard's workers to wake. */

@@ -150,8 +150,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      * Calls back once, when the key's shard has room for a payload or will never take one again. It is for event loops,
      * after a try was refused: wake the loop in the callback, and try again there, as another producer may be quicker.
      *
-     * <p>The callback runs before this returns if the time has already come, and otherwise on the {@linkplain
-     * Builder#listener listener}'s thread, so neither should block. It may call the pool, as a listener may.
+     * <p>The callback runs before this returns if the time has already come, and otherwise on a thread that the pool
+     * keeps for these callbacks, so it should not block. It may call the pool, as a listener may.
      */
     void onRoom(Key key, int length, Runnable callback);
 
@@ -164,6 +164,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      * @throws IllegalStateException if called by one of the pool's workers, which would wait for itself
      */
     boolean awaitHandled(Duration timeout);
+
+    /**
+     * Moves a worker to another thread, without waiting. It moves between two calls, with its handler and agent, and frames
+     * that are submitted after this call are handled there. Balancing may move it again. After a shutdown has begun, it may
+     * do nothing.
+     *
+     * @throws IllegalArgumentException if an index is out of range, or the move would mix broadcast and other workers
+     * @throws IllegalStateException if the pool is threadless, or several workers share each shard
+     */
+    void moveWorker(int worker, int thread);
 
     /** Returns a snapshot of the counters. It works after shutdown too, and allocates, so keep it off hot threads. */
     PoolMetrics metrics();
@@ -216,8 +226,27 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /** Sets the name that the pool's threads and messages carry. The default is {@code awp-N}. */
         Builder name(String name);
 
-        /** Sets the number of worker threads, from 1 to 4,096. The default is 8. */
+        /** Sets the number of workers, from 1 to 4,096. The default is 8. */
         Builder workers(int workers);
+
+        /**
+         * Sets how many threads run the workers, from 1 to {@link #workers}. The default is one for each worker. Many workers
+         * are headroom against skew, and few threads can each have a core: {@code workers(64).threads(4).pinTo(2, 3, 4, 5)}.
+         *
+         * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast workers}
+         * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds at most, or
+         * one call. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
+         * another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
+         *
+         * <p>It is refused with several {@link #workersPerShard}.
+         */
+        Builder threads(int threads);
+
+        /**
+         * Sets whether the supervisor moves workers to even out the threads' busy time. The default is true. It acts on a thread
+         * that has been over half busy, and a quarter busier than another, for half a second.
+         */
+        Builder balancing(boolean balancing);
 
         /**
          * Sets how many workers share each ring. The default is 1. More need {@link RingMode#SPMC} or {@link
@@ -235,20 +264,23 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /** Sets how many threads may write to and read from each ring. The default is {@link RingMode#MPSC}. */
         Builder ringMode(RingMode ringMode);
 
-        /** Sets what a worker does while its ring is empty. The default is {@link WaitStrategy#parking()}. */
+        /** Sets what a thread does while its workers' rings are empty. The default is {@link WaitStrategy#parking()}. */
         Builder waitStrategy(WaitStrategy waitStrategy);
 
         /**
-         * Pins worker {@code i} to {@code cpus[i % cpus.length]}. A CPU may lie outside the inherited mask, as isolated
+         * Pins thread {@code i} to {@code cpus[i % cpus.length]}. A CPU may lie outside the inherited mask, as isolated
          * cores do. By default nothing is pinned and no native code loads.
          */
         Builder pinTo(int... cpus);
 
-        /** Pins the workers in turn to the CPUs that the thread calling {@link #start()} may use, highest first. */
+        /**
+         * Pins the threads in turn to the CPUs that the caller of {@link #start()} may use: first those that no other pool of this
+         * JVM has pinned a thread to, and otherwise the highest first.
+         */
         Builder pinAutomatically();
 
         /**
-         * Sets whether a worker whose pin fails runs unpinned, instead of failing {@link #start()}. The failure is
+         * Sets whether a thread whose pin fails runs unpinned, instead of failing {@link #start()}. The failure is
          * reported, and shows in {@link WorkerMetrics#cpu()}. The default is false.
          */
         Builder pinBestEffort(boolean bestEffort);

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the layers of docs/design.md, and keeps the machinery out of the API. */
 class ArchitectureTest {
-    private static final List<String> LAYERS =
-            List.of("ring", "routing", "recording", "shard", "worker", "supervision", "metrics", "pool");
+    private static final List<String> LAYERS = List.of(
+            "concurrent", "ring", "routing", "config", "event", "metrics", "shard", "worker", "supervision", "pool");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -7,7 +7,7 @@ import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
-import io.awp.internal.ring.SoleUser;
+import io.awp.internal.shard.Shard;
 import io.awp.testing.Background;
 import io.awp.testing.Breakpoint;
 import io.awp.testing.EventLog;
@@ -59,7 +59,7 @@ class HandOverTest {
 
         private void run(Leaving leaving, Write write) throws Exception {
             Background<?> heir;
-            try (Breakpoint takingOver = Breakpoint.at(SoleUser.class, "require")) {
+            try (Breakpoint takingOver = Breakpoint.at(Shard.class, "requireProducer")) {
                 heir = Background.run("heir", () -> writeAsHeir(write));
                 takingOver.awaitHit();
                 switch (leaving) {

@@ -4,6 +4,7 @@ import io.awp.Latencies;
 import io.awp.PoolMetrics;
 import io.awp.RejectedException.Reason;
 import io.awp.ShardMetrics;
+import io.awp.ThreadMetrics;
 import io.awp.WorkerMetrics;
 import io.awp.WorkerPool;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,7 +16,7 @@ import java.util.Locale;
 import java.util.Objects;
 
 /**
- * Publishes a pool's {@link PoolMetrics} as meters named {@code awp.*}, tagged by pool, shard and worker, and never by
+ * Publishes a pool's {@link PoolMetrics} as meters named {@code awp.*}, tagged by pool, shard, worker and thread, and never by
  * key: {@code new PoolMeters(pool).bindTo(registry)}.
  *
  * <p>The meters of one scrape share a snapshot, which is at most a second old. Percentiles and maxima cover about the
@@ -39,6 +40,12 @@ public final class PoolMeters implements MeterBinder {
         Tags tags = Tags.of("pool", pool.name());
         bindPool(new Scope<>(registry, tags, readings::current));
         PoolMetrics layout = pool.metrics();
+        for (ThreadMetrics thread : layout.threads()) {
+            int index = thread.index();
+            Tags own = tags.and("thread", Integer.toString(index));
+            bindThread(new Scope<>(
+                    registry, own, () -> readings.current().threads().get(index)));
+        }
         for (ShardMetrics shard : layout.shards()) {
             int index = shard.index();
             Tags own = tags.and("shard", Integer.toString(index));
@@ -76,6 +83,12 @@ public final class PoolMeters implements MeterBinder {
         pool.gauge("awp.skew", "The busiest shard's frames over the mean, since the start", PoolMetrics::skew);
     }
 
+    private static void bindThread(Scope<ThreadMetrics> thread) {
+        thread.timeCounter("awp.thread.busy", "Time spent on the workers' turns", ThreadMetrics::busyTime);
+        thread.gauge("awp.thread.busy.share", "The busy part of the last second", ThreadMetrics::busyShare);
+        thread.gauge("awp.thread.workers", "Workers on the thread", ThreadMetrics::workerCount);
+    }
+
     private static void bindShard(Scope<ShardMetrics> shard) {
         shard.counter("awp.submitted", "Frames accepted", ShardMetrics::submitted);
         shard.counter("awp.producer.blocks", "Waits for room", ShardMetrics::producerBlocks);
@@ -93,6 +106,9 @@ public final class PoolMeters implements MeterBinder {
         worker.counter("awp.restarts", "Replacements of the worker", WorkerMetrics::restarts);
         worker.counter("awp.stalls", "Calls over the stall threshold", WorkerMetrics::stalls);
         worker.counter("awp.budget.violations", "Calls over the handler budget", WorkerMetrics::budgetViolations);
+        worker.counter("awp.moves", "Moves to another thread", WorkerMetrics::moves);
+        worker.timeCounter("awp.worker.busy", "Time that its turns took", WorkerMetrics::busyTime);
+        worker.gauge("awp.worker.thread", "The index of its thread", WorkerMetrics::thread);
         worker.counter("awp.parks", "Parks for want of frames", WorkerMetrics::parks);
         worker.counter("awp.wakeups", "Signals to wake the shard's workers", WorkerMetrics::wakeups);
         worker.gauge(

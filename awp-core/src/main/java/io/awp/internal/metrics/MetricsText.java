@@ -5,8 +5,6 @@ import io.awp.PoolMetrics;
 import io.awp.RejectedException;
 import io.awp.ShardMetrics;
 import io.awp.WorkerMetrics;
-import io.awp.internal.worker.CallSnapshot;
-import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,10 +15,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Metrics for people to read. The layout is not part of the API. */
-public final class MetricsText {
+final class MetricsText {
     private static final List<String> HEAD = List.of(
             "worker",
             "shard",
+            "thread",
             "state",
             "cpu",
             "processed",
@@ -42,18 +41,6 @@ public final class MetricsText {
             "hottest key");
 
     private MetricsText() {}
-
-    /** The table, and then the stack of each worker that still runs. */
-    public static String dump(PoolMetrics metrics, Stream<Worker> workers) {
-        return metrics
-                + workers.filter(worker -> !worker.hasExited() && !worker.hasEnded())
-                        .map(worker -> "\n\n"
-                                + CallSnapshot.of(
-                                        (worker.isAbandoned() ? "abandoned worker " : "worker ") + worker.index(),
-                                        worker.thread(),
-                                        null))
-                        .collect(Collectors.joining());
-    }
 
     static String table(PoolMetrics pool) {
         List<List<String>> rows = new ArrayList<>(List.of(HEAD));
@@ -79,7 +66,7 @@ public final class MetricsText {
                 .collect(Collectors.joining());
         return String.format(
                 Locale.ROOT,
-                "pool %s: %,d submitted, %,d processed, %,d errors, %,d callback errors, %,d stalls, %,d over budget\nkeys %,d of %,d; skew %.2f; refused: %,d full%s",
+                "pool %s: %,d submitted, %,d processed, %,d errors, %,d callback errors, %,d stalls, %,d over budget\nkeys %,d of %,d; skew %.2f; refused: %,d full%s%s",
                 pool.name(),
                 pool.submitted(),
                 pool.processed(),
@@ -91,13 +78,24 @@ public final class MetricsText {
                 pool.maxKeys(),
                 pool.skew(),
                 pool.fullRejections(),
-                rejections);
+                rejections,
+                threads(pool));
+    }
+
+    private static String threads(PoolMetrics pool) {
+        if (pool.threads().isEmpty() || (pool.threads().size() == pool.workers().size() && pool.moves() == 0)) {
+            return "";
+        }
+        return pool.threads().stream()
+                .map(thread -> Math.round(100 * thread.busyShare()) + "%")
+                .collect(Collectors.joining(" ", "; threads busy: ", "; " + count(pool.moves()) + " moves"));
     }
 
     private static List<String> row(WorkerMetrics worker, ShardMetrics shard) {
         List<String> cells = new ArrayList<>(List.of(
                 count(worker.index()),
                 count(shard.index()) + (shard.state() == ShardMetrics.State.OPEN ? "" : " " + shard.state()),
+                count(worker.thread()),
                 worker.state().toString(),
                 worker.cpu().isPresent() ? count(worker.cpu().getAsInt()) : "-",
                 count(worker.processed()),

@@ -4,15 +4,8 @@ import io.awp.Latencies;
 import io.awp.PoolMetrics;
 import io.awp.RejectedException.Reason;
 import io.awp.ShardMetrics;
+import io.awp.ThreadMetrics;
 import io.awp.WorkerMetrics;
-import io.awp.internal.recording.Distribution;
-import io.awp.internal.routing.KeyTable;
-import io.awp.internal.shard.ShardCounters;
-import io.awp.internal.supervision.EventFeed;
-import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.Seat;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -25,35 +18,9 @@ public record PoolSnapshot(
         int keyCount,
         int maxKeys,
         List<ShardMetrics> shards,
-        List<WorkerMetrics> workers)
+        List<WorkerMetrics> workers,
+        List<ThreadMetrics> threads)
         implements PoolMetrics {
-
-    public static PoolSnapshot of(String name, List<Crew> crews, EventFeed events, KeyTable keys) {
-        List<ShardMetrics> shards = new ArrayList<>();
-        List<WorkerMetrics> workers = new ArrayList<>();
-        Map<Reason, Long> rejections = new EnumMap<>(Reason.class);
-        long callbackErrors = events.listenerErrors();
-        for (Crew crew : crews) {
-            for (Seat seat : crew.seats()) {
-                workers.add(WorkerSnapshot.of(seat));
-                callbackErrors += seat.callbackErrors();
-            }
-            shards.add(ShardSnapshot.of(crew));
-            ShardCounters counters = crew.shard().counters();
-            for (Reason reason : Reason.values()) {
-                rejections.merge(reason, counters.rejections(reason), Long::sum);
-            }
-        }
-        return new PoolSnapshot(
-                name,
-                callbackErrors,
-                events.dropped(),
-                Map.copyOf(rejections),
-                keys.size(),
-                keys.limit(),
-                List.copyOf(shards),
-                List.copyOf(workers));
-    }
 
     @Override
     public long submitted() {
@@ -78,6 +45,11 @@ public record PoolSnapshot(
     @Override
     public long restarts() {
         return workers.stream().mapToLong(WorkerMetrics::restarts).sum();
+    }
+
+    @Override
+    public long moves() {
+        return workers.stream().mapToLong(WorkerMetrics::moves).sum();
     }
 
     @Override

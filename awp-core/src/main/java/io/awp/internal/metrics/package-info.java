@@ -1,4 +1,4 @@
-/** Snapshots of the counters. */
+/** What the hot path notes down, and the snapshots that are made of it. */
 @NullMarked
 package io.awp.internal.metrics;
 

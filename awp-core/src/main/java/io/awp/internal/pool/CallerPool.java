@@ -2,13 +2,14 @@ package io.awp.internal.pool;
 
 import io.awp.ThreadlessPool;
 import io.awp.internal.supervision.CallerDriver;
+import io.awp.internal.worker.WorkerGroup;
 
 /** A {@link ThreadlessPool}. */
 public final class CallerPool extends Pool implements ThreadlessPool {
     private final CallerDriver driver;
 
-    CallerPool(Parts parts, CallerDriver driver) {
-        super(parts, driver);
+    CallerPool(WorkerGroup group, CallerDriver driver) {
+        super(group, driver);
         this.driver = driver;
     }
 

@@ -1,24 +1,30 @@
 package io.awp.internal.pool;
 
 import io.awp.RejectedException;
+import io.awp.internal.ring.Header;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.shard.Inlet;
+import io.awp.internal.shard.ShardPublisher;
 import java.util.BitSet;
 
 /** Sends one frame to every shard, so that neither a full shard nor one that refuses keeps it from the others. */
 final class FanOut {
     private FanOut() {}
 
-    static void submit(KeyTable keys, Inlet[] inlets, byte[] payload) {
-        BitSet full = new BitSet();
+    /** It allocates nothing unless a shard is full or refuses. */
+    static void submit(KeyTable keys, ShardPublisher[] publishers, byte[] payload) {
+        BitSet full = null;
         RuntimeException refusal = null;
-        for (long timeout : new long[] {Inlet.FIRST_TRY, Inlet.FOREVER}) {
-            for (int shard = 0; shard < inlets.length; shard++) {
+        for (int pass = 0; pass < 2; pass++) {
+            for (int shard = 0; shard < publishers.length; shard++) {
+                if (pass == 1 && (full == null || !full.get(shard))) {
+                    continue;
+                }
+                long timeout = pass == 0 ? ShardPublisher.FIRST_TRY : ShardPublisher.FOREVER;
                 try {
-                    if (timeout == Inlet.FIRST_TRY || full.get(shard)) {
-                        full.set(
-                                shard,
-                                !inlets[shard].submit(keys.forShard(shard), payload, 0, payload.length, timeout));
+                    if (!publishers[shard].submit(
+                            keys.forShard(shard), Header.FRAME, payload, 0, payload.length, timeout)) {
+                        full = full == null ? new BitSet() : full;
+                        full.set(shard);
                     }
                 } catch (RejectedException | IllegalStateException e) {
                     if (refusal == null) {

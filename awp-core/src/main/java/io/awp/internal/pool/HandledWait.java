@@ -1,9 +1,11 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.shard.Gate;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.supervision.Driver;
-import io.awp.internal.supervision.Threads;
-import io.awp.internal.worker.Crew;
+import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,49 +19,50 @@ final class HandledWait {
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final Driver driver;
+    private final boolean threadless;
     private final long untilNanos;
 
-    HandledWait(Driver driver, Duration timeout) {
+    HandledWait(Driver driver, boolean threadless, Duration timeout) {
         this.driver = driver;
+        this.threadless = threadless;
         this.untilNanos = System.nanoTime() + Threads.nanos(timeout);
     }
 
-    boolean await(List<Crew> crews) {
-        Thread caller = Thread.currentThread();
-        if (driver.isCallbackThread()
-                && crews.stream().anyMatch(crew -> crew.shard().isWorker(caller))) {
+    boolean await(List<Barriers> shards) {
+        if (driver.isWorkerThread()) {
             throw new IllegalStateException(
                     "a worker cannot call awaitHandled on its own pool: it would wait for itself");
         }
+        Stacks.requireHeadroom();
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
-        crews.forEach(crew -> marks.add(crew.mark()));
+        shards.forEach(shard -> marks.add(shard.mark()));
         try {
-            for (int i = 0; i < crews.size(); i++) {
-                if (!await(crews.get(i), marks.get(i))) {
+            for (int i = 0; i < shards.size(); i++) {
+                if (!await(shards.get(i), marks.get(i))) {
                     return false;
                 }
             }
             return true;
         } catch (InterruptedException e) {
-            caller.interrupt();
+            Thread.currentThread().interrupt();
             return false;
         }
     }
 
-    /** The counts decide where the mark cannot: a closed shard has none, and a halted or sleepy one may not pass it. */
-    private boolean await(Crew crew, @Nullable CountDownLatch mark) throws InterruptedException {
+    /**
+     * Waits for the workers to pass the mark. A closed shard has no mark, and a halted or sleeping worker may not pass one;
+     * then it is enough that nothing is left in the ring.
+     */
+    private boolean await(Barriers crew, @Nullable CountDownLatch mark) throws InterruptedException {
         CountDownLatch passed = mark != null ? mark : new CountDownLatch(1);
         while (true) {
             boolean helped = driver.helpOut();
-            boolean halted = crew.shard().gate().has(Gate.HALTED);
+            boolean halted = crew.shard().flags().has(ShardFlags.HALTED);
             // A halt lets each worker finish its frame, and those may be the last.
             boolean stopped = halted
-                    && !(crew.isWindingDown() && backlog(crew) <= crew.seats().size());
+                    && !(isWindingDown(crew) && backlog(crew) <= crew.workers().size());
             long left = untilNanos - System.nanoTime();
-            // The counts leave open claims out, but those take space.
-            boolean countsDecide = halted
-                    || ((mark == null || left <= 0) && crew.shard().rings().depthBytes() == 0);
-            if (passed.getCount() == 0 || (countsDecide && backlog(crew) <= 0)) {
+            if (passed.getCount() == 0 || ((halted || mark == null || left <= 0) && isEmpty(crew))) {
                 return true;
             }
             if (stopped || left <= 0) {
@@ -71,7 +74,20 @@ final class HandledWait {
         }
     }
 
-    private static long backlog(Crew crew) {
-        return crew.shard().rings().submitted() - crew.finished();
+    /** The counts leave out a claim that is open, so the ring is asked too. */
+    private static boolean isEmpty(Barriers crew) {
+        return !crew.shard().rings().hasUntakenRecords() && backlog(crew) <= 0;
+    }
+
+    private boolean isWindingDown(Barriers crew) {
+        return !threadless
+                && crew.workers().stream()
+                        .map(Worker::instance)
+                        .anyMatch(instance -> !instance.hasEnded() && !instance.isAbandoned());
+    }
+
+    private static long backlog(Barriers crew) {
+        return crew.shard().rings().submitted()
+                - crew.workers().stream().mapToLong(Worker::finished).sum();
     }
 }

@@ -3,19 +3,19 @@ package io.awp.internal.pool;
 import io.awp.KeyExecutor;
 import io.awp.RetiredKeyException;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.shard.Inlet;
-import io.awp.internal.shard.TaskInlet;
+import io.awp.internal.shard.ShardPublisher;
+import io.awp.internal.shard.TaskPublisher;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Each key's executor, kept here rather than in the key, so that a key which a user keeps retains no pool. */
 final class KeyExecutors {
     private final Map<InternedKey, KeyExecutor> byKey = new ConcurrentHashMap<>();
-    private final Inlet[] inlets;
+    private final ShardPublisher[] publishers;
     private final int workersPerShard;
 
-    KeyExecutors(Inlet[] inlets, int workersPerShard) {
-        this.inlets = inlets;
+    KeyExecutors(ShardPublisher[] publishers, int workersPerShard) {
+        this.publishers = publishers;
         this.workersPerShard = workersPerShard;
     }
 
@@ -29,7 +29,7 @@ final class KeyExecutors {
             throw new IllegalStateException("workersPerShard is " + workersPerShard
                     + ", so a key has no one worker to run tasks on; set it to 1");
         }
-        KeyExecutor executor = byKey.computeIfAbsent(key, k -> new TaskInlet(inlets[k.shard()], k));
+        KeyExecutor executor = byKey.computeIfAbsent(key, k -> new TaskPublisher(publishers[k.shard()], k));
         // Afterwards, as a retirement may have come and gone meanwhile.
         if (key.isRetired()) {
             forget(key);

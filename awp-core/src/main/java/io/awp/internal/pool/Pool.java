@@ -8,20 +8,24 @@ import io.awp.RetiredKeyException;
 import io.awp.ShutdownReport;
 import io.awp.UncleanShutdownException;
 import io.awp.WorkerPool;
-import io.awp.internal.metrics.MetricsText;
-import io.awp.internal.metrics.PoolSnapshot;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.config.Layout;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.shard.ClaimRegistry;
-import io.awp.internal.shard.Inlet;
 import io.awp.internal.shard.PoolProducer;
+import io.awp.internal.shard.ShardPublisher;
 import io.awp.internal.supervision.Driver;
-import io.awp.internal.worker.Crew;
+import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerGroup;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -30,22 +34,23 @@ import org.jspecify.annotations.Nullable;
 public sealed class Pool implements WorkerPool permits CallerPool {
     private final String name;
     private final KeyTable keys;
-    private final Inlet[] inlets;
-    private final ClaimRegistry claims;
-    private final List<Crew> crews;
+    private final ShardPublisher[] publishers;
+    private final WorkerGroup group;
+    private final PoolConfig config;
     private final Driver driver;
     private final KeyExecutors executors;
-    private final Duration shutdownTimeout;
+    private final Executor roomCourier;
 
-    Pool(Parts parts, Driver driver) {
-        this.name = parts.name();
-        this.keys = parts.keys();
-        this.inlets = parts.inlets().toArray(Inlet[]::new);
-        this.claims = parts.claims();
-        this.crews = parts.crews();
-        this.executors = new KeyExecutors(inlets, crews.get(0).seats().size());
+    Pool(WorkerGroup group, Driver driver) {
+        this.group = group;
+        this.config = group.context().config();
+        this.name = config.name();
+        this.keys = group.context().keys();
+        this.publishers =
+                group.shards().stream().map(shard -> shard.shard().publisher()).toArray(ShardPublisher[]::new);
+        this.executors = new KeyExecutors(publishers, config.layout().workersPerShard());
+        this.roomCourier = group.context().notifier()::schedule;
         this.driver = driver;
-        this.shutdownTimeout = parts.shutdownTimeout();
     }
 
     @Override
@@ -55,12 +60,12 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public int shardCount() {
-        return inlets.length;
+        return publishers.length;
     }
 
     @Override
     public int maxPayloadBytes() {
-        return RingMemory.maxPayload(crews.get(0).shard().rings().current().capacity());
+        return RingMemory.maxPayload(config.rings().capacity());
     }
 
     @Override
@@ -86,15 +91,17 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     @Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
-        inlets[own.shard()].requireProducer();
-        boolean retired = crews.get(own.shard()).retire(own);
+        Stacks.requireHeadroom();
+        Barriers shard = group.shards().get(own.shard());
+        shard.shard().requireProducer();
+        boolean retired = shard.retire(own);
         executors.forget(own);
         return retired;
     }
 
     @Override
     public void submit(CharSequence feed, CharSequence symbol, byte[] payload) {
-        copyIn(feed, symbol, payload, Inlet.FOREVER);
+        copyIn(feed, symbol, payload, ShardPublisher.FOREVER);
     }
 
     @Override
@@ -106,7 +113,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         while (true) {
             InternedKey key = keys.intern(feed, symbol);
             try {
-                return inlets[key.shard()].submit(key, payload, 0, payload.length, timeoutNanos);
+                return publishers[key.shard()].submit(key, Header.FRAME, payload, 0, payload.length, timeoutNanos);
             } catch (RetiredKeyException e) {
                 // Retired since the look-up. The caller named labels, not that key, so the next key will do.
             }
@@ -115,22 +122,27 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void submit(Key key, byte[] payload) {
-        copyIn(key, payload, 0, payload.length, Inlet.FOREVER);
+        copyIn(key, payload, 0, payload.length, ShardPublisher.FOREVER);
     }
 
     @Override
     public void submit(Key key, byte[] source, int offset, int length) {
-        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, Inlet.FOREVER);
+        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, ShardPublisher.FOREVER);
     }
 
     @Override
     public void submit(Key key, ByteBuffer source) {
-        copyIn(key, source, source.position(), source.remaining(), Inlet.FOREVER);
+        copyIn(key, source, source.position(), source.remaining(), ShardPublisher.FOREVER);
     }
 
     @Override
     public void submit(Key key, DirectBuffer source, int offset, int length) {
-        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, Inlet.FOREVER);
+        copyIn(
+                key,
+                source,
+                Objects.checkFromIndexSize(offset, length, source.capacity()),
+                length,
+                ShardPublisher.FOREVER);
     }
 
     @Override
@@ -160,17 +172,17 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     private boolean copyIn(Key key, Object source, int offset, int length, long timeoutNanos) {
         InternedKey own = keys.own(key);
-        return inlets[own.shard()].submit(own, source, offset, length, timeoutNanos);
+        return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, timeoutNanos);
     }
 
     @Override
     public Producer newProducer() {
-        return new PoolProducer(keys, inlets, claims);
+        return new PoolProducer(keys, publishers, group.shards().get(0).shard().claims());
     }
 
     @Override
     public void submitToAll(byte[] payload) {
-        FanOut.submit(keys, inlets, payload);
+        FanOut.submit(keys, publishers, payload);
     }
 
     @Override
@@ -180,23 +192,40 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void onRoom(Key key, int length, Runnable callback) {
-        inlets[keys.own(key).shard()].onRoom(
-                length, Objects.requireNonNull(callback, "callback"), driver.events()::schedule);
+        publishers[keys.own(key).shard()].onRoom(length, Objects.requireNonNull(callback, "callback"), roomCourier);
     }
 
     @Override
     public boolean awaitHandled(Duration timeout) {
-        return new HandledWait(driver, Checks.atLeast("timeout", timeout, Duration.ZERO)).await(crews);
+        return new HandledWait(driver, config.threadless(), Checks.atLeast("timeout", timeout, Duration.ZERO))
+                .await(group.shards());
+    }
+
+    @Override
+    public void moveWorker(int worker, int thread) {
+        Layout layout = config.layout();
+        if (config.threadless() || layout.workersPerShard() > 1) {
+            throw new IllegalStateException("the workers of pool " + name + " cannot move, as "
+                    + (config.threadless() ? "it has no threads" : "several share each shard"));
+        }
+        Worker moving = group.workers().get(Checks.inRange("worker", worker, 0, layout.workers() - 1));
+        Checks.inRange("thread", thread, 0, layout.threads() - 1);
+        Checks.require(
+                layout.carrySameTraffic(moving.thread(), thread),
+                "worker " + worker + " cannot move to thread " + thread + ": the first " + layout.broadcastThreads()
+                        + " threads carry the broadcast workers, and no others");
+        Stacks.requireHeadroom();
+        group.requestMove(moving, thread);
     }
 
     @Override
     public PoolMetrics metrics() {
-        return PoolSnapshot.of(name, crews, driver.events(), keys);
+        return MetricsCollector.collect(group);
     }
 
     @Override
     public String dump() {
-        return MetricsText.dump(metrics(), driver.workers());
+        return MetricsCollector.dump(group);
     }
 
     @Override
@@ -207,18 +236,18 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void requestShutdown(Duration timeout) {
-        driver.beginShutdown(Checks.atLeast("timeout", timeout, Duration.ZERO), true);
+        driver.shutdown().begin(Threads.nanos(Checks.atLeast("timeout", timeout, Duration.ZERO)), true);
     }
 
     @Override
     public ShutdownReport halt(Duration timeout) {
-        driver.beginShutdown(Checks.atLeast("timeout", timeout, Duration.ZERO), false);
+        driver.shutdown().begin(Threads.nanos(Checks.atLeast("timeout", timeout, Duration.ZERO)), false);
         return driver.awaitShutdown();
     }
 
     @Override
     public void close() {
-        boolean first = driver.beginShutdown(shutdownTimeout, true);
+        boolean first = driver.shutdown().begin(config.shutdownTimeout(), true);
         if (!driver.isCallbackThread()) {
             ShutdownReport report = driver.awaitShutdown();
             if (first && !report.isClean()) {

@@ -13,10 +13,10 @@ import io.awp.ThreadlessPool;
 import io.awp.Timing;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
+import io.awp.internal.config.CpuAffinity;
+import io.awp.internal.config.Waiting;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.worker.CpuAffinity;
-import io.awp.internal.worker.Waiting;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +27,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the settings, and checks each on its own. {@link Assembly} checks them together and builds the pool. */
+/** Holds the settings, and checks each on its own. {@link PoolFactory} checks them together and builds the pool. */
 public final class PoolBuilder implements WorkerPool.Builder {
     private static final int MAX_WORKERS = 4096;
     private static final int MAX_KEYS = 1 << 28;
@@ -37,6 +37,11 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     int workers = 8;
     int workersPerShard = 1;
+
+    /** Zero for one thread a worker. */
+    int threads;
+
+    boolean balancing = true;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
     Waiting waiting = Waiting.PARKING;
@@ -100,6 +105,18 @@ public final class PoolBuilder implements WorkerPool.Builder {
     public PoolBuilder workers(int workers) {
         this.workers = Checks.inRange("workers", workers, 1, MAX_WORKERS);
         return this;
+    }
+
+    @Override
+    public PoolBuilder threads(int threads) {
+        this.threads = Checks.inRange("threads", threads, 1, MAX_WORKERS);
+        return forThreads("threads");
+    }
+
+    @Override
+    public PoolBuilder balancing(boolean balancing) {
+        this.balancing = balancing;
+        return forThreads("balancing");
     }
 
     @Override
@@ -300,11 +317,11 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public ThreadlessPool startThreadless() {
-        return new Assembly(this).startThreadless();
+        return new PoolFactory(this).startThreadless();
     }
 
     @Override
     public WorkerPool start() {
-        return new Assembly(this).start();
+        return new PoolFactory(this).start();
     }
 }

@@ -27,6 +27,8 @@ final class PropertySettings {
     private static final Map<String, BiConsumer<PoolBuilder, String>> SETTINGS = Map.ofEntries(
             entry("name", (pool, text) -> pool.name(text)),
             entry("workers", (pool, text) -> pool.workers(PropertyValues.integer(text))),
+            entry("threads", (pool, text) -> pool.threads(PropertyValues.integer(text))),
+            entry("balancing", (pool, text) -> pool.balancing(PropertyValues.bool(text))),
             entry("workersPerShard", (pool, text) -> pool.workersPerShard(PropertyValues.integer(text))),
             entry("maxKeys", (pool, text) -> pool.maxKeys(PropertyValues.integer(text))),
             entry("maxAbandonedThreads", (pool, text) -> pool.maxAbandonedThreads(PropertyValues.integer(text))),
@@ -45,7 +47,7 @@ final class PropertySettings {
             entry("errorPolicy", (pool, text) -> pool.errorPolicy(PropertyValues.constant(text, ErrorPolicy.values()))),
             entry("stallPolicy", (pool, text) -> pool.stallPolicy(PropertyValues.constant(text, StallPolicy.values()))),
             entry("waitStrategy", (pool, text) -> pool.waitStrategy(PropertyValues.named(text, WAITS))),
-            entry("router", (pool, text) -> pool.router(PropertyValues.named(text, ROUTERS))),
+            entry("router", PropertySettings::router),
             entry("pinTo", PropertySettings::pinTo),
             entry("broadcastFeeds", PropertySettings::broadcastFeeds),
             entry("restartBudget", PropertySettings::restartBudget));
@@ -100,6 +102,16 @@ final class PropertySettings {
             pool.pinAutomatically();
         } else {
             pool.pinTo(PropertyValues.cpus(text));
+        }
+    }
+
+    private static void router(PoolBuilder pool, String text) {
+        String[] parts = text.split("\\s*,\\s*", 2);
+        if (PropertyValues.isNamed(parts[0], "perFeed")) {
+            Checks.require(parts.length == 2, "it must be perFeed and then feeds, such as perFeed, trades, books");
+            pool.router(Router.perFeed(PropertyValues.list(parts[1])));
+        } else {
+            pool.router(PropertyValues.named(text, ROUTERS));
         }
     }
 

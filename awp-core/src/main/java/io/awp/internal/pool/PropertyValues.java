@@ -90,10 +90,14 @@ final class PropertyValues {
     /** Ignores case, hyphens and underscores, so that {@code busySpin} may be written {@code BUSY_SPIN}. */
     private static <T> T choice(String text, List<T> choices, Function<T, String> name) {
         return choices.stream()
-                .filter(choice -> plain(name.apply(choice)).equalsIgnoreCase(plain(text)))
+                .filter(choice -> isNamed(text, name.apply(choice)))
                 .findFirst()
                 .orElseThrow(
                         () -> expected("one of " + choices.stream().map(name).collect(Collectors.joining(", "))));
+    }
+
+    static boolean isNamed(String text, String name) {
+        return plain(name).equalsIgnoreCase(plain(text));
     }
 
     private static String plain(String name) {

@@ -1,37 +1,94 @@
 package io.awp.internal.ring;
 
 import io.awp.Payload;
+import io.awp.internal.concurrent.Padded;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A reusable, read-only view of one committed record. */
-public abstract non-sealed class PayloadView extends Window implements Payload {
-    private long word;
+/** A read-only view of one committed record, which is reused record after record. */
+public abstract non-sealed class PayloadView extends Padded implements Payload {
+    Ring ring;
+    ByteBuffer buffer;
+
+    /** The payload's offset in the buffer. */
+    private int base;
+
+    private int length = PayloadAccess.ENDED;
+    private @Nullable UnsafeBuffer agronaView;
 
     /** Makes a view that is not open. */
-    protected PayloadView(Ring anyRing) {
-        super(anyRing);
+    protected PayloadView(Ring ring) {
+        this.ring = ring;
+        this.buffer = ring.buffer();
     }
 
-    /** Points the view at a record, until {@link #end}. */
-    public final void begin(Ring source, long position, long commitWord) {
-        word = commitWord;
-        moveTo(source);
-        open(source.offset(position), Header.length(commitWord));
+    /** Points the view at the record at an offset of its ring, until {@link #end}. */
+    public final void begin(int offset, long word) {
+        base = offset + Header.PAYLOAD_OFFSET;
+        length = Header.length(word);
     }
 
-    protected final int keyId() {
+    /** Ends the view, and empties its Agrona view. */
+    public final void end() {
+        length = PayloadAccess.ENDED;
+        if (agronaView != null) {
+            PayloadAccess.empty(agronaView, ring.readOnlyBuffer());
+        }
+    }
+
+    public final boolean isOpen() {
+        return length >= 0;
+    }
+
+    protected final void requireOpen() {
+        if (length < 0) {
+            throw new IllegalStateException(
+                    "this frame has ended: it is valid only during the call that it was passed to; copy what you keep");
+        }
+    }
+
+    @Override
+    public final int length() {
+        requireOpen();
+        return length;
+    }
+
+    private int headerIndex(int headerOffset) {
+        requireOpen();
+        return base - Header.PAYLOAD_OFFSET + headerOffset;
+    }
+
+    private int index(int offset, int size) {
+        try {
+            return PayloadAccess.index(base, length, offset, size);
+        } catch (IndexOutOfBoundsException e) {
+            throw PayloadAccess.outside(offset, size, length());
+        }
+    }
+
+    public final int keyId() {
         return buffer.getInt(headerIndex(Header.KEY_OFFSET));
     }
 
-    protected final @Nullable Runnable noteOfTask() {
-        int offset = headerIndex(0);
-        return Header.state(word) == Header.TASK ? ring.notes().task(offset) : null;
+    public final long commitWord() {
+        return buffer.getLong(headerIndex(0));
     }
 
-    /** The submit time, which only a stamped record has. */
-    public final long stamp() {
+    /** The record's task, if it stands for one. */
+    public final Optional<Runnable> task() {
+        return Header.state(commitWord()) == Header.TASK
+                ? Optional.of(ring.notes().task(headerIndex(0)))
+                : Optional.empty();
+    }
+
+    public final long submitNanos() {
+        long word = commitWord();
+        if (!Header.isStamped(word)) {
+            throw new IllegalStateException("frames carry no submit time; build the pool with timestamps(true)");
+        }
         return buffer.getLong(headerIndex(Header.stampOffset(word)));
     }
 
@@ -72,7 +129,10 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
 
     @Override
     public final void getBytes(int offset, byte[] target, int targetOffset, int length) {
-        buffer.get(rangeIndex(offset, length), target, targetOffset, length);
+        if (length < 0) {
+            throw PayloadAccess.outside(offset, length, length());
+        }
+        buffer.get(index(offset, length), target, targetOffset, length);
     }
 
     @Override
@@ -84,21 +144,20 @@ public abstract non-sealed class PayloadView extends Window implements Payload {
 
     @Override
     public final ByteBuffer asByteBuffer() {
-        return slice(ring.readOnlyBuffer());
+        return PayloadAccess.slice(ring.readOnlyBuffer(), base, length());
     }
 
     @Override
     public final DirectBuffer asDirectBuffer() {
-        return agronaView(ring.readOnlyBuffer());
+        UnsafeBuffer view = PayloadAccess.wrap(agronaView, ring.readOnlyBuffer(), base, length());
+        if (view != agronaView) {
+            agronaView = view;
+        }
+        return view;
     }
 
     @Override
     public String toString() {
-        return isOpen() ? "payload of " + length() + " bytes" : "payload (ended)";
-    }
-
-    @Override
-    final String endedMessage() {
-        return "this frame has ended: it is valid only during the call that it was passed to; copy what you keep";
+        return isOpen() ? "payload of " + length + " bytes" : "payload (ended)";
     }
 }

@@ -2,10 +2,13 @@ package io.awp.internal.ring;
 
 import io.awp.RingMode;
 import io.awp.Timing;
+import io.awp.internal.concurrent.Handles;
+import io.awp.internal.concurrent.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bounded ring of variable-length records in direct memory.
@@ -18,127 +21,121 @@ import java.nio.ByteOrder;
  *       open before it writes any payload. So a scan can always step over an unfinished record.
  *   <li><b>Commit.</b> It stores the commit word with release; a {@link RingReader} loads it with acquire. Without that
  *       pair, a reader could see the word before the payload.
- *   <li><b>Read.</b> The reader passes the cursor over the record, and uses it in place.
+ *   <li><b>Read.</b> The reader uses the record in place.
  *   <li><b>Reclaim.</b> Only afterwards is the first word of <i>every</i> cell zeroed, since any cell may start a record
- *       on the next lap, and old payload would pass for a commit word. Then the head is published. Producers load it
- *       with acquire; otherwise their writes could land under a reader, or before the zeroes.
+ *       on the next lap, and old payload would pass for a commit word. Then the head is stored with release. Producers
+ *       load it with acquire; otherwise their writes could land under a reader, or before the zeroes.
  * </ol>
  *
  * <p>The cursor, and the mark that announces a reclaim to {@link RingScan}, are <i>bookmarks</i>: the low bits of a
  * position and of the number of frames before it, in one word, so that one load or CAS covers both.
  */
-public final class Ring {
+public class Ring extends Padded {
     /** What {@link #reserve} returns when there is no room. */
     public static final long FULL = -1;
 
-    /** What {@link #reserve} returns after {@link #seal}. */
+    /** What {@link #reserve} returns after {@link #sealTail}. */
     public static final long SEALED = -2;
 
-    /** The spare bit of the cursor, set by {@link RingReader#end}. */
+    /** The spare bit of the cursor, which stops all readers. */
     static final long STOP_BIT = 1;
 
     /** Puts a sealed tail beyond any limit, so that a reservation need not look for it. */
     private static final long SEAL_BIT = 1L << 62;
 
-    /** How much {@link #warmUp} fetches at a time. */
-    public static final int WARM_BYTES = 2048;
-
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", long.class);
+    private static final VarHandle LIMIT = Handles.field(MethodHandles.lookup(), "limit", long.class);
+    private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", long.class);
+    private static final VarHandle MARK = Handles.field(MethodHandles.lookup(), "mark", long.class);
+    private static final VarHandle RECLAIMED = Handles.field(MethodHandles.lookup(), "reclaimedFrames", long.class);
+    private static final VarHandle CURSOR = Handles.field(MethodHandles.lookup(), "cursor", long.class);
 
+    // HotSpot keeps longs in this order and puts narrower fields after them. So the producers' words, the readers'
+    // words and the constants each have cache lines of their own.
+    private volatile long tail;
+
+    /** A recent head plus the capacity, which spares producers the readers' cache line. */
+    private volatile long limit;
+
+    @SuppressWarnings("unused")
+    private long a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14;
+
+    private volatile long head;
+    private volatile long mark;
+
+    /** The full count of the frames below the mark, from which a bookmark's count is widened. */
+    private volatile long reclaimedFrames;
+
+    private volatile long cursor;
+
+    @SuppressWarnings("unused")
+    private long b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14;
+
+    private final long start;
     private final ByteBuffer buffer;
     private final ByteBuffer readOnly;
-    private final int capacity;
     private final int mask;
     private final boolean multiProducer;
-    private final boolean multiConsumer;
-    private final long start;
+    private final @Nullable SharedCursor sharedCursor;
     private final RingNotes notes;
 
-    /** Its companion is the producers' cached limit: a recent head plus the capacity. */
-    final Position tail;
-
-    private final Position head;
-
-    /** Its companion is the full count of reclaimed frames, from which a bookmark's count is widened. */
-    private final Position mark;
-
-    final Position cursor;
-
-    /** 1 while one of several readers reclaims. */
-    final Position reclaiming = new Position(0, 0);
-
-    /** Makes a ring whose first record will be at {@code start}, a multiple of the cell size. */
-    public Ring(RingMode mode, int capacity, long start, Timing timing) {
+    /**
+     * Makes a ring.
+     *
+     * @param memory from {@link RingMemory}, and all zeroes
+     * @param start the position of the first record, a multiple of the cell size
+     */
+    @SuppressWarnings("this-escape") // The shared cursor only keeps the reference.
+    public Ring(RingMode mode, ByteBuffer memory, int capacity, long start, Timing timing) {
         this.notes = new RingNotes(capacity, timing);
-        this.buffer = RingMemory.allocate(capacity);
-        this.readOnly = buffer.asReadOnlyBuffer();
-        this.capacity = capacity;
+        this.buffer = memory;
+        this.readOnly = memory.asReadOnlyBuffer();
         this.mask = capacity - 1;
         this.multiProducer = mode.isMultiProducer();
-        this.multiConsumer = mode.isMultiConsumer();
         this.start = start;
-        this.tail = new Position(start, start + capacity);
-        this.head = new Position(start, 0);
-        this.mark = new Position(bookmark(start, 0), 0);
-        this.cursor = new Position(bookmark(start, 0), 0);
+        this.tail = start;
+        this.limit = start + capacity;
+        this.head = start;
+        this.mark = bookmark(start, 0);
+        this.cursor = bookmark(start, 0);
+        this.sharedCursor = mode.isMultiConsumer() ? new SharedCursor(this) : null;
     }
 
-    /** Reserves and opens a record, with no flags set. Returns its position, {@link #FULL} or {@link #SEALED}. */
-    public long reserve(int shape, int keyId) {
-        return reserve(tail, shape, keyId);
-    }
-
-    /** The same, for a caller that has this ring's tail at hand. */
-    long reserve(Position tail, int shape, int keyId) {
-        int span = Header.span(shape);
-        long position;
+    /** Moves the tail. Returns the record's position, which the caller must {@link #open}; or FULL, or SEALED. */
+    public final long reserve(int span) {
         while (true) {
-            position = tail.get();
+            long position = tail;
             long next = position + span;
-            if (next > tail.companion() && next > refreshLimit()) {
+            if (next > limit && next > refreshLimit()) {
                 return (position & SEAL_BIT) != 0 ? SEALED : FULL;
             }
             if (!multiProducer) {
-                tail.setRelease(next);
-                break;
+                TAIL.setRelease(this, next);
+                return position;
             }
-            if (tail.compareAndSet(position, next)) {
-                break;
+            if (TAIL.compareAndSet(this, position, next)) {
+                return position;
             }
         }
-        int offset = offset(position);
-        // A plain store will do: an open word vouches for no other data, and only its low half changes.
-        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyId);
-        VarHandle.storeStoreFence();
-        return position;
     }
 
     /** The release passes the head's acquire on to other producers. A late writer can only lower the limit. */
     private long refreshLimit() {
-        long limit = head.get() + capacity;
-        tail.setCompanionRelease(limit);
-        return limit;
+        long fresh = head + capacity();
+        LIMIT.setRelease(this, fresh);
+        return fresh;
     }
 
-    /**
-     * Fetches the free block after the one at {@code position} into the caller's cache. The fence after a commit waits
-     * for the record's cache lines, and hardware prefetchers lose track of a thread that writes to many rings in turn.
-     */
-    public void warmUp(long position) {
-        long from = (position & -WARM_BYTES) + WARM_BYTES;
-        if (from + WARM_BYTES <= tail.companion()) {
-            ByteBuffer buffer = this.buffer;
-            int offset = offset(from);
-            long seen = 0;
-            for (int cell = 0; cell < WARM_BYTES; cell += Header.CELL) {
-                seen |= buffer.getLong(offset + cell);
-            }
-            tail.consume(seen);
-        }
+    /** Marks a record that was just reserved as open, under a key and with no flags set. */
+    public static void open(ByteBuffer buffer, int offset, int shape, int keyId) {
+        // A plain store will do: an open word vouches for no other data, and only its low half changes.
+        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyId);
+        VarHandle.storeStoreFence();
     }
 
     /** Stores a record's commit word. */
-    public void publish(long position, long word) {
+    public final void publish(long position, long word) {
         publish(buffer, offset(position), word);
     }
 
@@ -147,74 +144,78 @@ public final class Ring {
     }
 
     /** Loads the commit word at a position. It means something only below {@code head + capacity}. */
-    public long word(long position) {
-        return (long) WORD.getAcquire(buffer, offset(position));
+    public final long word(long position) {
+        return word(buffer, offset(position));
     }
 
-    /** A hint, as the position may be stale: whether a record there is reserved and not yet committed. */
-    public boolean isOpenAt(long position) {
-        return Header.state(word(position)) == Header.OPEN;
+    public static long word(ByteBuffer buffer, int offset) {
+        return (long) WORD.getAcquire(buffer, offset);
+    }
+
+    /** The key id of a record that is reserved and not reclaimed. */
+    public final int keyId(long position) {
+        return buffer.getInt(offset(position) + Header.KEY_OFFSET);
     }
 
     /** Frees all records below {@code position}, which hold {@code frames} frames in all. One thread at a time. */
-    void reclaim(long position, long frames) {
-        mark.setRelease(bookmark(position, frames));
-        mark.setCompanionRelease(frames);
+    final void reclaim(long position, long frames) {
+        MARK.setRelease(this, bookmark(position, frames));
+        RECLAIMED.setRelease(this, frames);
         VarHandle.storeStoreFence();
-        int from = offset(head.get());
-        long to = from + position - head.get();
-        zero(from, (int) Math.min(to, capacity));
-        zero(0, (int) (to - capacity));
-        // Volatile, not just release: the caller goes on to look for producers that have parked on the old head.
-        head.set(position);
-    }
-
-    private void zero(int from, int to) {
         ByteBuffer buffer = this.buffer;
-        for (int cell = from; cell < to; cell += Header.CELL) {
-            buffer.putLong(cell, Header.EMPTY);
+        for (long cell = head; cell < position; cell += Header.CELL) {
+            buffer.putLong(offset(cell), Header.EMPTY);
         }
+        HEAD.setRelease(this, position);
     }
 
-    /** Makes every later reservation fail. Only for several producers: a lone one's store would erase the bit. */
-    public void seal() {
-        tail.setBits(SEAL_BIT);
+    /** Makes every later reservation fail. Only for several producers: a single one's store would erase the bit. */
+    protected final void sealTail() {
+        long unused = (long) TAIL.getAndBitwiseOr(this, SEAL_BIT);
     }
 
-    public boolean isSealed() {
-        return (tail.get() & SEAL_BIT) != 0;
+    public final boolean hasRoom(int span) {
+        return tail() + span <= head + capacity();
     }
 
-    public boolean hasRoom(int shape) {
-        return tail() + Header.span(shape) <= head() + capacity;
+    public final long tail() {
+        return tail & ~SEAL_BIT;
     }
 
-    public long tail() {
-        return tail.get() & ~SEAL_BIT;
+    public final long head() {
+        return head;
     }
 
-    public long head() {
-        return head.get();
-    }
-
-    /** The position up to which records have been taken. A lone reader publishes it only now and then. */
-    public long cursor() {
-        return positionOf(cursor.get());
+    /** The position up to which records have been taken. A single reader publishes it only when it releases. */
+    public final long cursor() {
+        return positionOf(cursor);
     }
 
     /** The number of frames below {@link #cursor()}. */
-    public long framesTaken() {
-        return framesOf(cursor.get());
+    public final long framesTaken() {
+        return framesOf(cursor);
     }
 
     /** The space in use at a recent moment. */
-    public long depthBytes() {
+    public final long depthBytes() {
         long end = tail();
-        return Math.max(0, end - head());
+        return Math.max(0, end - head);
     }
 
-    long mark() {
-        return mark.get();
+    final long cursorBookmark() {
+        return cursor;
+    }
+
+    final void setCursor(long position, long frames) {
+        CURSOR.setRelease(this, bookmark(position, frames));
+    }
+
+    final boolean compareAndSetCursor(long expected, long bookmark) {
+        return CURSOR.compareAndSet(this, expected, bookmark);
+    }
+
+    final long markBookmark() {
+        return mark;
     }
 
     static long bookmark(long position, long frames) {
@@ -222,41 +223,46 @@ public final class Ring {
     }
 
     /** Widens a bookmark's position, which is always within a lap of the head. */
-    long positionOf(long bookmark) {
-        long near = head();
+    final long positionOf(long bookmark) {
+        long near = head;
         return near + ((long) ((int) (bookmark & ~STOP_BIT) - (int) (near >>> 5)) << 5);
     }
 
-    long framesOf(long bookmark) {
-        long near = mark.companion();
+    final long framesOf(long bookmark) {
+        long near = reclaimedFrames;
         return near + ((int) (bookmark >>> 32) - (int) near);
     }
 
-    public int offset(long position) {
+    public final int offset(long position) {
         return RingMemory.nonNegative((int) position & mask);
     }
 
-    public ByteBuffer buffer() {
+    public final ByteBuffer buffer() {
         return buffer;
     }
 
-    ByteBuffer readOnlyBuffer() {
+    final ByteBuffer readOnlyBuffer() {
         return readOnly;
     }
 
-    public RingNotes notes() {
+    public final RingNotes notes() {
         return notes;
     }
 
-    public int capacity() {
-        return capacity;
+    public final int capacity() {
+        return mask + 1;
     }
 
-    public long start() {
+    public final long start() {
         return start;
     }
 
-    boolean isMultiConsumer() {
-        return multiConsumer;
+    public final boolean isMultiProducer() {
+        return multiProducer;
+    }
+
+    /** Null if the ring has a single reader. */
+    final @Nullable SharedCursor sharedCursor() {
+        return sharedCursor;
     }
 }

@@ -35,7 +35,8 @@ public final class RingMemory {
         return BitUtil.align(capacity + Header.shape(maxPayload(capacity), true), PAGE) + PAGE;
     }
 
-    static ByteBuffer allocate(int capacity) {
+    /** It may block for half a second, while the JDK tries to free direct memory. */
+    public static ByteBuffer allocate(int capacity) {
         try {
             return ByteBuffer.allocateDirect(footprint(capacity))
                     .alignedSlice(PAGE)

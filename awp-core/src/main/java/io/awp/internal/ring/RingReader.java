@@ -1,84 +1,157 @@
 package io.awp.internal.ring;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * One consumer's place in a ring: {@link #peek}, {@link #take}, use the record, {@link #finish}, and now and then
- * {@link #release}. One thread at a time may use it.
+ * One consumer's place in a ring, and its view of the record there: {@link #peek}, {@link #take}, use the record, {@link
+ * #finish}, and now and then {@link #release}. One thread at a time may use it.
+ *
+ * <p>A single reader keeps its position to itself, and publishes it with each release. Several readers go through the
+ * ring's {@link SharedCursor}.
  */
-public abstract sealed class RingReader extends Padded permits LoneReader, SharedReader {
+public abstract class RingReader extends PayloadView {
     private static final int MAX_UNRELEASED_BYTES = 16 * 1024;
 
-    Ring ring;
-
-    /** The record that is peeked or held. */
+    /** The position of the record that is peeked or taken. */
     long position;
 
     /** The number of frames in this ring before that record. */
     long frames;
 
-    /** The held record's commit word, or empty. */
-    long held;
+    /** A single reader looks no further: one lap past the head, or where it stopped. */
+    private long limit;
 
     /** Where enough will have piled up for the next release. */
     private long releaseAt;
 
-    RingReader(Ring ring) {
-        this.ring = ring;
+    private int mask;
+    private @Nullable SharedCursor shared;
+
+    /** A record in this ring was given up on, so the head stays where it is for good. */
+    private boolean headPinned;
+
+    /** Makes a reader at the ring's cursor. Any earlier single reader must have released or abandoned its place. */
+    @SuppressWarnings("this-escape") // The method is final, and sets only this class's fields.
+    protected RingReader(Ring ring) {
+        super(ring);
+        moveTo(ring);
     }
 
-    public static RingReader of(Ring ring) {
-        RingReader reader = ring.isMultiConsumer() ? new SharedReader(ring) : new LoneReader(ring);
-        reader.moveTo(ring);
-        return reader;
-    }
-
-    /** Goes on in another ring, which no lone reader has read before. */
-    public void moveTo(Ring next) {
+    /** Goes on at the cursor of a ring. */
+    public final void moveTo(Ring next) {
         ring = next;
-        position = next.start();
-        frames = 0;
+        buffer = next.buffer();
+        mask = next.capacity() - 1;
+        shared = next.sharedCursor();
+        position = next.cursor();
+        frames = next.framesTaken();
+        headPinned = next.head() < position;
+        limit = next.head() + next.capacity();
         scheduleRelease();
     }
 
     /** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
-    public abstract long peek();
+    public final long peek() {
+        if (shared != null) {
+            return shared.peek(this);
+        }
+        return position < limit ? wordAt(offset(position)) : Header.EMPTY;
+    }
 
     /** Takes the ready record just peeked. Returns false if another reader was first. */
-    public abstract boolean take(long word);
-
-    /** Lets go of the held record. Returns whether enough has piled up to {@link #release} it. */
-    public boolean finish() {
-        stepOver();
-        return position >= releaseAt;
+    public final boolean take(long word) {
+        return shared == null || shared.take(position, frames, word);
     }
 
-    /** Steps over the held record, if any, and leaves it and all that follows it unreclaimed for good. */
-    public void abandon() {
-        stepOver();
-    }
-
-    private void stepOver() {
-        long word = held;
-        held = Header.EMPTY;
-        position += Header.span(word);
-        if (Header.isAccepted(word)) {
-            frames++;
+    /** Lets go of the record that was taken. */
+    public final void finish(long word) {
+        if (shared != null) {
+            shared.markDone(position, word);
         }
+        position += Header.span(word);
+        frames += Header.isAccepted(word) ? 1 : 0;
+    }
+
+    /** Lets go of a single reader's frame, with no checks. */
+    protected final void finishFrame(long next) {
+        position = next;
+        frames++;
+    }
+
+    /** Where a single reader's run of records must end, for a release or at the end of the lap. */
+    protected final long runEnd() {
+        return Math.min(limit, releaseAt);
+    }
+
+    public final boolean isReleaseDue() {
+        return position >= releaseAt;
     }
 
     /** Gives finished records' space back to the producers. */
     public final void release() {
         scheduleRelease();
-        reclaim();
+        if (shared != null) {
+            shared.reclaim();
+            return;
+        }
+        ring.setCursor(position, frames);
+        if (!headPinned) {
+            ring.reclaim(position, frames);
+            limit = position + mask + 1;
+        }
     }
 
-    abstract void reclaim();
-
     private void scheduleRelease() {
-        releaseAt = position + Math.min(MAX_UNRELEASED_BYTES, ring.capacity() / 64);
+        releaseAt = position + Math.min(MAX_UNRELEASED_BYTES, (mask + 1) / 64);
+    }
+
+    /**
+     * Publishes this reader's place for its successor. If the view is open, its record and all that follows it in the ring
+     * are never reclaimed, and the view stays valid.
+     */
+    public final void abandon() {
+        release();
+        if (isOpen() && shared == null) {
+            ring.setCursor(position + Header.span(commitWord()), frames + 1);
+        }
+    }
+
+    /**
+     * Steps over the unfinished record just peeked, whose producer may still write to it. It and all that follows it in
+     * the ring are never reclaimed. Returns false if another reader has taken it.
+     */
+    public final boolean skip(int span) {
+        if (!take(Header.word(span, Header.ABORTED, 0))) {
+            return false;
+        }
+        position += span;
+        headPinned = true;
+        release();
+        return true;
     }
 
     /** Stops all readers at the position just peeked. Returns false if another has taken a record since. */
-    public abstract boolean end();
+    public final boolean stop() {
+        if (shared != null) {
+            return shared.stop(position, frames);
+        }
+        release();
+        headPinned = true;
+        limit = position;
+        return true;
+    }
+
+    protected final int offset(long at) {
+        return RingMemory.nonNegative((int) at & mask);
+    }
+
+    protected final long wordAt(int offset) {
+        return Ring.word(buffer, offset);
+    }
+
+    public final boolean isShared() {
+        return shared != null;
+    }
 
     public final Ring ring() {
         return ring;
@@ -90,13 +163,5 @@ public abstract sealed class RingReader extends Padded permits LoneReader, Share
 
     public final long frames() {
         return frames;
-    }
-
-    public final long held() {
-        return held;
-    }
-
-    public final boolean isHolding() {
-        return held != Header.EMPTY;
     }
 }

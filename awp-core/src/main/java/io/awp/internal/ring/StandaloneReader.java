@@ -2,24 +2,31 @@ package io.awp.internal.ring;
 
 import io.awp.FrameRing;
 import io.awp.Payload;
+import io.awp.internal.concurrent.SingleOwner;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from a {@link StandaloneRing}. */
 public final class StandaloneReader implements FrameRing.Reader {
-    private final RingReader reader;
-    private final @Nullable SoleUser soleUser;
-    private final PayloadView view;
+    private final Place place;
+    private final @Nullable SingleOwner owner;
+    private boolean delivering;
     private boolean closed;
 
-    StandaloneReader(RingReader reader, @Nullable SoleUser soleUser) {
-        this.reader = reader;
-        this.soleUser = soleUser;
-        this.view = new PayloadView(reader.ring()) {
-            @SuppressWarnings("unused")
-            private long q0, q1, q2, q3, q4, q5, q6, q7;
-        };
+    /** A reader with nothing added but padding. */
+    static final class Place extends RingReader {
+        @SuppressWarnings("unused")
+        private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+        Place(Ring ring) {
+            super(ring);
+        }
+    }
+
+    StandaloneReader(Place place, @Nullable SingleOwner owner) {
+        this.place = place;
+        this.owner = owner;
     }
 
     @Override
@@ -31,28 +38,28 @@ public final class StandaloneReader implements FrameRing.Reader {
         if (closed) {
             throw new IllegalStateException("this reader is closed");
         }
-        if (soleUser != null) {
-            soleUser.require();
+        if (owner != null) {
+            owner.require();
         }
-        if (reader.isHolding()) {
+        if (place.isOpen()) {
             throw new IllegalStateException("a handler cannot drain the ring that called it");
         }
         int frames = 0;
         boolean took = false;
         try {
             while (frames < limit) {
-                long word = reader.peek();
+                long word = place.peek();
                 if (!Header.isReady(word)) {
                     break;
                 }
-                if (reader.take(word)) {
+                if (place.take(word)) {
                     took = true;
                     frames += deliver(word, handler);
                 }
             }
         } finally {
             if (took) {
-                reader.release();
+                place.release();
             }
         }
         return frames;
@@ -63,25 +70,28 @@ public final class StandaloneReader implements FrameRing.Reader {
             if (!Header.isAccepted(word)) {
                 return 0;
             }
-            view.begin(reader.ring(), reader.position(), word);
-            handler.accept(view);
+            place.begin(place.offset(place.position()), word);
+            delivering = true;
+            handler.accept(place);
             return 1;
         } finally {
-            view.end();
-            if (reader.finish()) {
-                reader.release();
+            delivering = false;
+            place.end();
+            place.finish(word);
+            if (place.isReleaseDue()) {
+                place.release();
             }
         }
     }
 
     @Override
     public void close() {
-        if (view.isOpen()) {
+        if (delivering) {
             throw new IllegalStateException("a handler cannot close the reader that called it");
         }
         // Another handle of this thread may be in the middle of a drain, and then keeps the end.
-        if (!closed && soleUser != null && !reader.isHolding()) {
-            soleUser.giveUp();
+        if (!closed && owner != null && !place.isOpen()) {
+            owner.giveUp();
         }
         closed = true;
     }

@@ -3,28 +3,30 @@ package io.awp.internal.ring;
 import io.awp.FrameRing;
 import io.awp.RingMode;
 import io.awp.Timing;
-import java.io.Reader;
+import io.awp.internal.concurrent.SingleOwner;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Ring} with no pool around it. */
 public final class StandaloneRing implements FrameRing {
     private final Ring ring;
-    private final @Nullable SoleUser soleWriter;
-    private final @Nullable SoleUser soleReader;
+    private final @Nullable SingleOwner writer;
+    private final @Nullable SingleOwner reader;
 
     /** The place that all handles of a single-consumer ring share. */
-    private final RingReader loneReader;
+    private final StandaloneReader.Place singlePlace;
 
     public StandaloneRing(RingMode mode, int ringBytes) {
-        ring = new Ring(Objects.requireNonNull(mode, "mode"), RingMemory.capacity(ringBytes), 0, Timing.OFF);
-        loneReader = RingReader.of(ring);
-        soleWriter = mode.isMultiProducer()
+        Objects.requireNonNull(mode, "mode");
+        int capacity = RingMemory.capacity(ringBytes);
+        ring = new Ring(mode, RingMemory.allocate(capacity), capacity, 0, Timing.OFF);
+        singlePlace = new StandaloneReader.Place(ring);
+        writer = mode.isMultiProducer()
                 ? null
-                : new SoleUser("the writing end of this " + mode + " ring", "use MPSC or MPMC");
-        soleReader = mode.isMultiConsumer()
+                : new SingleOwner("the writing end of this " + mode + " ring", "use MPSC or MPMC", null);
+        reader = mode.isMultiConsumer()
                 ? null
-                : new SoleUser("the reading end of this " + mode + " ring", "use SPMC or MPMC");
+                : new SingleOwner("the reading end of this " + mode + " ring", "use SPMC or MPMC", null);
     }
 
     @Override
@@ -44,11 +46,11 @@ public final class StandaloneRing implements FrameRing {
 
     @Override
     public Writer newWriter() {
-        return new StandaloneWriter(ring, soleWriter);
+        return new StandaloneWriter(ring, writer);
     }
 
     @Override
     public Reader newReader() {
-        return new StandaloneReader(soleReader == null ? RingReader.of(ring) : loneReader, soleReader);
+        return new StandaloneReader(reader == null ? new StandaloneReader.Place(ring) : singlePlace, reader);
     }
 }

@@ -2,26 +2,43 @@ package io.awp.internal.ring;
 
 import io.awp.Claim;
 import io.awp.FrameRing;
-import java.nio.ByteBuffer;
+import io.awp.internal.concurrent.SingleOwner;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to a {@link StandaloneRing}. */
 public final class StandaloneWriter implements FrameRing.Writer {
     private final Ring ring;
-    private final @Nullable SoleUser soleUser;
-    private final RingClaim claim;
+    private final @Nullable SingleOwner owner;
+    private final WriterClaim claim;
     private boolean closed;
 
-    StandaloneWriter(Ring ring, @Nullable SoleUser soleUser) {
-        this.ring = ring;
-        this.soleUser = soleUser;
-        this.claim = new RingClaim(ring) {
-            @Override
-            protected void publish(ByteBuffer buffer, int offset, long position, long word) {
-                Ring.publish(buffer, offset, word);
+    private static final class WriterClaim extends RingClaim {
+        @SuppressWarnings("unused")
+        private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+        WriterClaim(Ring ring) {
+            super(ring);
+        }
+
+        @Override
+        protected void publish(long word) {
+            Ring.publish(buffer, base - Header.PAYLOAD_OFFSET, word);
+            length = ENDED;
+        }
+
+        @Override
+        public void close() {
+            if (isOpen()) {
+                abort();
             }
-        };
+        }
+    }
+
+    StandaloneWriter(Ring ring, @Nullable SingleOwner owner) {
+        this.ring = ring;
+        this.owner = owner;
+        this.claim = new WriterClaim(ring);
     }
 
     @Override
@@ -32,8 +49,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return false;
         }
-        int at = ring.offset(position);
-        ring.buffer().put(at + Header.PAYLOAD_OFFSET, source, offset, length);
+        ring.buffer().put(ring.offset(position) + Header.PAYLOAD_OFFSET, source, offset, length);
         ring.publish(position, Header.word(shape, Header.FRAME, length));
         return true;
     }
@@ -48,7 +64,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return null;
         }
-        claim.begin(position, shape, 0, length);
+        claim.begin(position, ring.offset(position), shape, length);
         return claim;
     }
 
@@ -64,17 +80,21 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (closed) {
             throw new IllegalStateException("this writer is closed");
         }
-        if (soleUser != null) {
-            soleUser.require();
+        if (owner != null) {
+            owner.require();
         }
-        return ring.reserve(shape, 0);
+        long position = ring.reserve(Header.span(shape));
+        if (position >= 0) {
+            Ring.open(ring.buffer(), ring.offset(position), shape, 0);
+        }
+        return position;
     }
 
     @Override
     public void close() {
         claim.close();
-        if (!closed && soleUser != null) {
-            soleUser.giveUp();
+        if (!closed && owner != null) {
+            owner.giveUp();
         }
         closed = true;
     }

@@ -128,6 +128,11 @@ public final class KeyTable {
         return (InternedKey) ELEMENT.getAcquire(byId, id);
     }
 
+    /** The same, for an id that was read with no protection and may be anything. */
+    public @Nullable InternedKey byIdOrNull(int id) {
+        return id >= 0 && id < byId.length ? byId(id) : null;
+    }
+
     /** Returns the key, if it is one of this table's. */
     public InternedKey own(Key key) {
         InternedKey interned = (InternedKey) Objects.requireNonNull(key, "key");

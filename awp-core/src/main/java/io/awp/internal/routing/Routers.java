@@ -1,9 +1,12 @@
 package io.awp.internal.routing;
 
 import io.awp.Router;
+import io.awp.internal.concurrent.Text;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The routers that ship. Their results are part of the API: services must keep agreeing on them. */
 public final class Routers {
@@ -22,6 +25,48 @@ public final class Routers {
         long bits = (hash ^ (hash >>> 33)) * 0xff51afd7ed558ccdL;
         bits = (bits ^ (bits >>> 33)) * 0xc4ceb9fe1a85ec53L;
         return bits ^ (bits >>> 33);
+    }
+
+    public static Router perFeed(String... feeds) {
+        if (feeds.length == 0) {
+            throw new IllegalArgumentException("perFeed has 0 feeds, but needs at least 1");
+        }
+        List<String> named = Arrays.stream(feeds)
+                .map(feed -> KeyTable.checkLabel("feed", feed))
+                .toList();
+        if (Set.copyOf(named).size() < named.size()) {
+            throw new IllegalArgumentException("perFeed names a feed twice: " + Text.escape(named.toString()));
+        }
+        return new PerFeed(named);
+    }
+
+    /** Throws if a router that ships can never work with so many shards. */
+    static void requireFit(Router router, int shards) {
+        if ((router instanceof Placing placing ? placing.others : router) instanceof PerFeed perFeed) {
+            perFeed.requireFit(shards);
+        }
+    }
+
+    private record PerFeed(List<String> feeds) implements Router {
+        @Override
+        public int route(String feed, String symbol, int shards) {
+            requireFit(shards);
+            int index = feeds.indexOf(feed);
+            if (index < 0) {
+                throw new IllegalArgumentException("feed \"" + Text.escape(feed)
+                        + "\" has no shards: perFeed names only " + Text.escape(feeds.toString()));
+            }
+            int from = (int) ((long) index * shards / feeds.size());
+            int to = (int) ((index + 1L) * shards / feeds.size());
+            return from + remainder(Fnv1a.hash(feed, symbol), to - from);
+        }
+
+        void requireFit(int shards) {
+            if (shards < feeds.size()) {
+                throw new IllegalArgumentException("perFeed names " + feeds.size() + " feeds, but has only " + shards
+                        + " shards to give them; raise workers");
+            }
+        }
     }
 
     public static Router place(Router base, String feed, String symbol, int shard) {

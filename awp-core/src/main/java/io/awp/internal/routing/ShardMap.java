@@ -6,6 +6,10 @@ import java.util.Set;
 /** Picks shards: the first {@code broadcastShards} carry the broadcast feeds, and the router has the rest. */
 public record ShardMap(int shards, int broadcastShards, Set<String> broadcastFeeds, Router router) {
 
+    public ShardMap {
+        Routers.requireFit(router, shards - broadcastShards);
+    }
+
     int route(String feed, String symbol) {
         if (broadcastFeeds.contains(feed)) {
             return Routers.remainder(Fnv1a.hash(feed, ""), broadcastShards);

@@ -1,17 +1,19 @@
 package io.awp.internal.shard;
 
-import io.awp.RejectedException.Reason;
+import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
-import io.awp.internal.recording.Flight;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.event.Flight;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a producer does when its record does not fit: yield, then queue and park. It does not spin: behind a full ring a
- * microsecond does not matter, and the worker may need the core.
+ * What a producer does when it cannot just reserve. It checks that it may write at all; and if its record does not fit,
+ * it yields, then queues and parks. It does not spin: behind a full ring a microsecond does not matter, and the worker may
+ * need the core.
  *
  * <p>It yields even when others are queued, though it may not reserve then. That lets a short queue drain. If
  * every newcomer joined at once, the queue would never empty, and each frame would cost a context switch.
@@ -19,34 +21,41 @@ import org.jspecify.annotations.Nullable;
 final class Backpressure {
     private static final int YIELDS = 32;
 
-    private final Shard shard;
-    private final ClaimRegistry claims;
-    private final @Nullable SoleUser soleProducer;
+    /** The timer of a waiter's first park: see {@link WaitQueue}. */
+    private static final long RECHECK_NANOS = 1_000_000;
 
-    Backpressure(Shard shard, ClaimRegistry claims, @Nullable SoleUser soleProducer) {
-        this.soleProducer = soleProducer;
+    private final Shard shard;
+
+    Backpressure(Shard shard) {
         this.shard = shard;
-        this.claims = claims;
     }
 
     /**
-     * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed.
+     * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed. With a position, the caller has the
+     * stack to finish or abort the record.
      *
      * <p>It is one long method on purpose. HotSpot inlines a callee of up to 325 bytecodes once it has run a hundred
      * times, and a claim with all this inside would be too big to be inlined into the user's code.
-     *
-     * @param claim is moved to the ring that the position is in: here, as even that would make a claim too big
      */
-    long reserve(InternedKey key, int shape, long timeoutNanos, @Nullable PoolClaim claim) {
+    long reserve(InternedKey key, int span, long timeoutNanos) {
+        Shard shard = this.shard;
+        ShardFlags flags = shard.flags();
         shard.requireOpen();
-        if (soleProducer != null) {
-            soleProducer.require();
-        }
+        shard.requireProducer();
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
         }
-        long position = shard.gate().has(Gate.WAITERS) ? Ring.FULL : tryReserve(shape, key.id(), claim);
-        if (position >= 0 || timeoutNanos == Inlet.FIRST_TRY) {
+        boolean mayFit =
+                !flags.has(ShardFlags.WAITERS) && shard.rings().current().hasRoom(span);
+        if (mayFit || timeoutNanos > 0) {
+            Stacks.requireHeadroom();
+        }
+        long position = mayFit ? tryReserve(span) : Ring.FULL;
+        if (position >= 0) {
+            return position;
+        }
+        shard.endNaps();
+        if (timeoutNanos == ShardPublisher.FIRST_TRY) {
             return position;
         }
         ShardCounters counters = shard.counters();
@@ -58,10 +67,14 @@ final class Backpressure {
         requireAbleToWait();
         counters.countBlock();
         long began = System.nanoTime();
+        Actor worker = Actor.currentWorker();
         WaitQueue.Waiter waiter = null;
         Object flightEvent = null;
         try {
-            for (int attempt = 0; position < 0; attempt = Math.min(YIELDS, attempt + 1)) {
+            if (worker != null) {
+                worker.setBlocker(shard);
+            }
+            for (int attempt = 0; position < 0; attempt = Math.min(YIELDS + 2, attempt + 1)) {
                 long left = timeoutNanos - (System.nanoTime() - began);
                 if (left <= 0) {
                     counters.countFullRejection();
@@ -71,65 +84,79 @@ final class Backpressure {
                     Thread.yield();
                 } else if (waiter == null) {
                     flightEvent = Flight.beginWait();
-                    waiter = shard.waiters().join(shape);
-                } else if (timeoutNanos == Inlet.FOREVER) {
-                    LockSupport.park(shard);
+                    waiter = shard.waiters().join(span);
                 } else {
-                    LockSupport.parkNanos(shard, left);
+                    requireAbleToWait();
+                    park(attempt == YIELDS + 1 ? Math.min(left, RECHECK_NANOS) : left);
                 }
                 shard.requireOpen();
                 requireNotInterrupted();
                 if (waiter == null
-                        ? !shard.gate().has(Gate.WAITERS)
+                        ? !flags.has(ShardFlags.WAITERS)
                         : shard.waiters().isFirst(waiter)) {
-                    position = tryReserve(shape, key.id(), claim);
+                    position = tryReserve(span);
                 }
             }
             return position;
         } finally {
-            if (waiter != null) {
-                shard.waiters().leave(waiter);
-                shard.wakeProducer();
+            if (worker != null) {
+                worker.setBlocker(null);
             }
             counters.addBlockedNanos(System.nanoTime() - began);
-            Flight.endWait(flightEvent, shard.poolName(), shard.index());
+            if (waiter != null) {
+                leaveQueue(waiter, flightEvent);
+            }
         }
     }
 
-    private long tryReserve(int shape, int keyId, @Nullable PoolClaim claim) {
-        long position;
-        do {
-            Ring ring = shard.rings().current();
-            if (claim != null) {
-                claim.moveTo(ring);
+    private long tryReserve(int span) {
+        while (true) {
+            ShardRing ring = shard.rings().current();
+            if (ring.isMultiProducer() || ring.writer.isCurrent()) {
+                // A successor takes a closed shard over without a fresh ring, and so must not write to it.
+                shard.requireOpen();
+                // Looking first spares the tail's cache line a write for each failed attempt.
+                long position = ring.hasRoom(span) ? ring.reserve(span) : Ring.FULL;
+                if (position != Ring.SEALED) {
+                    return position;
+                }
             }
-            // Looking first spares the tail's cache line a write for each failed attempt.
-            position = ring.hasRoom(shape) ? ring.reserve(shape, keyId) : Ring.FULL;
-        } while (position == Ring.SEALED);
-        return position;
+            shard.requireProducer();
+        }
+    }
+
+    private void park(long nanos) {
+        if (nanos > Long.MAX_VALUE / 2) {
+            LockSupport.park(shard);
+        } else {
+            LockSupport.parkNanos(shard, nanos);
+        }
+    }
+
+    /** The caller may hold a reservation by now, so this must not throw. */
+    private void leaveQueue(WaitQueue.Waiter waiter, @Nullable Object flightEvent) {
+        shard.waiters().leave(waiter);
+        try {
+            shard.signalRoom();
+            Flight.endWait(flightEvent, shard.poolName(), shard.index());
+        } catch (VirtualMachineError | LinkageError e) {
+            // The supervisor signals room too, and only a flight event is lost.
+        }
     }
 
     private void requireAbleToWait() {
-        Thread caller = Thread.currentThread();
-        if (shard.isWorker(caller)) {
-            throw shard.refuse(
-                    Reason.SELF_WAIT,
-                    "is full, and its own worker cannot wait for room; use trySubmit, or poll a threadless pool");
-        }
-        if (shard.isAwaitedByStart(caller)) {
-            throw shard.refuse(
-                    Reason.SELF_WAIT, "is full, and a factory cannot wait while the pool starts; submit from onStart");
-        }
-        if (claims.hasOpenClaim(caller, shard)) {
-            throw shard.refuse(
-                    Reason.SELF_WAIT, "is full behind this thread's own open claim; commit or abort it first");
+        String why = shard.whyCallerCannotWait();
+        if (why != null) {
+            throw shard.refuse(RejectedException.Reason.SELF_WAIT, why);
         }
         requireNotInterrupted();
     }
 
     private void requireNotInterrupted() {
         if (Thread.currentThread().isInterrupted()) {
-            throw shard.refuse(Reason.INTERRUPTED, "is full, and the thread that would wait for room is interrupted");
+            throw shard.refuse(
+                    RejectedException.Reason.INTERRUPTED,
+                    "is full, and the thread that would wait for room is interrupted");
         }
     }
 }

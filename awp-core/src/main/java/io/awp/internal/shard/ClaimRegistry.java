@@ -1,86 +1,152 @@
 package io.awp.internal.shard;
 
+import io.awp.internal.concurrent.Actor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which thread each of a pool's producers belongs to, at no cost to the claims themselves. It is per pool, not a
- * thread-local, so that a long-lived thread does not retain a closed pool's rings.
+ * Knows who owns each producer's claims, at no cost to the claims themselves. It is per pool, not a thread-local, so that
+ * a long-lived thread does not retain a closed pool's rings.
  */
 public final class ClaimRegistry {
     private static final int MIN_SWEEP_SIZE = 64;
 
-    private final ConcurrentHashMap<Thread, PoolProducer[]> byThread = new ConcurrentHashMap<>();
+    /** By {@link Actor#identity}. The lists are guarded by this registry's monitor. */
+    private final Map<Object, List<Lease>> leases = new ConcurrentHashMap<>();
+
     private int sweepAtSize = MIN_SWEEP_SIZE;
 
-    /** A claim that was open. It is exact if its owner is dead, and otherwise good enough for a report. */
-    public record OpenClaim(Thread owner, long position, int keyId, int shard) {}
+    /** One owner's hold on one producer's claims. */
+    static final class Lease {
+        private final Actor owner;
+        private final @Nullable PoolClaim[] claims;
 
-    synchronized void add(Thread thread, PoolProducer producer) {
-        PoolProducer[] old = byThread.getOrDefault(thread, new PoolProducer[0]);
-        PoolProducer[] producers = Arrays.copyOf(old, old.length + 1);
-        producers[old.length] = producer;
-        byThread.put(thread, producers);
-        if (byThread.size() >= sweepAtSize) {
-            byThread.entrySet()
-                    .removeIf(entry -> !entry.getKey().isAlive()
-                            && Arrays.stream(entry.getValue()).noneMatch(PoolProducer::hasOpenClaim));
-            sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * byThread.size());
+        /** Its place in its owner's list, or -1. */
+        private int index = -1;
+
+        private Lease(Actor owner, @Nullable PoolClaim[] claims) {
+            this.owner = owner;
+            this.claims = claims;
         }
     }
 
-    synchronized void remove(Thread thread, PoolProducer producer) {
-        byThread.computeIfPresent(thread, (owner, producers) -> {
-            PoolProducer[] rest =
-                    Arrays.stream(producers).filter(other -> other != producer).toArray(PoolProducer[]::new);
-            return rest.length == 0 ? null : rest;
-        });
+    /** A claim that was open. It is exact if its owner has ended, and otherwise good enough for a report. */
+    public record OpenClaim(Actor owner, int shard, ShardRing ring, long position, int span, int keyId) {}
+
+    /** Registers claims under a new owner, and ends the old lease, if any. */
+    synchronized Lease transfer(@Nullable Lease old, Actor owner, @Nullable PoolClaim[] claims) {
+        if (leases.size() >= sweepAtSize) {
+            sweep();
+        }
+        Lease lease = new Lease(owner, claims);
+        List<Lease> own = leases.computeIfAbsent(owner.identity(), identity -> new ArrayList<>());
+        own.add(lease);
+        lease.index = own.size() - 1;
+        remove(old);
+        return lease;
     }
 
-    /** Whether the calling thread has a claim open on a shard. */
-    boolean hasOpenClaim(Thread caller, Shard shard) {
-        PoolProducer[] producers = byThread.get(caller);
-        if (producers != null) {
-            for (PoolProducer producer : producers) {
-                PoolClaim claim = producer.claimOn(shard.index());
-                if (claim.isOpen()) {
-                    return true;
-                }
+    synchronized void remove(@Nullable Lease lease) {
+        List<Lease> own = lease == null || lease.index < 0 ? null : leases.get(lease.owner.identity());
+        if (lease != null && own != null) {
+            Lease last = own.remove(own.size() - 1);
+            if (last != lease) {
+                own.set(lease.index, last);
+                last.index = lease.index;
+            }
+            lease.index = -1;
+            if (own.isEmpty()) {
+                leases.remove(lease.owner.identity());
+            }
+        }
+    }
+
+    /** Forgets the owners that have ended, and lets go of their rings. */
+    private void sweep() {
+        for (Lease lease : all()) {
+            if (lease.owner.hasEnded() && !hasOpenClaim(lease.claims)) {
+                remove(lease);
+                Arrays.fill(lease.claims, null);
+            }
+        }
+        sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * leases.size());
+    }
+
+    private List<Lease> all() {
+        return leases.values().stream().flatMap(List::stream).toList();
+    }
+
+    static boolean hasOpenClaim(@Nullable PoolClaim[] claims) {
+        for (PoolClaim claim : claims) {
+            if (claim != null && claim.isOpen()) {
+                return true;
             }
         }
         return false;
     }
 
-    public synchronized List<OpenClaim> openOn(Shard shard) {
-        List<OpenClaim> open = new ArrayList<>();
-        byThread.forEach((owner, producers) -> {
-            for (PoolProducer producer : producers) {
-                PoolClaim claim = producer.claimOn(shard.index());
-                if (claim.isOpen()) {
-                    open.add(new OpenClaim(owner, claim.position(), claim.keyId(), shard.index()));
+    /** It allocates nothing. */
+    boolean callerHasOpenClaim(int shard) {
+        List<Lease> own = leases.get(Actor.currentIdentity());
+        if (own == null) {
+            return false;
+        }
+        synchronized (this) {
+            for (int i = 0; i < own.size(); i++) {
+                PoolClaim claim = own.get(i).claims[shard];
+                if (claim != null && claim.isOpen()) {
+                    return true;
                 }
             }
-        });
+            return false;
+        }
+    }
+
+    public synchronized List<OpenClaim> openOn(int shard) {
+        List<OpenClaim> open = new ArrayList<>();
+        for (Lease lease : all()) {
+            PoolClaim claim = lease.claims[shard];
+            if (claim != null && claim.isOpen()) {
+                long position = claim.position();
+                open.add(new OpenClaim(
+                        lease.owner, shard, claim.ring, position, claim.span(), claim.ring.keyId(position)));
+            }
+        }
         return open;
     }
 
     /**
-     * Aborts a claim if it is still open and its owner is dead, which makes all the owner's writes visible. A thread that
-     * takes the producer over first removes it here, so it cannot be using it meanwhile.
+     * Aborts a claim if it is still open and its owner has ended, which makes all the owner's writes visible. Whoever takes
+     * the producer over first ends the lease here, so it cannot be using the claim meanwhile.
      */
     public synchronized boolean abortOrphan(OpenClaim orphan) {
-        PoolProducer[] producers = byThread.get(orphan.owner());
-        if (producers != null && !orphan.owner().isAlive()) {
-            for (PoolProducer producer : producers) {
-                PoolClaim claim = producer.claimOn(orphan.shard());
-                if (claim.isOpen() && claim.position() == orphan.position()) {
+        if (orphan.owner().hasEnded()) {
+            for (Lease lease : leases.getOrDefault(orphan.owner().identity(), List.of())) {
+                PoolClaim claim = lease.claims[orphan.shard()];
+                if (claim != null && claim.isOpen() && claim.position() == orphan.position()) {
                     claim.abort();
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** Drops the claims on a shard's spent rings, so that a producer which writes elsewhere does not retain them. */
+    synchronized void forgetSpentRings(int shard) {
+        try {
+            for (Lease lease : all()) {
+                PoolClaim claim = lease.claims[shard];
+                if (claim != null && claim.ring.spent && !claim.isOpen()) {
+                    lease.claims[shard] = null;
+                }
+            }
+        } catch (OutOfMemoryError e) {
+            // They are dropped with the next spent ring.
+        }
     }
 }

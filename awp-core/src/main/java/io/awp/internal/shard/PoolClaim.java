@@ -1,58 +1,96 @@
 package io.awp.internal.shard;
 
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingClaim;
-import io.awp.internal.ring.SoleUser;
 import io.awp.internal.routing.InternedKey;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer's reusable claim on one shard. A single claim for all shards would have to store a reference with every
- * change of shard, and each such store costs a garbage collector's barrier.
+ * A producer's reusable claim on one ring, with all that a frame's way in touches. A single claim for all shards would have
+ * to store a reference with every change of shard, and each such store costs a garbage collector's barrier.
+ *
+ * <p>{@link ShardPublisher} explains the steps, and what happens if the stack overflows.
  */
 final class PoolClaim extends RingClaim {
+    final ShardRing ring;
     private final PoolProducer producer;
-    private final Inlet inlet;
-    private final Gate gate;
-    private final @Nullable SoleUser soleProducer;
-    private final RingChain rings;
+    private final ShardPublisher publisher;
+    private final ShardFlags flags;
 
-    PoolClaim(PoolProducer producer, Inlet inlet) {
-        super(inlet.shard().rings().current());
+    @SuppressWarnings("unused")
+    private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+    PoolClaim(PoolProducer producer, ShardPublisher publisher, ShardRing ring) {
+        super(ring);
+        this.ring = ring;
         this.producer = producer;
-        this.inlet = inlet;
-        this.gate = inlet.shard().gate();
-        this.soleProducer = inlet.soleProducer;
-        this.rings = inlet.shard().rings();
+        this.publisher = publisher;
+        this.flags = publisher.shard().flags();
     }
 
-    /** Reserves a record and opens on it. Returns false if there was no room in time. */
-    boolean open(InternedKey key, int length, long timeoutNanos) {
-        Inlet inlet = this.inlet;
-        int shape = inlet.shape(length);
-        long stamp = Inlet.stamp(shape);
-        Ring ring = ring();
-        long position = Inlet.admit(gate, soleProducer, rings) == ring ? reserve(shape, key.id()) : Ring.FULL;
-        if (position < 0) {
-            position = inlet.reserveSlowly(key, shape, timeoutNanos, this);
-            if (position < 0) {
-                return false;
-            }
-            ring = ring();
+    /** Reserves a record and opens on it, if nothing is in the way. */
+    boolean tryOpen(InternedKey key, int payloadLength) {
+        int recordShape = publisher.shape(payloadLength);
+        long stamp = ShardPublisher.stamp(recordShape);
+        ShardRing ring = this.ring;
+        long at = ShardPublisher.admits(flags, ring) ? ring.reserve(Header.span(recordShape)) : Ring.FULL;
+        if (at < 0) {
+            return false;
         }
-        inlet.opened(ring, position, key, shape, stamp);
-        begin(position, shape, key.id(), length);
-        return true;
+        try {
+            open(key, at, recordShape, payloadLength, stamp);
+            return true;
+        } catch (Throwable t) {
+            try {
+                publisher.abort(ring, at, recordShape);
+            } catch (StackOverflowError e) {
+                synchronized (ring) {
+                    ring.torn = new @Nullable Object[] {new long[] {at, recordShape}, ring.torn};
+                }
+            }
+            throw t;
+        }
+    }
+
+    /** Opens on a record that was just reserved. If it throws, the caller must abort the record. */
+    void open(InternedKey key, long at, int recordShape, int payloadLength, long stamp) {
+        int offset = ring.offset(at);
+        ShardPublisher.open(buffer, offset, key, recordShape, stamp);
+        begin(at, offset, recordShape, payloadLength);
     }
 
     @Override
-    protected void publish(ByteBuffer buffer, int offset, long position, long word) {
-        producer.claimEnded();
-        inlet.publish(buffer, offset, position, word);
+    protected void publish(long word) {
+        boolean accepted = publisher.commit(ring, buffer, base - Header.PAYLOAD_OFFSET, position, word);
+        length = ENDED;
+        producer.claimOpen = 0;
+        if (!accepted) {
+            throw publisher.tooLate();
+        }
     }
 
-    Inlet inlet() {
-        return inlet;
+    @Override
+    public void close() {
+        if (length == ENDED) {
+            return;
+        }
+        try {
+            abort();
+        } catch (StackOverflowError e) {
+            synchronized (ring) {
+                ring.torn = new @Nullable Object[] {new long[] {position, shape}, ring.torn};
+            }
+            length = ENDED;
+            producer.claimOpen = 0;
+        }
+    }
+
+    long position() {
+        return position;
+    }
+
+    int span() {
+        return Header.span(shape);
     }
 }

@@ -3,7 +3,9 @@ package io.awp.internal.shard;
 import io.awp.Claim;
 import io.awp.Key;
 import io.awp.Producer;
-import io.awp.internal.ring.Padded;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Padded;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.ring.RingClaim;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
@@ -13,35 +15,42 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Opens claims on a pool's shards. */
+/**
+ * Opens claims on a pool's shards. It belongs to the {@link Actor} that claimed last. One that takes it from an abandoned
+ * call gets claims of its own, so the two share nothing that a late write could harm.
+ */
 public final class PoolProducer extends Padded implements Producer {
-    private final KeyTable keys;
-    private final ClaimRegistry registry;
-
-    /** One for each shard, of which at most one is open. */
-    private final PoolClaim[] claims;
-
-    /** The thread that claimed last, under which this producer is registered. */
-    private @Nullable Thread thread;
-
-    private boolean closed;
-
-    /** 1 while a claim is open. A long, because the JVM would put a narrower field after the padding. */
-    private long open;
+    /**
+     * 1 while a claim is open. An abandoned call may set it late, so it is only a hint. It is a long, because the JVM would
+     * put a narrower field after the padding.
+     */
+    long claimOpen;
 
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
-    public PoolProducer(KeyTable keys, Inlet[] inlets, ClaimRegistry registry) {
+    private final KeyTable keys;
+    private final ShardPublisher[] publishers;
+    private final ClaimRegistry registry;
+    private volatile Actor owner = Actor.NOBODY;
+
+    /** The owner's claims, by shard. The registry clears one whose ring is spent. */
+    private volatile @Nullable PoolClaim[] claims;
+
+    // Guarded by this producer's monitor.
+    private ClaimRegistry.@Nullable Lease lease;
+    private boolean closed;
+
+    public PoolProducer(KeyTable keys, ShardPublisher[] publishers, ClaimRegistry registry) {
         this.keys = keys;
+        this.publishers = publishers;
         this.registry = registry;
-        this.claims = new PoolClaim[inlets.length];
-        Arrays.setAll(claims, shard -> new PoolClaim(this, inlets[shard]));
+        this.claims = new PoolClaim[publishers.length];
     }
 
     @Override
     public Claim claim(Key key, int length) {
-        return Objects.requireNonNull(open(key, length, Inlet.FOREVER));
+        return Objects.requireNonNull(open(key, length, ShardPublisher.FOREVER));
     }
 
     @Override
@@ -54,61 +63,100 @@ public final class PoolProducer extends Padded implements Producer {
         return open(key, length, TimeUnit.NANOSECONDS.convert(timeout));
     }
 
-    private @Nullable Claim open(Key anyKey, int length, long timeoutNanos) {
-        if (hasOpenClaim()) {
-            throw RingClaim.stillOpen();
-        }
-        if (thread != Thread.currentThread()) {
-            moveToCurrentThread();
-        }
+    private @Nullable PoolClaim open(Key anyKey, int length, long timeoutNanos) {
         InternedKey key = keys.own(anyKey);
+        // Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
         PoolClaim claim = claims[key.shard()];
-        if (!claim.open(key, length, timeoutNanos)) {
+        if (claim != null && claimOpen == 0 && owner.isCurrent() && claim.tryOpen(key, length)) {
+            claimOpen = 1;
+            return claim;
+        }
+        return openSlowly(key, length, timeoutNanos);
+    }
+
+    private @Nullable PoolClaim openSlowly(InternedKey key, int length, long timeoutNanos) {
+        @Nullable PoolClaim[] own = claims;
+        if (claimOpen != 0 || !owner.isCurrent()) {
+            own = takeOver();
+        }
+        ShardPublisher publisher = publishers[key.shard()];
+        int shape = publisher.shape(length);
+        long stamp = ShardPublisher.stamp(shape);
+        long position = publisher.reserveSlowly(key, shape, timeoutNanos);
+        if (position < 0) {
             return null;
         }
-        open = 1;
-        return claim;
+        ShardRing ring = publisher.ringAt(position);
+        try {
+            PoolClaim claim = own[key.shard()];
+            if (claim == null || claim.ring != ring) {
+                claim = new PoolClaim(this, publisher, ring);
+                own[key.shard()] = claim;
+            }
+            claim.open(key, position, shape, length, stamp);
+            claimOpen = 1;
+            return claim;
+        } catch (Throwable t) {
+            publisher.abort(ring, position, shape);
+            throw t;
+        }
     }
 
-    void claimEnded() {
-        open = 0;
-    }
-
-    boolean hasOpenClaim() {
-        return open != 0;
-    }
-
-    PoolClaim claimOn(int shard) {
-        return claims[shard];
-    }
-
-    private void moveToCurrentThread() {
+    /** Makes the caller the owner, and returns its claims, none of which is open. */
+    private synchronized @Nullable PoolClaim[] takeOver() {
         if (closed) {
             throw new IllegalStateException("this producer is closed; get another from newProducer()");
         }
-        unregister();
-        thread = Thread.currentThread();
-        registry.add(thread, this);
-    }
-
-    private void unregister() {
-        if (thread != null) {
-            registry.remove(thread, this);
-            thread = null;
+        Stacks.requireHeadroom();
+        Actor caller = Actor.current();
+        if (owner.succeeds(caller)) {
+            throw new IllegalStateException(
+                    "this call was abandoned, and its producer now belongs to " + owner.describe());
         }
+        // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
+        boolean inherits = caller.succeeds(owner) || (owner.isAbandoned() && !owner.isCurrent());
+        if (!inherits && ClaimRegistry.hasOpenClaim(claims)) {
+            throw RingClaim.stillOpen();
+        }
+        if (!owner.isCurrent()) {
+            @Nullable PoolClaim[] own = inherits ? new PoolClaim[publishers.length] : claims;
+            lease = registry.transfer(inherits ? null : lease, caller, own);
+            owner = caller;
+            claims = own;
+            for (int shard = 0; shard < own.length; shard++) {
+                if (own[shard] == null) {
+                    own[shard] = new PoolClaim(
+                            this,
+                            publishers[shard],
+                            publishers[shard].shard().rings().current());
+                }
+            }
+        }
+        claimOpen = 0;
+        return claims;
     }
 
     @Override
-    public void close() {
-        if (closed) {
+    public synchronized void close() {
+        if (closed || owner.succeeds(Actor.current())) {
             return;
         }
+        Stacks.requireHeadroom();
+        if (owner.isCurrent() || !owner.isAbandoned()) {
+            // Out of the registry first, so that nobody else aborts the claim for a dead thread at the same time.
+            registry.remove(lease);
+            for (PoolClaim claim : claims) {
+                if (claim != null) {
+                    claim.close();
+                }
+            }
+            Arrays.fill(claims, null);
+        }
         closed = true;
-        // Out of the registry first, so that nobody else aborts the claim for a dead thread at the same time.
-        unregister();
-        for (PoolClaim claim : claims) {
-            claim.close();
-            claim.inlet().giveUp();
+        owner = Actor.NOBODY;
+        lease = null;
+        for (ShardPublisher publisher : publishers) {
+            publisher.shard().giveUpProducer();
         }
     }
 }

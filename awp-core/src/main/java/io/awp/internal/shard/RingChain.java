@@ -1,13 +1,17 @@
 package io.awp.internal.shard;
 
-import io.awp.RingMode;
-import io.awp.Timing;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.ring.RingScan;
-import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,127 +19,159 @@ import org.jspecify.annotations.Nullable;
  * given up on: that call keeps its ring, producers move to a fresh one, and workers follow once the old one is drained.
  * Positions keep growing from ring to ring.
  *
- * <p><b>Commit against close.</b> A producer stores its commit word, fences, then reads the gate. The closing side sets
- * the gate, fences, then reads the ring. So a producer that finds the gate open knows that its frame will be seen.
- * (Checking first would accept frames that nobody counts.) One that finds it closed asks {@link #wasAccepted} under the
- * lock. Workers {@linkplain #advance leave} a ring, and the report {@linkplain #closeBooks counts} it, under that lock
- * too: either they have been, and have recorded what they left out, or they will come and see the frame.
+ * <p><b>Commit against close.</b> A producer moves the tail, stores its commit word and then reads the flags, with no
+ * fence. One that finds the shard closed asks {@link #wasAccepted} under the lock. Workers {@linkplain #advance leave} a
+ * ring, and the {@link Backlog} counts it, under that lock too: either they have been, and have recorded what they left
+ * out, or they will come and see the frame. For a producer that finds the shard open, the closing side pays:
  *
- * <p><b>Leaving a replaced ring.</b> With several producers the seal in the tail makes it final. A lone producer may
- * still be writing to the old ring unseen, so workers stay there until it shows up in the new one.
+ * <ul>
+ *   <li>It must see the reservation. With several producers the CAS on the tail ensures that. A single producer is
+ *       brought to a {@linkplain Safepoints safepoint} before {@link ShardFlags#DRAINING} is set.
+ *   <li>It must not take a committed record for an unfinished one. Workers just wait; the backlog brings all threads to
+ *       a safepoint before it passes over one.
+ * </ul>
+ *
+ * <p><b>Leaving a replaced ring.</b> With several producers the seal in the tail makes it final. A single producer may
+ * still be writing to the old ring unseen, so it seals that itself when it is {@linkplain #admit admitted} to the new one.
+ * If it was abandoned, its successor treats it as a close would, through {@link ShardFlags#EVICTED} and a safepoint.
  */
 public final class RingChain {
-    private final Object lock;
-    private final Gate gate;
-    private final RingMode mode;
-    private final Timing timing;
+    private final Object lock = new Object();
+    private final ShardFlags flags;
+    private final PoolConfig.Rings config;
 
-    /** The ring that producers write to: the last segment's. */
-    private volatile Ring current;
+    /** The ring that producers write to, which is the last. */
+    private volatile ShardRing current;
 
-    private volatile Segment first;
-    private Segment last;
-
-    /** Positions that a shutdown has passed by: a commit there comes too late. */
-    private final List<Stretch> voided = new ArrayList<>();
+    /** The ring that workers read. */
+    private volatile ShardRing first;
 
     private long submitted;
-    private boolean booksClosed;
+    private volatile @Nullable Backlog backlog;
 
-    private record Stretch(long from, long to) {}
-
-    RingChain(Object lock, Gate gate, RingMode mode, int capacity, Timing timing) {
-        this.timing = timing;
-        this.lock = lock;
-        this.gate = gate;
-        this.mode = mode;
-        this.current = new Ring(mode, capacity, 0, timing);
-        this.first = new Segment(current);
-        this.last = first;
+    RingChain(ShardFlags flags, PoolConfig.Rings config) {
+        this.flags = flags;
+        this.config = config;
+        this.current = new ShardRing(config, RingMemory.allocate(config.capacity()), 0);
+        this.first = current;
     }
 
-    public Ring current() {
+    public ShardRing current() {
         return current;
     }
 
-    /** The segment that workers read. */
-    public Segment first() {
+    public ShardRing first() {
         return first;
     }
 
-    /** Returns the ring of a record that is still open, or null if a shutdown has left that ring behind. */
+    /** Returns the ring of a record that was just reserved, or null if the workers have left that ring behind. */
     @Nullable
-    Ring ringAt(long position) {
-        Ring ring = current;
+    ShardRing ringAt(long position) {
+        ShardRing ring = current;
         return position >= ring.start() ? ring : earlierRingAt(position);
     }
 
-    private @Nullable Ring earlierRingAt(long position) {
+    private @Nullable ShardRing earlierRingAt(long position) {
         synchronized (lock) {
-            Ring found = null;
-            for (Segment s = first; s != null && s.ring.start() <= position; s = s.next) {
-                found = s.ring;
+            ShardRing found = null;
+            for (ShardRing ring = first; ring != null && ring.start() <= position; ring = ring.next) {
+                found = ring;
             }
             return found;
         }
     }
 
-    /**
-     * Allocates a ring to {@link #append} while a stuck call holds the current one's head. Its positions lie beyond any
-     * that the current ring can reach.
-     */
-    public Ring newRing() {
-        Ring old = current;
-        return new Ring(mode, old.capacity(), old.tail() + 2L * old.capacity(), timing);
+    /** Appends a ring, if the old one is still current. Its positions lie beyond any that the old one can reach. */
+    boolean replace(Ring old, ByteBuffer memory) {
+        synchronized (lock) {
+            ShardRing last = current;
+            if (last != old || flags.has(ShardFlags.CLOSED)) {
+                return false;
+            }
+            // A single producer may still add one record to the old ring.
+
+            ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity());
+            last.next = fresh;
+            current = fresh;
+            last.writer = Actor.NOBODY;
+            if (last.isMultiProducer()) {
+                last.seal();
+            }
+            flags.set(ShardFlags.REPLACED);
+            return true;
+        }
     }
 
-    /** Sends producers to a fresh ring. The caller holds the lock. */
-    void append(Ring ring) {
-        Segment segment = new Segment(ring);
-        Ring old = current;
-        last.next = segment;
-        last = segment;
-        current = ring;
-        if (mode.isMultiProducer()) {
-            old.seal();
+    /** Lets a single producer write to the current ring. It calls this itself, so it is done with the earlier ones. */
+    void admit(Actor writer) {
+        synchronized (lock) {
+            for (ShardRing ring = first; ring != null && ring != current; ring = ring.next) {
+                ring.seal();
+            }
+            current.writer = writer;
+        }
+    }
+
+    void dismissWriter() {
+        admit(Actor.NOBODY);
+    }
+
+    void forfeit(ShardRing ring, long position, int span) {
+        synchronized (lock) {
+            ring.forfeitedSpan = span;
+            ring.forfeitedAt = position;
         }
     }
 
     /** Whether {@link #advance} has anything to do, for a reader that has just peeked and found nothing. */
-    public boolean canAdvance(Segment segment, RingReader reader) {
-        return segment.end != Segment.NO_END || (takesNoMore(segment) && segment.ring.tail() <= reader.position());
+    public boolean canAdvance(ShardRing ring, RingReader reader) {
+        return ring.hasEnded() || ring.forfeitedAt == reader.position() || isDrained(ring, reader);
     }
 
-    private boolean takesNoMore(Segment segment) {
-        Segment next = segment.next;
-        return gate.has(Gate.CLOSED)
-                || (next != null && (mode.isMultiProducer() ? segment.ring.isSealed() : isUsed(next.ring)));
+    private boolean isDrained(ShardRing ring, RingReader reader) {
+        return (ring.sealed || flags.has(ShardFlags.DRAINING)) && ring.tail() <= reader.position();
     }
 
-    private static boolean isUsed(Ring ring) {
-        return ring.tail() > ring.start();
-    }
-
-    /** Leaves a drained ring. Returns the segment to read now, which may be the same, or null if the shard is done. */
-    public @Nullable Segment advance(Segment segment, RingReader reader) {
+    /**
+     * Steps over a forfeited claim, or leaves a drained ring. Returns the ring to read now, which may be the same, or null
+     * if the shard is done.
+     */
+    @Nullable
+    ShardRing advance(ShardRing ring, RingReader reader) {
         synchronized (lock) {
-            if (segment.end == Segment.NO_END) {
-                VarHandle.fullFence();
-                if (segment.ring.tail() > reader.position() || !reader.end()) {
-                    return segment;
+            if (!ring.hasEnded()) {
+                if (ring.forfeitedAt == reader.position()) {
+                    skipForfeited(ring, reader);
                 }
-                segment.end = reader.position();
-                if (gate.has(Gate.CLOSED)) {
-                    voidRest(segment, segment.end);
+                if (!isDrained(ring, reader) || !reader.stop()) {
+                    return ring;
                 }
-                Segment next = segment.next;
-                if (next != null) {
-                    next.firstSequence = segment.firstSequence + reader.frames();
-                    first = next;
-                    segment.next = null;
-                }
+                leave(ring, reader);
             }
-            return first.end == Segment.NO_END ? first : null;
+            return first.hasEnded() ? null : first;
+        }
+    }
+
+    private static void skipForfeited(ShardRing ring, RingReader reader) {
+        long position = reader.position();
+        long[] voided = ring.voidedWith(position, position + ring.forfeitedSpan);
+        if (!Header.isReady(ring.word(position)) && reader.skip(ring.forfeitedSpan)) {
+            ring.voided = voided;
+        }
+        ring.forfeitedAt = -1;
+    }
+
+    private void leave(ShardRing ring, RingReader reader) {
+        ring.end = reader.position();
+        ShardRing next = ring.next;
+        if (next != null) {
+            next.firstSequence = ring.firstSequence + reader.frames();
+            first = next;
+            ring.next = null;
+            ring.spent = true;
+            if (next == current) {
+                flags.clear(ShardFlags.REPLACED);
+            }
         }
     }
 
@@ -143,77 +179,109 @@ public final class RingChain {
     public long horizon() {
         synchronized (lock) {
             long horizon = first.limit();
-            for (Segment s = first.next; s != null; s = s.next) {
-                horizon = isUsed(s.ring) ? s.ring.tail() : horizon;
+            for (ShardRing ring = first.next; ring != null; ring = ring.next) {
+                horizon = ring.tail() > ring.start() ? ring.tail() : horizon;
             }
             return horizon;
         }
     }
 
-    /** Whether a frame that was committed after the gate closed has been, or will be, handled or counted. */
-    boolean wasAccepted(long position) {
+    /** Whether a frame whose commit has found the shard closed has been, or will be, handled or counted. */
+    boolean wasAccepted(ShardRing ring, long position, long word) {
         synchronized (lock) {
-            return voided.stream().noneMatch(stretch -> position >= stretch.from && position < stretch.to);
+            if (position >= ring.end || ring.isVoided(position)) {
+                return false;
+            }
+            if (position >= ring.counted) {
+                // The report is out, and has not been read this far.
+                ring.publish(position, Header.word(Header.span(word), Header.ABORTED, 0));
+                return false;
+            }
+            return true;
         }
     }
 
-    /** Counts the accepted frames. It walks the backlog. */
-    public long submitted() {
-        synchronized (lock) {
-            if (!booksClosed) {
-                long count = first.firstSequence;
-                for (Segment s = first; s != null; s = s.next) {
-                    count += RingScan.countFrames(s.ring, s.limit());
-                }
-                submitted = Math.max(submitted, count);
-            }
-            return submitted;
+    int abortTornRecords() {
+        int count = 0;
+        for (ShardRing ring = first; ring != null; ring = ring.next) {
+            count += ring.torn == null ? 0 : ring.abortTornRecords();
         }
+        return count;
+    }
+
+    /** Counts the accepted frames. It walks the backlog, and holds the lock only before and after. */
+    public long submitted() {
+        while (true) {
+            Backlog closed = backlog;
+            if (closed != null) {
+                return closed.submitted();
+            }
+            List<ShardRing> rings = rings();
+            int voided = voidedStretches(rings);
+            long count = rings.get(0).firstSequence;
+            for (ShardRing ring : rings) {
+                count += RingScan.countFrames(ring, ring.limit(), ring::isVoided);
+            }
+            synchronized (lock) {
+                // Otherwise the walk may have counted a commit that came too late.
+                if (backlog == null && voided == voidedStretches(rings)) {
+                    submitted = Math.max(submitted, count);
+                    return submitted;
+                }
+            }
+        }
+    }
+
+    private static int voidedStretches(List<ShardRing> rings) {
+        return rings.stream().mapToInt(ring -> ring.voided.length).sum();
+    }
+
+    private List<ShardRing> rings() {
+        synchronized (lock) {
+            return Stream.iterate(first, Objects::nonNull, ring -> ring.next).toList();
+        }
+    }
+
+    /** Whether a record, open or committed, lies beyond those that the workers have taken. Aborted ones do not count. */
+    public boolean hasUntakenRecords() {
+        for (ShardRing ring : rings()) {
+            long limit = ring.limit();
+            for (long position = ring.cursor(); position < limit; ) {
+                long word = ring.word(position);
+                if (Header.state(word) != Header.ABORTED) {
+                    return true;
+                }
+                position += Header.span(word);
+            }
+        }
+        return false;
     }
 
     /** The space that unfinished records take. */
     public long depthBytes() {
         synchronized (lock) {
             long bytes = 0;
-            for (Segment s = first; s != null; s = s.next) {
-                long limit = s.limit();
-                bytes += Math.max(0, limit - (s == last ? s.ring.head() : s.ring.cursor()));
+            for (ShardRing ring = first; ring != null; ring = ring.next) {
+                bytes += Math.max(0, ring.limit() - (ring == current ? ring.head() : ring.cursor()));
             }
             return bytes;
         }
     }
 
-    /** Fixes for good which frames were accepted, and lists those not taken. The workers must have stopped. */
-    public List<Leftover> closeBooks() {
+    /**
+     * Refuses all later commits, and returns the records that no worker has taken. The workers must have stopped, and the
+     * shard must be {@link ShardFlags#DRAINING}. It may be called again.
+     *
+     * @param safepoint brings all threads to a safepoint, unless that has been done since the close
+     */
+    public Backlog closeBooks(Runnable safepoint) {
         synchronized (lock) {
-            VarHandle.fullFence();
-            List<Leftover> leftovers = new ArrayList<>();
-            long taken = first.firstSequence + first.ring.framesTaken();
-            for (Segment s = first; s != null; s = s.next) {
-                Ring ring = s.ring;
-                long limit = s.limit();
-                RingScan.visit(ring, limit, new RingScan.Visitor() {
-                    @Override
-                    public void frame(long position, long word) {
-                        leftovers.add(new Leftover(ring, position, word, taken + leftovers.size()));
-                    }
-
-                    @Override
-                    public void unfinished(long from, long to) {
-                        voided.add(new Stretch(from, to));
-                    }
-                });
-                voidRest(s, limit);
+            Backlog closed = backlog;
+            if (closed == null) {
+                closed = new Backlog(lock, rings(), safepoint);
+                backlog = closed;
             }
-            submitted = taken + leftovers.size();
-            booksClosed = true;
-            return leftovers;
+            return closed;
         }
-    }
-
-    /** Refuses whatever is reserved in a segment from a position on. */
-    private void voidRest(Segment segment, long from) {
-        Segment next = segment.next;
-        voided.add(new Stretch(from, next == null ? Long.MAX_VALUE : next.ring.start()));
     }
 }

@@ -1,48 +1,328 @@
 package io.awp.internal.shard;
 
 import io.awp.RejectedException;
-import io.awp.RejectedException.Reason;
-import io.awp.RingMode;
 import io.awp.ShardMetrics;
-import io.awp.Timing;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.concurrent.SingleOwner;
+import io.awp.internal.concurrent.Text;
+import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Ring;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.ring.RingReader;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that a shard's producers and workers share, and the signals between them.
+ * The state that a shard's producers and workers share, and its transitions.
  *
- * <p><b>Park against wake.</b> A worker sets {@link Gate#SLEEPERS}, fences, looks for work once more, and parks. Whoever
- * makes work stores it, fences, and reads the gate. One of them sees the other, so no timer is needed. The waker that
- * clears the bit unparks all of the shard's workers, and the others skip the system call.
+ * <p><b>Park against wake.</b> A worker's thread sets {@link ShardFlags#SLEEPERS}, fences, looks for work once more, and
+ * parks. A producer stores its commit word and then reads the flags, with no fence of its own:
+ *
+ * <ul>
+ *   <li>With several producers, the CAS on the tail is the fence. If the worker finds no reservation, every later one
+ *       will see the flag.
+ *   <li>Otherwise a commit that is under way may miss the flag while the worker misses the commit. So the worker's first
+ *       park has a timer, and it looks again. The supervisor also wakes a parked worker that has a frame.
+ * </ul>
+ *
+ * The producer that clears the flag wakes the shard's workers, and the others skip the system call.
  */
 public final class Shard {
     private final String poolName;
     private final int index;
+    private final ShardFlags flags = new ShardFlags();
+    private final ShardCounters counters = new ShardCounters();
+    private final WaitQueue waiters = new WaitQueue(flags);
+    private final ClaimRegistry claims;
+    private final RingChain rings;
+    private final CapacityListeners capacityListeners;
+    private final @Nullable SingleOwner producer;
+    private final ShardPublisher publisher;
 
-    /** Guards the cold paths. It is never held during a call into user code, or while parked. */
+    /** Guards the failure and the quarantines. It is never held during a call into user code, or while parked. */
     private final Object lock = new Object();
 
-    private final Gate gate = new Gate();
-    private final WaitQueue waiters = new WaitQueue(gate);
-    private final ShardCounters counters = new ShardCounters();
-    private final RingChain rings;
-    private final RoomWatch roomWatch;
-    private final AtomicReferenceArray<@Nullable Thread> workers;
     private volatile @Nullable Throwable failure;
-    private volatile Predicate<Thread> awaitedByStart = thread -> false;
-
-    /** Stalled calls that keep the shard in quarantine. */
     private int quarantines;
+    private volatile ShardWorker[] workers = {};
 
-    public Shard(String poolName, int index, RingMode mode, int capacity, Timing timing, int workerCount) {
+    @SuppressWarnings("this-escape") // The publisher only keeps the reference.
+    public Shard(String poolName, int index, PoolConfig.Rings config, ClaimRegistry claims) {
         this.poolName = poolName;
         this.index = index;
-        this.rings = new RingChain(lock, gate, mode, capacity, timing);
-        this.roomWatch = new RoomWatch(gate, rings);
-        this.workers = new AtomicReferenceArray<>(workerCount);
+        this.claims = claims;
+        this.rings = new RingChain(flags, config);
+        this.capacityListeners = new CapacityListeners(flags, rings);
+        this.producer = config.mode().isMultiProducer()
+                ? null
+                : new SingleOwner(
+                        "single-producer " + this,
+                        "use ringMode MPSC, or have its owner close a Producer",
+                        this::evictProducer);
+        this.publisher = new ShardPublisher(this, flags, rings, config);
+    }
+
+    /** Names the workers, before any frame comes. */
+    public void setWorkers(List<? extends ShardWorker> all) {
+        workers = all.toArray(ShardWorker[]::new);
+    }
+
+    // Transitions.
+
+    /** Closes admission. A single-producer shard then needs {@link #beginDrain}. */
+    public void close() {
+        signal(producer == null ? ShardFlags.CLOSED | ShardFlags.DRAINING : ShardFlags.CLOSED);
+    }
+
+    /** Lets the workers stop at the tail. The {@link #singleProducer}'s thread has passed a safepoint since the close. */
+    public void beginDrain() {
+        signal(ShardFlags.DRAINING);
+    }
+
+    /** Stops the workers after their current calls. */
+    public void halt() {
+        synchronized (lock) {
+            signal(ShardFlags.CLOSED | ShardFlags.HALTED);
+        }
+    }
+
+    /** Stops this shard for good, keeping its backlog. Returns false if it had failed already. */
+    public boolean fail(Throwable cause) {
+        synchronized (lock) {
+            if (failure != null) {
+                return false;
+            }
+            failure = cause;
+            signal(ShardFlags.FAILED | ShardFlags.HALTED);
+            return true;
+        }
+    }
+
+    /** Refuses frames until {@link #liftQuarantine} has been called as often. */
+    public void quarantine() {
+        synchronized (lock) {
+            quarantines++;
+            signal(ShardFlags.QUARANTINED);
+        }
+    }
+
+    public void liftQuarantine() {
+        synchronized (lock) {
+            if (--quarantines == 0) {
+                flags.clear(ShardFlags.QUARANTINED);
+                capacityListeners.check();
+            }
+        }
+    }
+
+    /** Runs a change of workers unless the shard has halted, and holds a failure back meanwhile. */
+    public boolean unlessHalted(BooleanSupplier change) {
+        synchronized (lock) {
+            return !flags.has(ShardFlags.HALTED) && change.getAsBoolean();
+        }
+    }
+
+    /** Returns the memory to {@link #replaceRing} a ring with, or null if that is not needed. It may block. */
+    public @Nullable ByteBuffer allocateInPlaceOf(Ring ring) {
+        return ring == rings.current() && !flags.has(ShardFlags.CLOSED) ? RingMemory.allocate(ring.capacity()) : null;
+    }
+
+    /** Sends producers, blocked ones too, to a fresh ring, unless they have left the old one already. */
+    public void replaceRing(Ring old, @Nullable ByteBuffer memory) {
+        if (memory != null && rings.replace(old, memory)) {
+            publisher.followCurrentRing();
+            signalRoom();
+            wakeWorkers();
+        }
+    }
+
+    /** Leaves the ring that an abandoned single producer may still write to. */
+    private void evictProducer(Actor abandoned) {
+        ShardRing ring = rings.current();
+        if (ring.writer == abandoned) {
+            replaceRing(ring, allocateInPlaceOf(ring));
+        }
+        shutOut(abandoned);
+    }
+
+    /** Has the workers step over a claim that an abandoned call has left open. It may block. */
+    public void forfeit(ClaimRegistry.OpenClaim claim) {
+        replaceRing(claim.ring(), allocateInPlaceOf(claim.ring()));
+        shutOut(claim.owner());
+        rings.forfeit(claim.ring(), claim.position(), claim.span());
+        wakeWorkers();
+    }
+
+    /** From here on, each commit of the actor is either visible already or asks whether it came in time. */
+    private void shutOut(Actor abandoned) {
+        flags.set(ShardFlags.EVICTED);
+        Safepoints.await(abandoned.thread());
+    }
+
+    /** Does {@link RingChain#advance}, and tells those whom it concerns. */
+    public @Nullable ShardRing advance(ShardRing ring, RingReader reader) {
+        ShardRing next = rings.advance(ring, reader);
+        if (next != ring) {
+            if (ring.spent) {
+                claims.forgetSpentRings(index);
+            }
+            wakeWorkers();
+        }
+        return next;
+    }
+
+    /** Aborts the records that a stack overflow left unfinished. Returns how many there were. */
+    public int abortTornRecords() {
+        int torn = rings.abortTornRecords();
+        if (torn > 0) {
+            wakeWorkers();
+        }
+        return torn;
+    }
+
+    private void signal(int bits) {
+        if ((flags.get() & bits) != bits) {
+            flags.set(bits);
+            waiters.wakeAll();
+            wakeWorkers();
+        }
+        capacityListeners.check();
+    }
+
+    // Signals.
+
+    /** Wakes the workers, for something other than a frame that the caller has stored with a volatile write. */
+    public void wakeWorkers() {
+        boolean woken = false;
+        for (ShardWorker worker : workers) {
+            woken |= worker.wake();
+        }
+        if (woken) {
+            counters.countWakeup();
+        }
+    }
+
+    /** The producers' half of the handshake. */
+    void wakeSleepers() {
+        if (flags.has(ShardFlags.SLEEPERS) && flags.clear(ShardFlags.SLEEPERS)) {
+            wakeWorkers();
+        }
+    }
+
+    void endNaps() {
+        for (ShardWorker worker : workers) {
+            worker.endNap();
+        }
+    }
+
+    /** Wakes the first parked producer if it fits now, and calls back those who asked for that. */
+    public void signalRoom() {
+        if (flags.has(ShardFlags.ROOM_WANTED)) {
+            VarHandle.fullFence();
+            waiters.wakeFirst(rings.current());
+            capacityListeners.check();
+        }
+    }
+
+    /** Has parked producers check again whether they may wait. */
+    public void wakeProducers() {
+        if (flags.has(ShardFlags.WAITERS)) {
+            waiters.wakeAll();
+        }
+    }
+
+    // Admission.
+
+    /** Throws if the shard takes no frames. */
+    public void requireOpen() {
+        int bits = flags.get();
+        if ((bits & ShardFlags.CLOSED) != 0) {
+            throw refuse(RejectedException.Reason.CLOSED, "is closed");
+        }
+        Throwable cause = failure;
+        if ((bits & ShardFlags.FAILED) != 0 && cause != null) {
+            RejectedException refusal = refuse(RejectedException.Reason.SHARD_FAILED, "has failed: " + Text.of(cause));
+            refusal.initCause(cause);
+            throw refusal;
+        }
+        if ((bits & ShardFlags.QUARANTINED) != 0) {
+            throw refuse(RejectedException.Reason.QUARANTINED, "is quarantined until its stalled call returns");
+        }
+    }
+
+    /** On a single-producer shard, makes the caller the writer of the current ring, or throws if another owns it. */
+    public void requireProducer() {
+        while (producer != null && !rings.current().writer.isCurrent()) {
+            producer.require();
+            if (producer.ifOwner(rings::admit) && flags.has(ShardFlags.REPLACED)) {
+                wakeWorkers();
+            }
+        }
+    }
+
+    /** Frees a single-producer shard that belongs to the caller. */
+    void giveUpProducer() {
+        if (producer != null && producer.owner().isCurrent()) {
+            producer.ifOwner(owner -> rings.dismissWriter());
+            producer.giveUp();
+        }
+    }
+
+    /** The owner of a single-producer shard, or nobody. */
+    public Actor singleProducer() {
+        return producer == null ? Actor.NOBODY : producer.owner();
+    }
+
+    /** Says why a wait of the caller for room could never end, or returns null if it could. */
+    @Nullable
+    String whyCallerCannotWait() {
+        for (ShardWorker worker : workers) {
+            if (worker.isHeldUpByCaller()) {
+                return "is full, and its worker runs on the thread that would wait for room;"
+                        + " use trySubmit, or poll a threadless pool";
+            }
+        }
+        if (workers.length > 0 && workers[0].isStartWaitingForCaller()) {
+            return "is full, and a factory cannot wait while the pool starts; submit from onStart";
+        }
+        return claims.callerHasOpenClaim(index)
+                ? "is full behind this thread's own open claim; commit or abort it first"
+                : null;
+    }
+
+    /** Those who must act before there is room: the workers, and the owners of open claims. */
+    public List<Actor> roomDependsOn() {
+        return Stream.concat(
+                        Arrays.stream(workers).map(ShardWorker::actor),
+                        claims.openOn(index).stream().map(ClaimRegistry.OpenClaim::owner))
+                .toList();
+    }
+
+    RejectedException refuse(RejectedException.Reason reason, String why) {
+        counters.countRejection(reason);
+        return new RejectedException(reason, this + " " + why);
+    }
+
+    // Readings.
+
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    public ShardMetrics.State state() {
+        if (flags.has(ShardFlags.FAILED)) {
+            return ShardMetrics.State.FAILED;
+        }
+        if (flags.has(ShardFlags.CLOSED)) {
+            return ShardMetrics.State.CLOSED;
+        }
+        return flags.has(ShardFlags.QUARANTINED) ? ShardMetrics.State.QUARANTINED : ShardMetrics.State.OPEN;
     }
 
     public String poolName() {
@@ -53,12 +333,8 @@ public final class Shard {
         return index;
     }
 
-    public Object lock() {
-        return lock;
-    }
-
-    public Gate gate() {
-        return gate;
+    public ShardFlags flags() {
+        return flags;
     }
 
     public RingChain rings() {
@@ -69,142 +345,20 @@ public final class Shard {
         return counters;
     }
 
-    RoomWatch roomWatch() {
-        return roomWatch;
+    public ShardPublisher publisher() {
+        return publisher;
+    }
+
+    public ClaimRegistry claims() {
+        return claims;
+    }
+
+    CapacityListeners capacityListeners() {
+        return capacityListeners;
     }
 
     WaitQueue waiters() {
         return waiters;
-    }
-
-    /** Names the thread that now serves one of the shard's seats. */
-    public void seat(int seat, Thread thread) {
-        workers.set(seat, thread);
-    }
-
-    /** Names the threads that the pool's start is waiting for. No supervisor runs yet to end a wait of theirs. */
-    public void startAwaits(Predicate<Thread> threads) {
-        awaitedByStart = threads;
-    }
-
-    boolean isAwaitedByStart(Thread thread) {
-        return awaitedByStart.test(thread);
-    }
-
-    public boolean isWorker(Thread thread) {
-        for (int i = 0; i < workers.length(); i++) {
-            if (workers.get(i) == thread) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Wakes parked workers. The caller has stored their work with a volatile write or a fence. */
-    public void wakeWorkers() {
-        if (gate.has(Gate.SLEEPERS) && gate.clear(Gate.SLEEPERS)) {
-            counters.countWakeup();
-            for (int i = 0; i < workers.length(); i++) {
-                LockSupport.unpark(workers.get(i));
-            }
-        }
-    }
-
-    /** Wakes the first parked producer if it fits now, and calls back those who asked for that. */
-    public void wakeProducer() {
-        if (gate.has(Gate.WAITERS)) {
-            waiters.wakeFirst(rings.current());
-        }
-        roomWatch.check();
-    }
-
-    /** Closes admission. */
-    public void close() {
-        signal(Gate.CLOSED);
-    }
-
-    /** Closes admission, and stops the workers after their current calls. */
-    public void halt() {
-        signal(Gate.CLOSED | Gate.HALTED);
-    }
-
-    /** Stops this shard for good, keeping its backlog. Returns false if it had failed already. */
-    public boolean fail(Throwable cause) {
-        synchronized (lock) {
-            if (failure != null) {
-                return false;
-            }
-            failure = cause;
-            signal(Gate.FAILED | Gate.HALTED);
-            return true;
-        }
-    }
-
-    /** Refuses frames until {@link #liftQuarantine} has been called as often. The caller holds the lock. */
-    public void quarantine() {
-        quarantines++;
-        signal(Gate.QUARANTINED);
-    }
-
-    /** The caller holds the lock. */
-    public void liftQuarantine() {
-        if (--quarantines == 0) {
-            gate.clear(Gate.QUARANTINED);
-            roomWatch.check();
-        }
-    }
-
-    /** Sends producers, blocked ones too, to a fresh ring. The caller holds the lock. */
-    public void switchTo(Ring fresh) {
-        if (!gate.has(Gate.CLOSED)) {
-            rings.append(fresh);
-            wakeProducer();
-            wakeWorkers();
-        }
-    }
-
-    private void signal(int bits) {
-        synchronized (lock) {
-            gate.set(bits);
-        }
-        waiters.wakeAll();
-        roomWatch.check();
-        wakeWorkers();
-    }
-
-    public @Nullable Throwable failure() {
-        return failure;
-    }
-
-    public ShardMetrics.State state() {
-        if (gate.has(Gate.FAILED)) {
-            return ShardMetrics.State.FAILED;
-        }
-        if (gate.has(Gate.CLOSED)) {
-            return ShardMetrics.State.CLOSED;
-        }
-        return gate.has(Gate.QUARANTINED) ? ShardMetrics.State.QUARANTINED : ShardMetrics.State.OPEN;
-    }
-
-    /** Throws if the shard takes no frames. */
-    public void requireOpen() {
-        int bits = gate.get();
-        if ((bits & Gate.CLOSED) != 0) {
-            throw refuse(Reason.CLOSED, "is closed");
-        }
-        if ((bits & Gate.FAILED) != 0) {
-            RejectedException refusal = refuse(Reason.SHARD_FAILED, "has failed: " + failure);
-            refusal.initCause(failure);
-            throw refusal;
-        }
-        if ((bits & Gate.QUARANTINED) != 0) {
-            throw refuse(Reason.QUARANTINED, "is quarantined until its stalled call returns");
-        }
-    }
-
-    RejectedException refuse(Reason reason, String why) {
-        counters.countRejection(reason);
-        return new RejectedException(reason, this + " " + why);
     }
 
     @Override

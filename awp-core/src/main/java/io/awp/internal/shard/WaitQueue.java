@@ -6,45 +6,46 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A shard's parked producers, first come first served. Only the first may reserve, and newcomers stay out while {@link
- * Gate#WAITERS} is set. A waiter holds no ring space, so it can leave at any time.
+ * ShardFlags#WAITERS} is set. A waiter holds no ring space, so it can leave at any time.
  *
- * <p>No wake-up is lost: a waiter becomes first and then reads the head, while a worker publishes the head and then
- * reads who is first. All four accesses are volatile, so one side sees the other. The list is intrusive because the
- * JDK's fair locks allocate a node for every wait.
+ * <p>A waiter becomes first and then reads the head. A worker that sees the flag publishes the head, fences, and reads who
+ * is first, so one side sees the other. A worker that does not see the flag yet pays no fence, and each side may miss the
+ * other. So a waiter's first park has a timer, and the worker looks at the flag again in its next turn.
+ *
+ * <p>The list is intrusive and keeps its nodes, because the JDK's fair locks allocate one for every wait.
  */
 final class WaitQueue {
-    private static final ThreadLocal<Waiter> WAITERS = ThreadLocal.withInitial(Waiter::new);
-
-    /** A thread's reusable node. Outside a queue it refers to nothing of a pool. */
     static final class Waiter {
-        private final Thread thread = Thread.currentThread();
-        private volatile int shape;
+        private volatile @Nullable Thread thread;
+        private volatile int span;
         private @Nullable Waiter previous;
         private @Nullable Waiter next;
     }
 
-    private final Gate gate;
+    private final ShardFlags flags;
     private volatile @Nullable Waiter first;
     private @Nullable Waiter last;
+    private @Nullable Waiter spare = new Waiter();
 
-    WaitQueue(Gate gate) {
-        this.gate = gate;
+    WaitQueue(ShardFlags flags) {
+        this.flags = flags;
     }
 
-    /** Queues the calling thread for room for a record of this shape. */
-    Waiter join(int shape) {
-        Waiter waiter = WAITERS.get();
-        waiter.shape = shape;
-        synchronized (this) {
-            waiter.previous = last;
-            if (last == null) {
-                first = waiter;
-                gate.set(Gate.WAITERS);
-            } else {
-                last.next = waiter;
-            }
-            last = waiter;
+    /** Queues the calling thread for room for a record. */
+    synchronized Waiter join(int span) {
+        Waiter waiter = spare != null ? spare : new Waiter();
+        spare = waiter.next;
+        waiter.thread = Thread.currentThread();
+        waiter.span = span;
+        waiter.previous = last;
+        waiter.next = null;
+        if (last == null) {
+            first = waiter;
+            flags.set(ShardFlags.WAITERS);
+        } else {
+            last.next = waiter;
         }
+        last = waiter;
         return waiter;
     }
 
@@ -60,10 +61,12 @@ final class WaitQueue {
         } else {
             waiter.next.previous = waiter.previous;
         }
+        waiter.thread = null;
         waiter.previous = null;
-        waiter.next = null;
+        waiter.next = spare;
+        spare = waiter;
         if (last == null) {
-            gate.clear(Gate.WAITERS);
+            flags.clear(ShardFlags.WAITERS);
         }
     }
 
@@ -71,10 +74,10 @@ final class WaitQueue {
         return first == waiter;
     }
 
-    /** Wakes the first waiter if its record fits. */
+    /** Wakes the first waiter if its record fits. If the node has been reused meanwhile, its last user has done that. */
     void wakeFirst(Ring ring) {
         Waiter waiter = first;
-        if (waiter != null && ring.hasRoom(waiter.shape)) {
+        if (waiter != null && ring.hasRoom(waiter.span)) {
             LockSupport.unpark(waiter.thread);
         }
     }

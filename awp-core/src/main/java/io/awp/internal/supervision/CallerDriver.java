@@ -1,50 +1,54 @@
 package io.awp.internal.supervision;
 
-import io.awp.PoolListener;
 import io.awp.ShutdownReport;
-import io.awp.internal.shard.Shard;
-import io.awp.internal.worker.BorrowedWorker;
-import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.Overseer;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.worker.EventLoop;
+import io.awp.internal.worker.PoolContext;
 import io.awp.internal.worker.Worker;
-import java.time.Duration;
-import java.util.Arrays;
+import io.awp.internal.worker.WorkerGroup;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a threadless pool's workers on the threads that call it, one at a time. */
+/** Runs a threadless pool's event loop on the threads that call it, one at a time. A shutdown drains on its caller. */
 public final class CallerDriver implements Driver {
-    private final String poolName;
-    private final List<Crew> crews;
-    private final EventFeed events;
-    private final BorrowedWorker[] workers;
+    private static final long CLAIM_POLL_NANOS = 100_000;
+
+    private final PoolContext context;
+    private final List<Worker> workers;
+    private final EventLoop loop;
+    private final ShutdownCoordinator shutdown;
+
+    /** During a drain, the deadline is looked at after every frame. */
+    private final BooleanSupplier draining;
 
     /** Fair, so that a shutdown gets its turn beside a thread that polls without a pause. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private final CallerShutdown shutdown;
+    /** The first throw of a callback during the shutdown. */
+    private @Nullable Throwable failure;
 
-    /** The worker to poll next, so that one whose handler keeps throwing cannot starve the others. */
-    private int next;
+    public CallerDriver(WorkerGroup group) {
 
-    public CallerDriver(String poolName, List<Crew> crews, PoolListener listener) {
-        this.poolName = poolName;
-        this.crews = crews;
-        this.events = new EventFeed(poolName, listener, () -> {});
-        this.workers = crews.stream()
-                .map(crew -> new BorrowedWorker(crew.seats().get(0), new Unwatched(crew.shard(), events)))
-                .toArray(BorrowedWorker[]::new);
-        this.shutdown = new CallerShutdown(poolName, crews, this, lock);
+        this.context = group.context();
+        this.workers = group.workers();
+        this.loop = group.populateOnCaller();
+        this.shutdown = new ShutdownCoordinator(group, () -> true);
+        this.draining = shutdown::keepDeadline;
     }
 
     /** Starts each worker. If one throws, it stops those that it started. */
     public void start() {
         acquire();
         try {
-            Arrays.stream(workers).forEach(BorrowedWorker::start);
+            loop.startOnCaller();
         } catch (RuntimeException | Error e) {
-            shutdown.abort();
+            shutdown.begin(0, false);
+            stopWorkers();
+            failure = null;
             throw e;
         } finally {
             lock.unlock();
@@ -77,64 +81,110 @@ public final class CallerDriver implements Driver {
 
     private void acquire() {
         if (lock.isHeldByCurrentThread()) {
-            throw new IllegalStateException("a callback cannot poll or drain pool " + poolName + ", which called it");
+            throw new IllegalStateException(
+                    "a callback cannot poll or drain pool " + context.config().name() + ", which called it");
         }
         lock.lock();
     }
 
-    int round() {
-        // All before any runs: a handler that submits to another full shard must be refused, as nobody else can poll.
-        for (BorrowedWorker worker : workers) {
-            worker.moveToCaller();
+    private int round() {
+        loop.moveToCaller();
+        for (int i = 0; i < workers.size(); i++) {
+            ClaimWatch.abortTornRecords(context, workers.get(i).shard());
         }
         // Before as well as after, since a worker that throws every time would otherwise starve them.
-        deliverEvents();
-        int agentWork = 0;
-        for (int i = 0; i < workers.length; i++) {
-            BorrowedWorker worker = workers[next];
-            next = (next + 1) % workers.length;
-            // During a drain the deadline is looked at after every frame.
-            agentWork += worker.poll(shutdown.keepDeadline());
-        }
-        deliverEvents();
+        context.notifier().deliverOnCaller();
+        int agentWork = loop.poll(draining);
+        context.notifier().deliverOnCaller();
         return agentWork;
     }
 
-    void deliverEvents() {
-        while (events.deliverOnCaller()) {
-            // Each call delivers one.
-        }
-    }
-
-    long finished() {
+    private long finished() {
         long sum = 0;
-        for (BorrowedWorker worker : workers) {
-            sum += worker.finished();
+        for (int i = 0; i < workers.size(); i++) {
+            sum += workers.get(i).finished();
         }
         return sum;
     }
 
-    boolean hasRecord() {
-        for (BorrowedWorker worker : workers) {
-            if (worker.hasRecord()) {
+    private boolean hasRecord() {
+        for (int i = 0; i < workers.size(); i++) {
+            if (workers.get(i).instance().hasRecord()) {
                 return true;
             }
         }
         return false;
     }
 
-    List<BorrowedWorker> borrowed() {
-        return List.of(workers);
-    }
-
     @Override
-    public boolean beginShutdown(Duration timeout, boolean drain) {
-        return shutdown.begin(timeout, drain);
+    public ShutdownCoordinator shutdown() {
+        return shutdown;
     }
 
     @Override
     public ShutdownReport awaitShutdown() {
-        return shutdown.await();
+        String name = context.config().name();
+        if (lock.isHeldByCurrentThread()) {
+            throw new IllegalStateException(
+                    "a callback cannot wait for the shutdown of threadless pool " + name + "; use requestShutdown");
+        }
+        if (!lock.tryLock()) {
+            Threads.await(
+                    lock::isHeldByCurrentThread,
+                    nanos -> lock.tryLock(nanos, TimeUnit.NANOSECONDS),
+                    shutdown.deadlineNanos() + ShutdownCoordinator.SETTLE_NANOS);
+        }
+        if (!lock.isHeldByCurrentThread()) {
+            shutdown.halt();
+            throw new IllegalStateException("threadless pool " + name
+                    + " has halted, but another thread is still in a call; shut down again for the report");
+        }
+        try {
+            return shutdown.isOver() ? shutdown.finish() : drainAndFinish();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private ShutdownReport drainAndFinish() {
+        while (shutdown.deadlineNanos() - System.nanoTime() > 0
+                && !workers.stream().allMatch(worker -> worker.instance().isOver())) {
+            long before = finished();
+            attempt(this::round);
+            if (finished() == before && !hasRecord()) {
+                LockSupport.parkNanos(CLAIM_POLL_NANOS);
+            }
+        }
+        shutdown.halt();
+        while (!attempt(context.notifier()::deliverOnCaller)) {
+            // A delivery that throws has left the queue all the same.
+        }
+        stopWorkers();
+        ShutdownReport report = shutdown.finish();
+        if (failure != null) {
+            throw Threads.rethrow(failure);
+        }
+        return report;
+    }
+
+    private void stopWorkers() {
+        loop.moveToCaller();
+        for (Worker worker : workers) {
+            while (!worker.instance().hasEnded()) {
+                attempt(() -> worker.instance().stop(loop));
+            }
+        }
+    }
+
+    /** Returns whether the step returned. Only the first failure is kept. */
+    private boolean attempt(Runnable step) {
+        try {
+            step.run();
+            return true;
+        } catch (RuntimeException | Error e) {
+            failure = failure == null ? e : failure;
+            return false;
+        }
     }
 
     @Override
@@ -143,38 +193,16 @@ public final class CallerDriver implements Driver {
     }
 
     @Override
+    public boolean isWorkerThread() {
+        return isCallbackThread();
+    }
+
+    @Override
     public boolean helpOut() {
-        boolean isWorker = !isCallbackThread() && crews.get(0).shard().isWorker(Thread.currentThread());
+        boolean isWorker = !isCallbackThread() && loop.thread() == Thread.currentThread();
         if (isWorker) {
             poll();
         }
         return isWorker;
-    }
-
-    @Override
-    public EventFeed events() {
-        return events;
-    }
-
-    @Override
-    public Stream<Worker> workers() {
-        return crews.stream().map(crew -> crew.seats().get(0).worker());
-    }
-
-    /** With no threads, nothing ends, stalls or is pinned. */
-    private record Unwatched(Shard shard, EventFeed events) implements Overseer {
-        @Override
-        public void fail(Throwable cause) {
-            ShardWarden.fail(shard, cause, events);
-        }
-
-        @Override
-        public void ended(Worker worker) {}
-
-        @Override
-        public void recovered(Worker worker) {}
-
-        @Override
-        public void pinFailed(Worker worker, Throwable cause) {}
     }
 }

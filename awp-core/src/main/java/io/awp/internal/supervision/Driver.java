@@ -1,26 +1,20 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
-import io.awp.internal.worker.Worker;
-import java.time.Duration;
-import java.util.stream.Stream;
 
-/** What runs a pool's workers and its shutdown: the {@link Supervisor}, or the callers of a threadless pool. */
+/** What runs a pool's workers and drives its shutdown: the {@link Supervisor}, or the callers of a threadless pool. */
 public interface Driver {
+    ShutdownCoordinator shutdown();
 
-    /** Begins the shutdown, or turns it into a halt. Returns whether this was the first call. */
-    boolean beginShutdown(Duration deadline, boolean drain);
-
+    /** Waits for the report of a shutdown that has begun. */
     ShutdownReport awaitShutdown();
 
     /** Whether the caller is in one of this pool's callbacks. */
     boolean isCallbackThread();
 
+    /** Whether the caller is in a call of one of this pool's workers. */
+    boolean isWorkerThread();
+
     /** Runs the workers once if that is the caller's job, and returns whether it was. */
     boolean helpOut();
-
-    EventFeed events();
-
-    /** The workers whose threads are worth a look, abandoned ones too. */
-    Stream<Worker> workers();
 }

@@ -3,16 +3,53 @@ package io.awp.internal.supervision;
 import io.awp.RunningCall;
 import io.awp.ShardReport;
 import io.awp.ShutdownReport;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerThread;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** A {@link ShutdownReport}. */
 public record FinalReport(String poolName, Duration duration, List<ShardReport> shards, List<RunningCall> runningCalls)
         implements ShutdownReport {
 
+    /** No thread may touch the workers any more. It changes nothing that a second call would miss. */
+    static FinalReport of(WorkerGroup group, long beganNanos, Runnable safepoint) {
+        Map<Shard, List<RunningCall>> calls = new HashMap<>();
+        for (WorkerThread thread : group.threads()) {
+            Worker worker = thread.abandonedWorker();
+            RunningCall call = thread.runningCall();
+            if (worker != null && call != null) {
+                calls.computeIfAbsent(worker.shard(), shard -> new ArrayList<>())
+                        .add(call);
+            }
+        }
+        PoolContext context = group.context();
+        List<ShardReport> shards = group.shards().stream()
+                .<ShardReport>map(crew -> new ShardAccount(
+                        crew,
+                        context.keys(),
+                        List.copyOf(calls.getOrDefault(crew.shard(), List.of())),
+                        beganNanos,
+                        safepoint))
+                .toList();
+        List<RunningCall> running = Stream.concat(
+                        shards.stream().flatMap(shard -> shard.runningCalls().stream()),
+                        context.notifier().couriers().stream().flatMap(courier -> courier.runningCall().stream()))
+                .toList();
+        return new FinalReport(
+                context.config().name(), Duration.ofNanos(System.nanoTime() - beganNanos), shards, running);
+    }
+
     @Override
     public boolean isClean() {
-        return unprocessed() == 0 && runningCalls.isEmpty();
+        return runningCalls.isEmpty() && shards.stream().allMatch(ShardReport::isClean);
     }
 
     @Override

@@ -3,111 +3,139 @@ package io.awp.internal.supervision;
 import io.awp.Frame;
 import io.awp.RunningCall;
 import io.awp.ShardReport;
-import io.awp.internal.shard.Leftover;
-import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.Seat;
+import io.awp.internal.concurrent.Text;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.shard.Backlog;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.UnprocessedRecord;
+import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.RetainedFrame;
 import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.AbstractList;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link ShardReport}. */
-public record ShardAccount(
-        int index,
-        long submitted,
-        long processed,
-        long errors,
-        List<Frame> unprocessedFrames,
-        List<Runnable> unprocessedTasks,
-        Duration duration,
-        List<RunningCall> runningCalls,
-        Optional<Throwable> failure)
-        implements ShardReport {
+/** A {@link ShardReport}. It counts and lists its {@link Backlog} only when asked. */
+public final class ShardAccount implements ShardReport {
+    private final int index;
+    private final long processed;
+    private final long errors;
+    private final Backlog backlog;
+    private final List<UnprocessedRecord> held;
+    private final List<Frame> frames;
+    private final List<Runnable> tasks;
+    private final Duration duration;
+    private final List<RunningCall> runningCalls;
+    private final @Nullable Throwable failure;
 
-    /** Stops a halted shard's workers for good, and counts what they leave. */
-    static ShardAccount settle(Crew crew, List<Worker> former, long beganNanos) {
-        List<RunningCall> running = new ArrayList<>();
-        List<Leftover> leftovers = new ArrayList<>();
-        long nanos = 0;
-        for (Seat seat : crew.seats()) {
-            Worker worker = seat.worker();
-            RunningCall call = worker.control().freeze();
-            if (call != null) {
-                running.add(call);
-            }
-            nanos = Math.max(nanos, (call != null ? System.nanoTime() : worker.endedAtNanos()) - beganNanos);
-            Leftover held = seat.surrender();
-            if (held != null) {
-                leftovers.add(held);
-            }
-        }
-        for (Worker worker : former) {
-            RunningCall call = worker.control().abandonedCall();
-            if (call != null) {
-                running.add(call);
-                nanos = System.nanoTime() - beganNanos;
-            }
-        }
-        leftovers.sort(Comparator.comparingLong(Leftover::sequence));
-        leftovers.addAll(crew.shard().rings().closeBooks());
-        List<Runnable> tasks =
-                leftovers.stream().filter(Leftover::isTask).map(Leftover::task).toList();
-        leftovers.removeIf(Leftover::isTask);
-        return new ShardAccount(
-                crew.shard().index(),
-                crew.shard().rings().submitted(),
-                crew.seats().stream().mapToLong(Seat::processed).sum(),
-                crew.seats().stream().mapToLong(Seat::errors).sum(),
-                leftovers.isEmpty() ? List.of() : views(crew, leftovers),
-                tasks,
-                Duration.ofNanos(nanos),
-                List.copyOf(running),
-                Optional.ofNullable(crew.shard().failure()));
+    /** No thread may touch the shard's workers any more. */
+    ShardAccount(Barriers crew, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
+        Shard shard = crew.shard();
+        List<Worker> workers = crew.workers();
+        long now = System.nanoTime();
+        this.index = shard.index();
+        this.processed = workers.stream().mapToLong(Worker::processed).sum();
+        this.errors =
+                workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
+        this.backlog = shard.rings().closeBooks(safepoint);
+        this.held = workers.stream()
+                .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
+                .sorted(Comparator.comparingLong(UnprocessedRecord::sequence))
+                .toList();
+        this.frames = list(false, record -> new RetainedFrame(record, keys, null));
+        this.tasks = list(true, UnprocessedRecord::task);
+        this.duration = Duration.ofNanos(workers.stream()
+                .map(Worker::instance)
+                .mapToLong(instance -> runningCalls.isEmpty() && instance.hasEnded() && !instance.isAbandoned()
+                        ? instance.stoppedAtNanos()
+                        : now)
+                .map(end -> end - beganNanos)
+                .reduce(0, Math::max));
+        this.runningCalls = runningCalls;
+        this.failure = shard.failure();
     }
 
-    /** Makes each view when it is asked for, as a backlog may run to millions. */
-    private static List<Frame> views(Crew crew, List<Leftover> leftovers) {
+    /** Makes each element when it is asked for, as a backlog may run to millions. */
+    private <T> List<T> list(boolean ofTasks, Function<UnprocessedRecord, T> view) {
+        List<UnprocessedRecord> first =
+                held.stream().filter(record -> record.isTask() == ofTasks).toList();
+        List<UnprocessedRecord> rest = backlog.records(ofTasks);
         return new AbstractList<>() {
             @Override
-            public Frame get(int index) {
-                return crew.view(leftovers.get(index));
+            public T get(int at) {
+                return view.apply(at < first.size() ? first.get(at) : rest.get(at - first.size()));
             }
 
             @Override
             public int size() {
-                return leftovers.size();
+                return first.size() + rest.size();
             }
         };
     }
 
     @Override
+    public int index() {
+        return index;
+    }
+
+    @Override
     public boolean isClean() {
-        return unprocessed() == 0 && runningCalls.isEmpty();
+        return runningCalls.isEmpty() && held.isEmpty() && backlog.isEmpty();
+    }
+
+    @Override
+    public long submitted() {
+        return backlog.submitted();
+    }
+
+    @Override
+    public long processed() {
+        return processed;
+    }
+
+    @Override
+    public long errors() {
+        return errors;
     }
 
     @Override
     public long unprocessed() {
-        return (long) unprocessedFrames.size() + unprocessedTasks.size();
-    }
-
-    /** By identity: a record would compare the frames, whose views are new each time. */
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return this == other;
+        return held.size() + backlog.size();
     }
 
     @Override
-    public int hashCode() {
-        return System.identityHashCode(this);
+    public List<Frame> unprocessedFrames() {
+        return frames;
+    }
+
+    @Override
+    public List<Runnable> unprocessedTasks() {
+        return tasks;
+    }
+
+    @Override
+    public Duration duration() {
+        return duration;
+    }
+
+    @Override
+    public List<RunningCall> runningCalls() {
+        return runningCalls;
+    }
+
+    @Override
+    public Optional<Throwable> failure() {
+        return Optional.ofNullable(failure);
     }
 
     @Override
     public String toString() {
-        return "shard " + index + ": " + FinalReport.counts(submitted, processed, errors, unprocessed())
-                + failure.map(cause -> "; failed: " + cause).orElse("");
+        return "shard " + index + ": " + FinalReport.counts(submitted(), processed, errors, unprocessed())
+                + (failure == null ? "" : "; failed: " + Text.of(failure));
     }
 }

@@ -1,111 +1,65 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
-import io.awp.internal.shard.ClaimRegistry;
-import io.awp.internal.worker.Crew;
-import io.awp.internal.worker.RateLimitedLog;
-import io.awp.internal.worker.Seat;
-import io.awp.internal.worker.Worker;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerThread;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CountDownLatch;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
- * Owns a pool's threads from start to shutdown. Its own thread looks at each shard once an interval, and at once when a
- * worker ends. With supervision off it only fails the shards of dead workers, and drives the shutdown.
+ * Watches a pool from its start to its shutdown. Its thread looks at each thread, worker and shard once an interval, and at
+ * once when a worker dies. With supervision off it only fails the shards of dead workers, makes up for lost wake-ups, and
+ * drives the shutdown.
  *
- * <p>That thread is also what keeps the JVM alive, until the report is made. The workers are daemons, so one that is
+ * <p>It calls no user code and never blocks: whatever might, it hands to {@link Remedies}. A step that throws is logged,
+ * and the round goes on with the next. It allocates nothing while all is well.
+ *
+ * <p>Its thread is also what keeps the JVM alive, until the report is made. The workers are daemons, so one that is
  * stuck for good cannot keep the JVM from exiting after that. It does so for a thread factory's non-daemon workers too,
  * or the JVM could exit between a worker's death and its replacement.
  */
 public final class Supervisor implements Driver {
-    private static final long START_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-
     /** A constant field is made when the class loads, but a literal only when it is first reached. */
-    private static final String ROUND_FAILED = "a round of supervision failed";
+    private static final String STEP_FAILED = "a step of supervision failed";
 
-    private final Rules rules;
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private final WorkerGroup group;
+    private final PoolContext context;
+    private final PoolConfig.Supervision rules;
     private final Thread thread;
-    private final EventFeed events;
-    private final List<ShardWarden> wardens;
-    private final Shutdown shutdown;
-    private final Predicate<Thread> awaitsReport;
-    private final RateLimitedLog log;
+    private final Remedies remedies;
+    private final ShutdownCoordinator shutdown;
+    private final List<ShardSupervisor> shards;
+    private final Placement placement;
+    private final Balancer balancer;
+    private final Map<WorkerThread, CallWatch> watches = new IdentityHashMap<>();
+    private boolean stepFailed;
 
-    public Supervisor(String poolName, List<Crew> crews, ClaimRegistry claims, Rules rules) {
-        this.rules = rules;
-        this.thread = new Thread(this::run, poolName + (rules.enabled() ? "-supervisor" : "-keeper"));
-        this.events = new EventFeed(poolName, rules.listener(), this::wake);
-        this.wardens = crews.stream()
-                .map(crew -> new ShardWarden(crew, claims, rules, events, this::wake))
+    public Supervisor(WorkerGroup group) {
+        this.group = group;
+        this.context = group.context();
+        this.rules = context.config().supervision();
+        this.thread = new Thread(this::run, context.config().name() + (rules.enabled() ? "-supervisor" : "-keeper"));
+        this.remedies = new Remedies(context);
+        this.shutdown = new ShutdownCoordinator(group, remedies::isIdle);
+        this.shards = group.shards().stream()
+                .map(shard -> new ShardSupervisor(group, shard, remedies))
                 .toList();
-        this.shutdown = new Shutdown(poolName, wardens, events);
-        this.awaitsReport = shutdown::isAwaitedBy;
-        this.log = new RateLimitedLog(poolName);
+        this.placement = new Placement(group, remedies);
+        this.balancer = new Balancer(group, placement);
+        context.notifier().setSupervisor(thread);
     }
 
     /** Starts all threads, and waits until each worker is ready. If that fails, it stops those that it started. */
-    public void start(Duration cleanUpTimeout) {
-        List<Worker> workers = new ArrayList<>();
-        try {
-            events.thread().start();
-            for (ShardWarden warden : wardens) {
-                for (Seat seat : warden.crew().seats()) {
-                    workers.add(warden.startFirstWorker(seat));
-                }
-            }
-            runFactories(workers);
-            thread.setDaemon(rules.threadFactory() != null
-                    && workers.stream().allMatch(worker -> worker.thread().isDaemon()));
-            thread.start();
-        } catch (RuntimeException | Error e) {
-            shutdown.begin(Duration.ZERO, false);
-            workers.forEach(Worker::cancel);
-            long until = System.nanoTime() + Math.max(Threads.nanos(cleanUpTimeout), TimeUnit.SECONDS.toNanos(1));
-            workers.forEach(worker -> Threads.join(worker.thread(), until));
-            events.close();
-            Threads.join(events.thread(), until);
-            Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
-            throw new IllegalStateException("a worker could not start: " + cause.getMessage(), cause);
-        }
-    }
-
-    /** Comes last, as a factory may call the pool, which needs a worker in every seat. */
-    private void runFactories(List<Worker> workers) {
-        startAwaits(caller -> workers.stream()
-                .anyMatch(w -> w.thread() == caller && !w.ready().isDone()));
-        workers.forEach(Worker::admit);
-        workers.forEach(Supervisor::awaitReady);
-        startAwaits(caller -> false);
-    }
-
-    private void startAwaits(Predicate<Thread> threads) {
-        wardens.forEach(warden -> warden.crew().shard().startAwaits(threads));
-    }
-
-    /** A factory may wrap the worker's task in code that fails before it, so the thread is watched too. */
-    private static void awaitReady(Worker worker) {
-        CompletableFuture<?> ready = worker.ready();
-        CountDownLatch done = new CountDownLatch(1);
-        var unused = ready.whenComplete((result, failure) -> done.countDown());
-        while (!ready.isDone() && worker.thread().isAlive()) {
-            Threads.await(
-                    ready::isDone,
-                    nanos -> done.await(nanos, TimeUnit.NANOSECONDS),
-                    System.nanoTime() + START_POLL_NANOS);
-        }
-        if (!ready.isDone()) {
-            throw new IllegalStateException("thread \"" + worker.thread().getName()
-                    + "\" of the thread factory ended without running its task");
-        }
-        ready.join();
+    public void start() {
+        new Startup(group, shutdown).run(thread);
     }
 
     private void run() {
@@ -120,37 +74,72 @@ public final class Supervisor implements Driver {
     }
 
     private void round(long elapsedNanos) {
-        try {
-            for (int i = 0; i < wardens.size(); i++) {
-                wardens.get(i).check(elapsedNanos, awaitsReport);
+        stepFailed = false;
+        for (WorkerThread watched : group.threads()) {
+            try {
+                watch(watched, elapsedNanos);
+            } catch (Throwable t) {
+                failed(t);
             }
-            if (shutdown.hasBegun()) {
-                shutdown.advance();
-            }
-        } catch (RuntimeException | Error e) {
-            // Most likely the heap is exhausted. The next round starts afresh.
-            log.warnSafely(ROUND_FAILED, e);
         }
+        for (int i = 0; i < shards.size(); i++) {
+            try {
+                shards.get(i).check(elapsedNanos);
+            } catch (Throwable t) {
+                failed(t);
+            }
+        }
+        try {
+            remedies.check(elapsedNanos);
+            context.notifier().startCallbacksIfNeeded();
+            if (!shutdown.hasBegun()) {
+                placement.check();
+                balancer.check();
+            }
+        } catch (Throwable t) {
+            failed(t);
+        }
+        try {
+            shutdown.advance();
+        } catch (Throwable t) {
+            failed(t);
+        }
+    }
+
+    private void watch(WorkerThread watched, long elapsedNanos) {
+        if (watched.loop().isClosed() && !watched.thread().isAlive()) {
+            // A shutdown still needs those that it has given up on, and would gain nothing by forgetting the others.
+            if (!shutdown.hasBegun()) {
+                watches.remove(watched);
+                group.forget(watched);
+            }
+            return;
+        }
+        CallWatch watch = watches.get(watched);
+        if (watch == null) {
+            watch = new CallWatch(watched, group, shards, placement, shutdown);
+            watches.put(watched, watch);
+        }
+        watch.check(elapsedNanos);
+    }
+
+    private void failed(Throwable cause) {
+        stepFailed = true;
+        context.log().warnInBackground(STEP_FAILED, cause);
     }
 
     private void pause() {
         Thread.interrupted();
-        if (!shutdown.hasBegun()) {
-            LockSupport.parkNanos(this, rules.interval());
-        } else if (!shutdown.isOver()) {
-            LockSupport.parkNanos(this, Math.min(rules.interval(), Shutdown.POLL_NANOS));
+        if (!shutdown.isOver()) {
+            long most =
+                    shutdown.hasBegun() ? ShutdownCoordinator.POLL_NANOS : stepFailed ? RETRY_NANOS : Long.MAX_VALUE;
+            LockSupport.parkNanos(this, Math.min(rules.interval(), most));
         }
     }
 
-    private void wake() {
-        LockSupport.unpark(thread);
-    }
-
     @Override
-    public boolean beginShutdown(Duration deadline, boolean drain) {
-        boolean first = shutdown.begin(deadline, drain);
-        wake();
-        return first;
+    public ShutdownCoordinator shutdown() {
+        return shutdown;
     }
 
     @Override
@@ -161,21 +150,20 @@ public final class Supervisor implements Driver {
     @Override
     public boolean isCallbackThread() {
         Thread caller = Thread.currentThread();
-        return caller == thread || caller == events.thread() || workers().anyMatch(worker -> worker.thread() == caller);
+        return remedies.isOwnThread(caller)
+                || context.notifier().couriers().stream().anyMatch(courier -> courier.thread() == caller)
+                || Arrays.stream(group.threads()).anyMatch(own -> own.thread() == caller);
+    }
+
+    @Override
+    public boolean isWorkerThread() {
+        return Arrays.stream(group.threads())
+                .anyMatch(own ->
+                        own.thread() == Thread.currentThread() && !own.loop().isClosed());
     }
 
     @Override
     public boolean helpOut() {
         return false;
-    }
-
-    @Override
-    public Stream<Worker> workers() {
-        return wardens.stream().flatMap(ShardWarden::workers);
-    }
-
-    @Override
-    public EventFeed events() {
-        return events;
     }
 }

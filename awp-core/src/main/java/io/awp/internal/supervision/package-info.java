@@ -1,4 +1,4 @@
-/** Stalls, restarts and shutdown. */
+/** Starts a pool's threads, watches and balances them, and shuts them down. */
 @NullMarked
 package io.awp.internal.supervision;
 

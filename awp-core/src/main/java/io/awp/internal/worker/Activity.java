@@ -1,6 +1,6 @@
 package io.awp.internal.worker;
 
-/** The kinds of call in which a worker's thread is out of the library's hands. */
+/** The kinds of call in which a thread is out of the library's hands. */
 public enum Activity {
     START("thread start"),
     FACTORY("handler factory"),
@@ -13,12 +13,18 @@ public enum Activity {
     BATCH_HOOK("onBatchEnd"),
     RETIRE_HOOK("onKeyRetired"),
     STOP_HOOK("onStop"),
-    IDLE("idle strategy");
+    IDLE("idle strategy"),
+    PARK("wait to be scheduled");
 
     private final String words;
 
     Activity(String words) {
         this.words = words;
+    }
+
+    /** Whether it may last for any time without being a stall. */
+    public boolean isWait() {
+        return this == IDLE || this == PARK;
     }
 
     @Override

@@ -1,234 +1,262 @@
 package io.awp.internal.worker;
 
+import io.awp.ErrorPolicy;
+import io.awp.Key;
+import io.awp.PoolEvent;
 import io.awp.WorkerContext;
 import io.awp.WorkerMetrics;
-import io.awp.WorkerPool;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadFactory;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.config.Pinning;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.CallSnapshot;
+import io.awp.internal.event.Event;
+import io.awp.internal.event.RateLimit;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardWorker;
+import io.awp.internal.shard.UnprocessedRecord;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's time in a {@link Seat}: pin, get a handler, run the {@link WorkLoop}, stop. */
-public final class Worker implements WorkerContext {
-    private final Seat seat;
-    private final WorkerSetup setup;
-    private final Overseer overseer;
-    private final StartReason reason;
-    private final CallGuard guard = new CallGuard();
-    private final long startTicket = guard.state();
-    private final Calls calls;
-    private final FrameView frame;
-    private final Shift shift;
-    private final CallControl control;
+/**
+ * A shard's reader: the state that outlives any thread and any restart. Its {@link WorkerInstance} holds the user's code,
+ * and an {@link EventLoop} runs that. One thread at a time owns it, as {@link CallState} decides; any thread may read the
+ * counters.
+ */
+public final class Worker implements ShardWorker {
+    static final int NO_THREAD = -1;
 
-    /** It changes only in a threadless pool. */
-    private volatile Thread thread;
+    final PoolContext context;
+    final Barriers barriers;
+    private final WorkerGroup group;
+    private final Shard shard;
+    private final int index;
+    private final WorkerCounters counters;
+    private final RateLimit callbackErrorEvents = new RateLimit();
 
-    /** Completes with whether this worker gets the seat. */
-    private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+    // Its place among the threads, which changes under the group's lock.
+    volatile @Nullable EventLoop loop;
+    volatile int thread;
 
-    private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
+    /** The thread that it was last put on by choice, rather than by a rescue. */
+    volatile int home;
 
-    private volatile @Nullable Throwable death;
-    private volatile long endedAtNanos;
-    private volatile boolean ended;
+    /** The thread that it is to move to, or {@link #NO_THREAD}. */
+    volatile int destination = NO_THREAD;
 
-    /** Makes the worker and its thread, which is not started. */
-    public Worker(Seat seat, StartReason reason, Overseer overseer, @Nullable ThreadFactory threads) {
-        this.reason = reason;
-        this.seat = seat;
-        this.setup = seat.crew.setup();
-        this.overseer = overseer;
-        this.calls = new Calls(guard, seat, this, overseer);
-        this.frame = new FrameView(setup, seat.crew.shard().rings().current(), guard);
-        this.control = new CallControl(this, guard, frame);
-        this.shift = new Shift(this, setup, calls, frame);
-        if (threads == null) {
-            this.thread = new Thread(this::run, setup.poolName() + "-worker-" + seat.index());
-            thread.setDaemon(true);
-        } else {
-            this.thread = Objects.requireNonNull(threads.newThread(this::run), "the thread factory returned null");
-        }
+    volatile int cpu = Pinning.UNPINNED;
+    volatile WorkerInstance instance;
+
+    /** The frame of a call that was given up on, until the error handler has had it; and why it was. */
+    volatile @Nullable UnprocessedRecord unfinished;
+
+    @Nullable
+    Throwable unfinishedError;
+
+    /** The first barrier that it has yet to pass. */
+    volatile Barriers.@Nullable Barrier nextBarrier;
+
+    /** A barrier whose hook is being called. */
+    Barriers.@Nullable Barrier passing;
+
+    /** The shard is closed, and its last frame has been taken. */
+    boolean drained;
+
+    @SuppressWarnings("NullAway") // The instance only keeps the reference.
+    Worker(PoolContext context, WorkerGroup group, Shard shard, Barriers barriers, int index) {
+        this.context = context;
+        this.group = group;
+        this.shard = shard;
+        this.barriers = barriers;
+        this.index = index;
+        this.counters = new WorkerCounters(context.config().rings().timing());
+        this.thread = context.config().layout().firstThreadOf(index);
+        this.home = thread;
+        this.instance = new WorkerInstance(this, WorkerContext.StartReason.POOL_START, 0);
     }
 
-    /** Takes the seat, which must be vacant. The thread stays out of it until {@link #admit}. */
-    public void takeSeat() {
-        seat.assign(this);
+    /** Makes the instance that is to replace the current one. */
+    public WorkerInstance newInstance(WorkerContext.StartReason reason) {
+        return new WorkerInstance(this, reason, instance.generation + 1);
     }
 
-    public void admit() {
-        admitted.complete(true);
-    }
-
-    /** Ends the started thread without its ever touching the seat, unless it has been admitted. */
-    public void cancel() {
-        admitted.complete(false);
-    }
-
-    private void run() {
-        try {
-            if (!admitted.join()) {
-                return;
-            }
-            calls.leave(startTicket);
-            serve();
-            shift.stop();
-            exit();
-        } catch (Dismissed e) {
-            stopDismissed();
-        } catch (Throwable t) {
-            // The heap is full. The seat must be left all the same, or nobody would replace this worker.
-            death = t;
-            exit();
-        } finally {
-            ended = true;
-            overseer.ended(this);
-        }
-    }
-
-    private void exit() {
-        endedAtNanos = System.nanoTime();
-        guard.exit();
-    }
-
-    private void serve() {
-        try {
-            reportOwedFrame();
-            // A first worker goes on even so, as the start waits for it.
-            if (reason != StartReason.POOL_START && seat.crew.shard().failure() != null) {
-                return;
-            }
-            pin();
-            shift.start(() -> ready.complete(null)).run();
-        } catch (Dismissed e) {
-            throw e;
-        } catch (Throwable t) {
-            death = t;
-            seat.dropHeld();
-            if (!ready.isDone()) {
-                ready.completeExceptionally(t);
-            }
-        }
-    }
-
-    private void reportOwedFrame() {
-        Seat.Owed owed = seat.owed;
+    /** The key of the frame or the retirement that it is busy with. The caller must own the worker. */
+    public @Nullable Key heldKey() {
+        UnprocessedRecord owed = unfinished;
         if (owed != null) {
-            frame.begin(owed.frame());
-            calls.reportFailure(frame, owed.error());
-            seat.owed = null;
+            return context.keys().byId(owed.keyId());
+        }
+        if (passing != null) {
+            return passing.retired;
+        }
+        return instance.dispatcher.isOpen() ? instance.dispatcher.key() : null;
+    }
+
+    /** The ring whose head its call holds up, if any. The caller must own the worker. */
+    public @Nullable Ring heldRing() {
+        return instance.dispatcher.isOpen() ? instance.dispatcher.ring() : null;
+    }
+
+    /** The frame that was left over when a shutdown gave up on its call, or before the error handler had it. */
+    public @Nullable UnprocessedRecord unfinished() {
+        return unfinished;
+    }
+
+    /** Reports a throw from a hook, an agent or the error handler, and applies the error policy. It does not throw. */
+    void callbackFailed(Activity activity, Throwable failure) {
+        counters.countCallbackError();
+        reportCallbackError(activity, failure);
+        if (context.config().callbacks().errorPolicy() == ErrorPolicy.FAIL_SHARD_STRICT) {
+            context.fail(shard, failure);
         }
     }
 
-    private void pin() {
-        seat.cpu = Pinning.UNPINNED;
-        seat.cpu = setup.pinning().pin(seat.index(), cause -> overseer.pinFailed(this, cause));
+    void reportCallbackError(Activity activity, Throwable failure) {
+        try {
+            if (callbackErrorEvents.tryPass() != RateLimit.REFUSED) {
+                var call = CallSnapshot.of(activity.toString(), Thread.currentThread(), null, new StackTraceElement[0]);
+                context.notifier()
+                        .post(event(PoolEvent.Kind.CALLBACK_ERROR).blaming(call).causedBy(failure));
+            }
+        } catch (OutOfMemoryError e) {
+            context.notifier().countDropped();
+        }
     }
 
-    private void stopDismissed() {
-        ready.completeExceptionally(new IllegalStateException("the pool stopped before this worker was ready"));
-        frame.end();
-        Thread.interrupted();
-        shift.stopDismissed();
+    public Event event(PoolEvent.Kind kind) {
+        return context.event(kind, shard).about(index, thread);
     }
 
-    WorkLoop startOnCaller() {
-        calls.leave(startTicket);
-        return shift.start(() -> {});
+    @Override
+    public boolean wake() {
+        EventLoop runner = loop;
+        return runner != null && runner.idler.wake();
     }
 
-    void moveToCaller() {
-        thread = Thread.currentThread();
-        seat.assign(this);
+    @Override
+    public void endNap() {
+        EventLoop runner = loop;
+        if (runner != null) {
+            runner.idler.endNap();
+        }
     }
 
-    void stopOnCaller() {
-        shift.stop();
-        exit();
+    /** Unparks its thread if that is parked though a frame waits, which a lost wake-up or a stack overflow can cause. */
+    public void wakeIfOverlooked() {
+        EventLoop runner = loop;
+        if (runner != null && runner.isParked()) {
+            Ring ring = shard.rings().first();
+            long cursor = ring.cursor();
+            if (cursor < ring.tail() && Header.isReady(ring.word(cursor))) {
+                LockSupport.unpark(runner.thread());
+            }
+        }
     }
 
-    /** What the worker is doing, given whether its shard has a backlog. */
-    public WorkerMetrics.State state(boolean backlog) {
-        long state = guard.state();
-        if (state < 0) {
+    @Override
+    public boolean isHeldUpByCaller() {
+        EventLoop runner = loop;
+        if (runner == null || runner.thread() != Thread.currentThread()) {
+            return false;
+        }
+        // The supervisor would move it away from another worker's call.
+        Actor caller = Actor.currentWorker();
+        PoolConfig config = context.config();
+        return config.threadless() || !config.supervision().enabled() || caller == null || caller == instance;
+    }
+
+    @Override
+    public boolean isStartWaitingForCaller() {
+        return Actor.currentWorker() instanceof WorkerInstance caller
+                && caller.worker.group == group
+                && caller.generation == 0
+                && !caller.isPrepared();
+    }
+
+    @Override
+    public Actor actor() {
+        return instance;
+    }
+
+    public WorkerMetrics.State state() {
+        EventLoop runner = loop;
+        if (runner == null || instance.isAbandoned()) {
             return WorkerMetrics.State.STOPPED;
         }
-        if (CallGuard.isCall(state) && CallGuard.activity(state) != Activity.IDLE) {
-            return state == CallGuard.flagged(state) ? WorkerMetrics.State.STALLED : WorkerMetrics.State.BUSY;
+        long ticket = runner.monitor().ticket();
+        if (CallState.isCallOf(ticket, index)) {
+            return runner.monitor().isStalled() ? WorkerMetrics.State.STALLED : WorkerMetrics.State.BUSY;
         }
-        if (calls.isThreadless()) {
-            return WorkerMetrics.State.IDLE;
-        }
-        if (LockSupport.getBlocker(thread) == seat.crew.shard()) {
+        if (runner.isParked()) {
             return WorkerMetrics.State.PARKED;
         }
+        boolean backlog = !context.config().threadless() && shard.rings().depthBytes() > 0;
         return backlog ? WorkerMetrics.State.BUSY : WorkerMetrics.State.IDLE;
     }
 
-    public CallControl control() {
-        return control;
+    public WorkerInstance instance() {
+        return instance;
     }
 
-    /** Whether the thread will run no more user code. */
-    public boolean hasEnded() {
-        return ended;
+    public @Nullable EventLoop loop() {
+        return loop;
     }
 
-    /** Completes once the worker is pinned and has its handler. */
-    public CompletableFuture<@Nullable Void> ready() {
-        return ready;
+    WorkerGroup group() {
+        return group;
     }
 
-    public boolean hasExited() {
-        return guard.state() == CallGuard.EXITED;
+    public Shard shard() {
+        return shard;
     }
 
-    /** When the worker {@link #hasExited}. */
-    public long endedAtNanos() {
-        return endedAtNanos;
+    public int index() {
+        return index;
     }
 
-    /** What ended the worker before its time, if anything. */
-    public @Nullable Throwable death() {
-        return death;
-    }
-
-    public Thread thread() {
+    public int thread() {
         return thread;
     }
 
-    public Seat seat() {
-        return seat;
+    public int home() {
+        return home;
     }
 
-    @Override
-    public WorkerPool pool() {
-        return setup.pool().get();
+    /** The thread that it is on, or on its way to. */
+    public int nextThread() {
+        int target = destination;
+        return target == NO_THREAD ? thread : target;
     }
 
-    @Override
-    public int index() {
-        return seat.index();
+    public int cpu() {
+        return cpu;
     }
 
-    @Override
-    public int shard() {
-        return seat.crew.shard().index();
+    public WorkerCounters counters() {
+        return counters;
     }
 
-    @Override
-    public StartReason startReason() {
-        return reason;
+    public long processed() {
+        return instance.dispatcher.processed();
     }
 
-    @Override
-    public boolean isAbandoned() {
-        return guard.state() == CallGuard.REVOKED;
+    /** The frames and tasks that it has finished, well or not. */
+    public long finished() {
+        return processed() + counters.errors();
+    }
+
+    public long busyNanos() {
+        return instance.dispatcher.busyNanos();
+    }
+
+    /** The more often this is called, the more exact it is. */
+    public long nanosSinceProgress() {
+        return counters.progress().observe(finished());
     }
 
     @Override
     public String toString() {
-        return "worker " + index() + " of pool " + setup.poolName();
+        return "worker " + index + " of pool " + context.config().name();
     }
 }

@@ -1,4 +1,4 @@
-/** The workers' side of a shard: the loop, guarded calls, waiting and pinning. */
+/** Workers, the event loop that runs them, and the guard around each call into user code. */
 @NullMarked
 package io.awp.internal.worker;
 

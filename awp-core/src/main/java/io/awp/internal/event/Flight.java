@@ -1,0 +1,48 @@
+package io.awp.internal.event;
+
+import io.awp.ShutdownReport;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/** Sends events to JDK Flight Recorder. Until that has been started, it loads none of their classes and allocates nothing. */
+public final class Flight {
+    /**
+     * A trimmed runtime may lack the module. It is not found by a static initialiser: the first event may come when the
+     * heap is full, and a failed initialiser would make every later wait and shutdown throw.
+     */
+    private static volatile @Nullable Boolean present;
+
+    private Flight() {}
+
+    private static boolean isOn() {
+        Boolean found = present;
+        if (found == null) {
+            found = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+            present = found;
+        }
+        return found && FlightRecorder.isInitialized();
+    }
+
+    static void event(Event event) {
+        if (isOn()) {
+            FlightEvents.incident(event.poolName(), event);
+        }
+    }
+
+    /** Returns what to pass to {@link #endWait}, for a producer that is about to park. */
+    public static @Nullable Object beginWait() {
+        return isOn() ? FlightEvents.beginWait() : null;
+    }
+
+    public static void endWait(@Nullable Object wait, String pool, int shard) {
+        if (wait != null) {
+            FlightEvents.endWait(wait, pool, shard);
+        }
+    }
+
+    public static void shutdown(String pool, ShutdownReport report) {
+        if (isOn()) {
+            FlightEvents.shutdown(pool, report);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+package io.awp.internal.pool;
+
+import io.awp.ErrorHandler;
+import io.awp.HandlerFactory;
+import io.awp.PoolEvent;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.config.CpuAffinity;
+import io.awp.internal.config.CpuClaims;
+import io.awp.internal.config.Layout;
+import io.awp.internal.config.Pinning;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.Log;
+import io.awp.internal.event.RateLimitedLog;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.routing.ShardMap;
+import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.supervision.CallerDriver;
+import io.awp.internal.supervision.Supervisor;
+import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.WorkerGroup;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a builder's settings together, and makes a pool of them. The pool keeps no reference to the builder. */
+final class PoolFactory {
+    private static final AtomicInteger POOLS = new AtomicInteger();
+
+    private final PoolBuilder settings;
+    private final String name;
+
+    PoolFactory(PoolBuilder settings) {
+        this.settings = settings;
+        this.name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
+    }
+
+    Pool start() {
+        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+        WorkerGroup group = assemble(config(false), made);
+        Supervisor supervisor = new Supervisor(group);
+        Pool pool = new Pool(group, supervisor);
+        made.set(pool);
+        supervisor.start();
+        return pool;
+    }
+
+    CallerPool startThreadless() {
+        Checks.require(
+                settings.threadSetting == null,
+                settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
+        Checks.require(
+                settings.workersPerShard == 1,
+                "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
+        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+        WorkerGroup group = assemble(config(true), made);
+        CallerDriver driver = new CallerDriver(group);
+        CallerPool pool = new CallerPool(group, driver);
+        made.set(pool);
+        driver.start();
+        return pool;
+    }
+
+    /** The pool is set before any worker runs. */
+    private WorkerGroup assemble(PoolConfig config, AtomicReference<@Nullable Pool> pool) {
+        Layout layout = config.layout();
+        ShardMap shardMap = new ShardMap(
+                layout.shards(),
+                layout.broadcastWorkers() / layout.workersPerShard(),
+                settings.broadcastFeeds,
+                settings.router);
+        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
+        PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
+        return new WorkerGroup(context, allocateShards(config));
+    }
+
+    private PoolConfig config(boolean threadless) {
+        HandlerFactory handlers = settings.handlers;
+        if (handlers == null) {
+            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
+        }
+        return new PoolConfig(
+                name,
+                threadless,
+                layout(threadless),
+                new PoolConfig.Rings(
+                        settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
+                new PoolConfig.Callbacks(
+                        handlers,
+                        settings.agents,
+                        errorHandler(threadless),
+                        settings.errorPolicy,
+                        Objects.requireNonNullElse(settings.listener, PoolFactory::log),
+                        nanosOrNever(settings.handlerBudget),
+                        nanosOrNever(settings.tickInterval)),
+                new PoolConfig.Threading(settings.waiting, pinning(), settings.threadFactory, settings.balancing),
+                supervision(),
+                Threads.nanos(settings.shutdownTimeout));
+    }
+
+    private static long nanosOrNever(@Nullable Duration duration) {
+        return duration == null ? PoolConfig.NEVER : Threads.nanos(duration);
+    }
+
+    private Layout layout(boolean threadless) {
+        int workers = settings.workers;
+        int perShard = settings.workersPerShard;
+        int broadcast = settings.broadcastWorkers;
+        int threads = settings.threads == 0 ? workers : settings.threads;
+        Checks.require(
+                perShard == 1 || settings.ringMode.isMultiConsumer(),
+                "workersPerShard is " + perShard + ", but ringMode " + settings.ringMode
+                        + " allows 1; use SPMC or MPMC");
+        Checks.require(
+                workers % perShard == 0,
+                "workers is " + workers + ", but must be a multiple of workersPerShard, " + perShard);
+        Checks.require(
+                broadcast < workers,
+                "broadcastFeeds takes " + broadcast + " of " + workers
+                        + " workers, but must leave at least 1; raise workers");
+        Checks.require(
+                broadcast % perShard == 0,
+                "broadcastFeeds takes " + broadcast + " workers, but must take a multiple of workersPerShard, "
+                        + perShard);
+        Checks.require(threads <= workers, "threads is " + threads + ", but must be from 1 to workers, " + workers);
+        Checks.require(
+                settings.threads == 0 || perShard == 1,
+                "threads is set, but workersPerShard is " + perShard
+                        + ", and workers that share a shard each need a thread of their own");
+        Checks.require(
+                threads > 1 || broadcast == 0,
+                "threads is 1, but broadcastFeeds needs a thread that carries no other traffic; raise threads to 2");
+        return new Layout(workers, perShard, threadless ? 1 : threads, broadcast);
+    }
+
+    private PoolConfig.Supervision supervision() {
+        long threshold = Threads.nanos(settings.stallThreshold);
+        Duration chosen = settings.supervisorInterval;
+        long interval =
+                chosen != null ? Threads.nanos(chosen) : Math.min(threshold / 10, TimeUnit.MILLISECONDS.toNanos(100));
+        Checks.require(
+                interval <= threshold / 2,
+                "supervisorInterval is " + chosen + ", but must be at most half the stallThreshold of "
+                        + settings.stallThreshold);
+        return new PoolConfig.Supervision(
+                settings.supervised,
+                interval,
+                threshold,
+                Threads.nanos(Objects.requireNonNullElse(settings.stallGrace, settings.stallThreshold)),
+                settings.stallPolicy,
+                settings.maxRestarts,
+                Threads.nanos(settings.restartWindow),
+                settings.maxAbandonedThreads);
+    }
+
+    /** The default listener. A callback's throw has been logged where it happened. */
+    private static void log(PoolEvent event) {
+        if (event.kind() != PoolEvent.Kind.CALLBACK_ERROR) {
+            boolean routine =
+                    event.kind() == PoolEvent.Kind.MOVE && event.call().isEmpty();
+            Log.write(
+                    routine ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
+                    event.toString(),
+                    event.call().isPresent() ? null : event.cause().orElse(null));
+        }
+    }
+
+    private ErrorHandler errorHandler(boolean threadless) {
+        if (settings.errorHandler != null) {
+            return settings.errorHandler;
+        }
+        if (threadless) {
+            return (frame, rethrown) -> {};
+        }
+        RateLimitedLog log = new RateLimitedLog(name);
+        return (frame, error) -> log.warn(() -> "the handler failed on " + frame, error);
+    }
+
+    private Pinning pinning() {
+        if (!settings.pinAutomatically) {
+            return new Pinning(settings.cpus, false, settings.pinBestEffort, null);
+        }
+        try {
+            return new Pinning(CpuClaims.freeFirst(CpuAffinity.allowedCpus()), true, settings.pinBestEffort, null);
+        } catch (IllegalStateException e) {
+            if (!settings.pinBestEffort) {
+                throw e;
+            }
+            return new Pinning(List.of(), true, true, e);
+        }
+    }
+
+    private static List<Shard> allocateShards(PoolConfig config) {
+        int shards = config.layout().shards();
+        int capacity = config.rings().capacity();
+        ClaimRegistry claims = new ClaimRegistry();
+        try {
+            return IntStream.range(0, shards)
+                    .mapToObj(i -> new Shard(config.name(), i, config.rings(), claims))
+                    .toList();
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException(
+                    "pool " + config.name() + " needs " + (long) shards * RingMemory.footprint(capacity)
+                            + " bytes of direct memory for " + shards + " rings of " + capacity
+                            + " bytes; lower ringBytes or workers, or raise -XX:MaxDirectMemorySize",
+                    e.getCause());
+        }
+    }
+}

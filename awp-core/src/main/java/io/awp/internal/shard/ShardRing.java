@@ -1,0 +1,110 @@
+package io.awp.internal.shard;
+
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One ring of a {@link RingChain}, and its place there. Except where noted, it changes under the chain's lock. */
+public final class ShardRing extends Ring {
+    static final long NO_END = Long.MAX_VALUE;
+
+    /** On a single-producer shard, who may reserve here without asking. */
+    volatile Actor writer = Actor.NOBODY;
+
+    /** Cleared once the ring is spent, so that a thread stuck in it does not retain every later ring. */
+    volatile @Nullable ShardRing next;
+
+    /** Producers have gone on to a later ring, and all that they reserved here is visible. */
+    volatile boolean sealed;
+
+    /** The workers have gone on to a later ring. */
+    volatile boolean spent;
+
+    /** Where the workers left the ring, or the books were closed. Nothing from here on is accepted. */
+    volatile long end = NO_END;
+
+    /** The starts and ends of stretches that were passed over unfinished. A commit there comes too late. */
+    volatile long[] voided = {};
+
+    /** The position of an open claim that the workers may step over, or -1; and its span. */
+    volatile long forfeitedAt = -1;
+
+    int forfeitedSpan;
+
+    /** Once the books are closed, where the {@link Backlog} has counted up to. */
+    long counted = NO_END;
+
+    /** The number of the shard's frames in earlier rings; set before any worker arrives. */
+    long firstSequence;
+
+    /**
+     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and shape, then the
+     * rest of the list. Arrays can be made without calling a method. It is guarded by this ring's monitor.
+     */
+    volatile @Nullable Object @Nullable [] torn;
+
+    ShardRing(PoolConfig.Rings config, ByteBuffer memory, long start) {
+        super(config.mode(), memory, config.capacity(), start, config.timing());
+    }
+
+    public long firstSequence() {
+        return firstSequence;
+    }
+
+    /** Whether the workers have stopped reading here. */
+    public boolean hasEnded() {
+        return end != NO_END;
+    }
+
+    /** The end of the records that are, or may yet be, accepted. */
+    long limit() {
+        return Math.min(end, tail());
+    }
+
+    void seal() {
+        if (isMultiProducer()) {
+            sealTail();
+        }
+        sealed = true;
+    }
+
+    /** Returns the end of the voided stretch that holds a position, or the position itself. */
+    long skipVoided(long position) {
+        long[] stretches = voided;
+        for (int i = 0; i < stretches.length; i += 2) {
+            if (position >= stretches[i] && position < stretches[i + 1]) {
+                return stretches[i + 1];
+            }
+        }
+        return position;
+    }
+
+    boolean isVoided(long position) {
+        return skipVoided(position) != position;
+    }
+
+    /** Returns the voided stretches with one more, and changes nothing. */
+    long[] voidedWith(long from, long to) {
+        long[] more = Arrays.copyOf(voided, voided.length + 2);
+        more[more.length - 2] = from;
+        more[more.length - 1] = to;
+        return more;
+    }
+
+    /** Aborts the torn records, and returns how many there were. */
+    synchronized int abortTornRecords() {
+        int count = 0;
+        for (@Nullable Object[] list = torn; list != null; list = torn) {
+            long[] record = (long[]) Objects.requireNonNull(list[0]);
+            publish(record[0], Header.word((int) record[1], Header.ABORTED, 0));
+            torn = (@Nullable Object[]) list[1];
+            count++;
+        }
+        return count;
+    }
+}

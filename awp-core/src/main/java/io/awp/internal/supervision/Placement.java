@@ -1,0 +1,124 @@
+package io.awp.internal.supervision;
+
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.worker.CallMonitor;
+import io.awp.internal.worker.CallState;
+import io.awp.internal.worker.EventLoop;
+import io.awp.internal.worker.ThreadSlot;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerThread;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves workers for reasons other than load: away from a call that holds their thread, and back home once that thread has
+ * been free for a while. It also starts the threads that moves are waiting for. Only the supervisor's thread uses it.
+ */
+final class Placement {
+    /** So many intervals with no long call bring a thread's rescued workers back. */
+    private static final int CALM_INTERVALS = 50;
+
+    private final WorkerGroup group;
+    private final Remedies remedies;
+    private final PoolConfig config;
+
+    /** For each slot: the loop that was last seen in a long call, that call, and when. */
+    private final @Nullable EventLoop[] heldLoop;
+
+    private final long[] heldTicket;
+    private final long[] heldAt;
+
+    Placement(WorkerGroup group, Remedies remedies) {
+        this.group = group;
+        this.remedies = remedies;
+        this.config = group.context().config();
+        this.heldLoop = new EventLoop[group.slots().size()];
+        this.heldTicket = new long[heldLoop.length];
+        this.heldAt = new long[heldLoop.length];
+    }
+
+    void markHeld(EventLoop loop) {
+        int slot = loop.slot();
+        if (group.slots().get(slot).loop() == loop) {
+            heldLoop[slot] = loop;
+            heldTicket[slot] = loop.monitor().ticket();
+            heldAt[slot] = System.nanoTime();
+        }
+    }
+
+    /** Whether a slot's thread is still in a call that has lasted for a good part of an interval. */
+    boolean isHeld(int slot) {
+        EventLoop loop = heldLoop[slot];
+        if (loop == null) {
+            return false;
+        }
+        long ticket = loop.monitor().ticket();
+        if (group.slots().get(slot).loop() == loop && ticket == heldTicket[slot] && ticket != CallState.NONE) {
+            return true;
+        }
+        heldLoop[slot] = null;
+        return false;
+    }
+
+    /** Spreads a call's neighbours over the other free threads, or else gives them a new thread in the old one's slot. */
+    void rescue(WorkerThread held, CallMonitor.InterceptedCall call) {
+        if (remedies.isBusyWith(held)) {
+            return;
+        }
+        int own = held.loop().slot();
+        int[] free = group.slots().stream()
+                .filter(slot -> slot.index() != own && slot.loop() != null && !isHeld(slot.index()))
+                .filter(slot -> config.layout().carrySameTraffic(own, slot.index()))
+                .sorted(Comparator.comparingDouble(ThreadSlot::busyShare))
+                .mapToInt(ThreadSlot::index)
+                .toArray();
+        Worker culprit = group.workerOf(held.loop(), call.ticket());
+        if (free.length > 0) {
+            int[] turn = {0};
+            call.whileRunning(() -> group.rescue(held.loop(), call, worker -> free[turn[0]++ % free.length], null));
+        } else if (culprit != null) {
+            remedies.start(held, culprit.shard(), () -> {
+                WorkerThread spare = group.launch(own);
+                try {
+                    call.whileRunning(() -> group.rescue(held.loop(), call, worker -> own, spare));
+                } finally {
+                    group.settle(spare);
+                }
+            });
+        }
+    }
+
+    void check() {
+        long now = System.nanoTime();
+        List<Worker> workers = group.workers();
+        for (int i = 0; i < workers.size(); i++) {
+            Worker worker = workers.get(i);
+            int home = worker.home();
+            if (group.awaitsThread(worker)) {
+                startThreadFor(worker);
+            } else if (worker.nextThread() != home
+                    && worker.loop() != null
+                    && (now - heldAt[home]) / CALM_INTERVALS
+                            > config.supervision().interval()) {
+                group.returnHome(worker);
+            }
+        }
+    }
+
+    private void startThreadFor(Worker worker) {
+        ThreadSlot slot = group.slots().get(worker.nextThread());
+        if (!remedies.isBusyWith(slot)) {
+            remedies.start(slot, worker.shard(), () -> {
+                WorkerThread spare = null;
+                try {
+                    spare = group.launch(slot.index());
+                } finally {
+                    group.fillSlot(slot.index(), spare);
+                    group.settle(spare);
+                }
+            });
+        }
+    }
+}

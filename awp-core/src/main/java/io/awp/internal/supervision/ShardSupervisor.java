@@ -1,0 +1,204 @@
+package io.awp.internal.supervision;
+
+import io.awp.Key;
+import io.awp.OutcomeUnknownException;
+import io.awp.PoolEvent;
+import io.awp.WorkerContext;
+import io.awp.internal.concurrent.Text;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.CallSnapshot;
+import io.awp.internal.event.Event;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.CallMonitor;
+import io.awp.internal.worker.EventLoop;
+import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerInstance;
+import io.awp.internal.worker.WorkerThread;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks after one shard: it replaces the workers that die or stall, and makes up for lost signals.
+ *
+ * <p>In a restart, all that can fail comes first: the budget, a ring, and a thread, which starts and waits to be let in.
+ * The worker then changes hands in one step, unless the shard has halted or the call has returned. So a failed attempt
+ * leaves the old instance in place, and a halted shard's workers never change under the shutdown report.
+ */
+final class ShardSupervisor {
+    private final WorkerGroup group;
+    private final PoolContext context;
+    private final PoolConfig.Supervision rules;
+    private final Shard shard;
+    private final List<Worker> workers;
+    private final Remedies remedies;
+    private final RestartBudget budget;
+    private final ClaimWatch claimWatch;
+
+    ShardSupervisor(WorkerGroup group, Barriers crew, Remedies remedies) {
+        this.group = group;
+        this.context = group.context();
+        this.rules = context.config().supervision();
+        this.shard = crew.shard();
+        this.workers = crew.workers();
+        this.remedies = remedies;
+        this.budget = new RestartBudget(rules.maxRestarts(), rules.restartWindow());
+        this.claimWatch = new ClaimWatch(context, shard, remedies);
+    }
+
+    void check(long elapsedNanos) {
+        claimWatch.abortTornRecords();
+        shard.signalRoom();
+        for (int i = 0; i < workers.size(); i++) {
+            Worker worker = workers.get(i);
+            worker.nanosSinceProgress();
+            worker.wakeIfOverlooked();
+            WorkerInstance instance = worker.instance();
+            Throwable death = instance.hasEnded() ? instance.death() : null;
+            if (death != null && mayStartRemedy()) {
+                startRemedy(() -> replaceDead(instance, death));
+            }
+        }
+        if (rules.enabled()) {
+            claimWatch.check(elapsedNanos);
+        }
+    }
+
+    /** Gives up on a call that has outlasted its grace. */
+    void replaceStalled(Worker worker, WorkerThread thread, long ticket, long lasted) {
+        if (mayStartRemedy()) {
+            startRemedy(() -> abandon(worker, thread, ticket, lasted));
+        }
+    }
+
+    private boolean mayStartRemedy() {
+        return !shard.flags().has(ShardFlags.HALTED) && !remedies.isBusyWith(this);
+    }
+
+    private void startRemedy(Runnable step) {
+        try {
+            remedies.start(this, shard, step);
+        } catch (Remedies.NoThreadException e) {
+            fail("a thread could not be started for a restart", Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    private void replaceDead(WorkerInstance dead, Throwable death) {
+        Worker worker = dead.worker();
+        if (worker.instance() != dead || !mayRestart(worker, death)) {
+            return;
+        }
+        WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_ERROR);
+        Event event = worker.event(PoolEvent.Kind.RESTART).causedBy(death);
+        withThread(worker.thread(), null, spare -> shard.unlessHalted(() -> group.restart(next, event, spare)));
+    }
+
+    private void abandon(Worker worker, WorkerThread thread, long ticket, long lasted) {
+        CallMonitor.InterceptedCall call = thread.loop().monitor().intercept(ticket);
+        AtomicReference<@Nullable Key> key = new AtomicReference<>();
+        AtomicReference<@Nullable Ring> heldRing = new AtomicReference<>();
+        if (call == null
+                || !call.whileRunning(() -> {
+                    key.set(worker.heldKey());
+                    heldRing.set(worker.heldRing());
+                    return worker.loop() == thread.loop();
+                })) {
+            return;
+        }
+        CallSnapshot snapshot = call.snapshot(key.get());
+        OutcomeUnknownException unknown = new OutcomeUnknownException(
+                snapshot.summary() + " has not returned after " + TimeUnit.NANOSECONDS.toMillis(lasted) + " ms");
+        unknown.setStackTrace(snapshot.stack().toArray(StackTraceElement[]::new));
+        if (!mayRestart(worker, unknown)) {
+            return;
+        }
+        if (abandonedThreads() >= rules.maxAbandoned()) {
+            fail(
+                    "a worker stalled while " + rules.maxAbandoned()
+                            + " abandoned threads still ran (maxAbandonedThreads)",
+                    unknown);
+            return;
+        }
+        Ring ring = heldRing.get();
+        ByteBuffer memory;
+        try {
+            memory = ring == null ? null : shard.allocateInPlaceOf(ring);
+        } catch (RuntimeException e) {
+            fail("a ring could not be made for a restart", e);
+            return;
+        }
+        WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_STALL);
+        Event event = worker.event(PoolEvent.Kind.RESTART)
+                .lasting(lasted)
+                .blaming(snapshot)
+                .causedBy(unknown);
+        withThread(
+                thread.loop().slot(),
+                thread.loop(),
+                spare -> call.whileRunning(() -> shard.unlessHalted(() -> {
+                    // First, as it may fail; a fresh ring does no harm if the call keeps its worker after all.
+                    if (ring != null) {
+                        shard.replaceRing(ring, memory);
+                    }
+                    return group.abandon(thread, call, next, event, spare);
+                })));
+    }
+
+    /** Runs a restart with a spare thread, if the slot needs one. */
+    private void withThread(int slot, @Nullable EventLoop avoid, Predicate<@Nullable WorkerThread> restart) {
+        WorkerThread spare;
+        try {
+            spare = group.needsThread(slot, avoid) ? group.launch(slot) : null;
+        } catch (RuntimeException | Error e) {
+            fail("a thread could not be started for a restart", e);
+            return;
+        }
+        try {
+            if (restart.test(spare)) {
+                budget.spend();
+            }
+        } finally {
+            group.settle(spare);
+        }
+    }
+
+    private long abandonedThreads() {
+        return Arrays.stream(group.threads())
+                .filter(thread -> thread.thread().isAlive())
+                .map(WorkerThread::abandonedWorker)
+                .filter(worker -> worker != null && worker.shard() == shard)
+                .count();
+    }
+
+    private boolean mayRestart(Worker worker, Throwable cause) {
+        if (!rules.enabled()) {
+            fail(worker + " died, and supervision is off", cause);
+            return false;
+        }
+        if (budget.isSpent()) {
+            fail(
+                    "the restartBudget of " + rules.maxRestarts() + " in " + Duration.ofNanos(rules.restartWindow())
+                            + " is spent",
+                    cause);
+            return false;
+        }
+        return true;
+    }
+
+    private void fail(String why, Throwable cause) {
+        if (!shard.flags().has(ShardFlags.HALTED)) {
+            context.fail(shard, new IllegalStateException(why + ": " + Text.of(cause), cause));
+        }
+    }
+}

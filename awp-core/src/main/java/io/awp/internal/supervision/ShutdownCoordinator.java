@@ -1,0 +1,266 @@
+package io.awp.internal.supervision;
+
+import io.awp.ShutdownReport;
+import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.event.Courier;
+import io.awp.internal.event.Flight;
+import io.awp.internal.shard.RingChain;
+import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.worker.Activity;
+import io.awp.internal.worker.CallMonitor;
+import io.awp.internal.worker.CallState;
+import io.awp.internal.worker.EventLoop;
+import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerInstance;
+import io.awp.internal.worker.WorkerThread;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pool's shutdown: close, drain, halt at the deadline, report. The {@link Supervisor}'s thread drives it, so that it
+ * needs no caller to wait. Callers that do wait drive it too once the deadline has passed, so that it is kept whatever that
+ * thread is doing. In a threadless pool the caller does the draining as well.
+ *
+ * <p>Every step can be repeated, and keeps what it has learnt, so a throw from one costs only another try.
+ */
+public final class ShutdownCoordinator {
+    /** Lets workers that are healthy but busy at the deadline finish their call and run their stop hook. */
+    static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final WorkerGroup group;
+    private final PoolContext context;
+    private final BooleanSupplier remediesIdle;
+    private final CountDownLatch reported = new CountDownLatch(1);
+
+    /** Threads that wait for the report, and so must not be waited for. */
+    private final Set<Thread> waiting = ConcurrentHashMap.newKeySet();
+
+    private final Object closeLock = new Object();
+    private final Object reportLock = new Object();
+
+    // Written once, before begun.
+    private long beganNanos;
+    private long deadlineNanos;
+
+    private volatile boolean begun;
+    private volatile boolean closed;
+    private volatile boolean halted;
+    private volatile boolean producersSettled;
+    private volatile @Nullable ShutdownReport report;
+
+    ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
+        this.group = group;
+        this.context = group.context();
+        this.remediesIdle = remediesIdle;
+    }
+
+    /** Closes admission, or turns a drain into a halt. Returns whether this call closed it; the first deadline governs. */
+    public boolean begin(long timeoutNanos, boolean drain) {
+        Stacks.requireHeadroom();
+        try {
+            synchronized (closeLock) {
+                boolean first = !closed;
+                if (!begun) {
+                    beganNanos = System.nanoTime();
+                    deadlineNanos = beganNanos + timeoutNanos;
+                    begun = true;
+                }
+                if (!drain) {
+                    halt();
+                }
+                close();
+                return first;
+            }
+        } finally {
+            context.notifier().wakeSupervisor();
+        }
+    }
+
+    /** The closing side of the handshake in {@link RingChain}. */
+    private void close() {
+        synchronized (closeLock) {
+            if (closed) {
+                return;
+            }
+            group.shards().forEach(shard -> shard.shard().close());
+            group.shards().stream()
+                    .map(shard -> shard.shard().singleProducer().thread())
+                    .distinct()
+                    .filter(thread -> thread != Thread.currentThread() && thread.isAlive())
+                    .forEach(Safepoints::await);
+            group.shards().forEach(shard -> shard.shard().beginDrain());
+            group.close();
+            closed = true;
+        }
+    }
+
+    void halt() {
+        if (!halted) {
+            group.shards().forEach(shard -> shard.shard().halt());
+            halted = true;
+        }
+    }
+
+    boolean hasBegun() {
+        return begun;
+    }
+
+    boolean isOver() {
+        return report != null;
+    }
+
+    long deadlineNanos() {
+        return deadlineNanos;
+    }
+
+    /** Halts the shards once the deadline has passed. Returns whether the shutdown has begun. */
+    boolean keepDeadline() {
+        if (!begun) {
+            return false;
+        }
+        if (!closed) {
+            close();
+        }
+        if (System.nanoTime() - deadlineNanos >= 0) {
+            halt();
+        }
+        return true;
+    }
+
+    /** Takes whatever step is due. It does not wait for the drain. */
+    void advance() {
+        if (keepDeadline() && (System.nanoTime() - deadlineNanos >= SETTLE_NANOS || isAtRest())) {
+            finish();
+        }
+    }
+
+    boolean isAwaitedBy(Thread thread) {
+        return waiting.contains(thread);
+    }
+
+    /** The workers come first: once none will run again, no new thread is let in. */
+    private boolean isAtRest() {
+        if (!group.workers().stream().allMatch(this::isAtRest)
+                || !remediesIdle.getAsBoolean()
+                || !Arrays.stream(group.threads())
+                        .allMatch(own -> own.hasEnded() || !own.thread().isAlive() || isAwaitedBy(own.thread()))) {
+            return false;
+        }
+        context.notifier().startCallbacksIfNeeded();
+        context.notifier().couriers().forEach(Courier::close);
+        return context.notifier().couriers().stream()
+                .allMatch(courier -> courier.isDone() || isAwaitedBy(courier.thread()));
+    }
+
+    private boolean isAtRest(Worker worker) {
+        WorkerInstance instance = worker.instance();
+        if (instance.hasEnded()) {
+            return instance.death() == null || worker.shard().flags().has(ShardFlags.HALTED);
+        }
+        EventLoop loop = worker.loop();
+        // The neighbours of a call that waits for the report are rescued, if the supervisor has started.
+        return loop != null && isAwaitedBy(loop.thread()) && (group.memberCount(loop) == 1 || !group.hasStarted());
+    }
+
+    /** Stops whatever still runs from touching the pool, and makes the report. */
+    ShutdownReport finish() {
+        synchronized (reportLock) {
+            ShutdownReport made = report;
+            if (made == null) {
+                halt();
+                close();
+                group.freeze();
+                for (WorkerThread thread : group.threads()) {
+                    freeze(thread);
+                }
+                context.notifier().couriers().forEach(Courier::close);
+                joinEndingThreads();
+                made = FinalReport.of(group, beganNanos, this::settleProducers);
+                report = made;
+                reported.countDown();
+                Flight.shutdown(context.config().name(), made);
+            }
+            return made;
+        }
+    }
+
+    /**
+     * Makes sure that a thread never touches its workers again. All shards have halted, so it is soon out of library code,
+     * and one that was parked has been woken. A virtual thread may never get a carrier, and is not waited for.
+     */
+    private void freeze(WorkerThread thread) {
+        EventLoop loop = thread.loop();
+        while (!loop.isClosed()) {
+            long ticket = loop.monitor().ticket();
+            boolean held = ticket != CallState.NONE
+                    && (CallState.activity(ticket) != Activity.PARK || Threads.isVirtual(thread.thread()));
+            CallMonitor.InterceptedCall call = held ? loop.monitor().intercept(ticket) : null;
+            if (call == null) {
+                LockSupport.unpark(thread.thread());
+                Thread.yield();
+            } else {
+                call.whileRunning(() -> {
+                    group.leaveRunning(thread, call);
+                    return true;
+                });
+            }
+        }
+    }
+
+    private void joinEndingThreads() {
+        long until = deadlineNanos + 2 * SETTLE_NANOS;
+        for (WorkerThread own : group.threads()) {
+            if (own.hasEnded() || own.abandonedWorker() == null) {
+                Threads.join(own.thread(), until);
+            }
+        }
+        for (Courier<?> courier : context.notifier().couriers()) {
+            if (courier.runningCall().isEmpty()) {
+                Threads.join(courier.thread(), until);
+            }
+        }
+    }
+
+    private void settleProducers() {
+        if (!producersSettled) {
+            Safepoints.awaitAll();
+            producersSettled = true;
+        }
+    }
+
+    /** Waits for the report, and for the thread that drives the shutdown to end. */
+    ShutdownReport await(Thread driver) {
+        waiting.add(Thread.currentThread());
+        try {
+            // A factory or a start hook may get here before the driver has started, and it may never start.
+            while (!isOver() && driver.getState() == Thread.State.NEW) {
+                advanceAt(System.nanoTime() + POLL_NANOS);
+            }
+            for (long until = deadlineNanos; !isOver(); until += SETTLE_NANOS) {
+                advanceAt(until);
+            }
+            Threads.join(driver, deadlineNanos + 2 * SETTLE_NANOS);
+            return Objects.requireNonNull(report);
+        } finally {
+            waiting.remove(Thread.currentThread());
+        }
+    }
+
+    private void advanceAt(long nanos) {
+        Threads.await(this::isOver, left -> reported.await(left, TimeUnit.NANOSECONDS), nanos);
+        advance();
+    }
+}

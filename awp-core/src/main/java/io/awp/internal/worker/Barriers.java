@@ -1,0 +1,166 @@
+package io.awp.internal.worker;
+
+import io.awp.Key;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Positions that each of a shard's workers must pass between frames: for a key's retirement, and for those who wait until
+ * all is handled. They take no ring space, so adding one never blocks.
+ *
+ * <p>Whoever adds one sets {@link ShardFlags#BARRIERS} and then checks that the shard is open; a worker finds the shard
+ * drained and then checks that flag. So no worker stops short of a barrier.
+ */
+public final class Barriers {
+    /** One barrier, in a list that all the shard's workers walk. It is made before anything changes. */
+    static final class Barrier {
+        /** A key whose retirement hook each worker calls as it passes. */
+        final @Nullable Key retired;
+
+        /** Library code, run by the last worker to pass. */
+        private final Runnable then;
+
+        private long position;
+        private int waitingFor;
+        private @Nullable Barrier next;
+
+        private Barrier(@Nullable Key retired, Runnable then) {
+            this.retired = retired;
+            this.then = then;
+        }
+    }
+
+    private final Shard shard;
+    private final KeyTable keys;
+    private final List<Worker> workers = new ArrayList<>();
+    private final Object lock = new Object();
+
+    // Guarded by the lock.
+    private @Nullable Barrier last;
+    private int open;
+    private @Nullable CountDownLatch lastMark;
+    private long lastMarkAt;
+
+    Barriers(Shard shard, KeyTable keys) {
+        this.shard = shard;
+        this.keys = keys;
+    }
+
+    /** The shard's workers. Only the group adds to it, before any runs. */
+    public List<Worker> workers() {
+        return workers;
+    }
+
+    public Shard shard() {
+        return shard;
+    }
+
+    /** Retires a key behind its frames. Returns false if it was retired already. */
+    public boolean retire(InternedKey key) {
+        Barrier hooks = new Barrier(key, () -> keys.free(key));
+        // One worker may pass the horizon while another still handles a frame of the key.
+        Barrier first = workers.size() == 1 ? hooks : new Barrier(null, () -> add(hooks, hooks.position));
+        return keys.retire(key, flagKey -> {
+            synchronized (lock) {
+                shard.flags().set(ShardFlags.BARRIERS);
+                try {
+                    shard.requireOpen();
+                    flagKey.run();
+                    // The next mark must come behind this barrier.
+                    lastMark = null;
+                    hooks.position = shard.rings().horizon();
+                    add(first, hooks.position);
+                } finally {
+                    announce();
+                }
+            }
+        });
+    }
+
+    /** Returns a latch that opens once all that is reserved now has been handled, or null if the shard has stopped. */
+    public @Nullable CountDownLatch mark() {
+        CountDownLatch passed = new CountDownLatch(1);
+        Barrier barrier = new Barrier(null, passed::countDown);
+        synchronized (lock) {
+            shard.flags().set(ShardFlags.BARRIERS);
+            try {
+                if (shard.flags().has(ShardFlags.CLOSED | ShardFlags.HALTED)) {
+                    return null;
+                }
+                long horizon = shard.rings().horizon();
+                // Callers that keep timing out on a stuck shard must not pile barriers up.
+                if (lastMark == null || lastMarkAt != horizon) {
+                    lastMark = passed;
+                    lastMarkAt = horizon;
+                    add(barrier, horizon);
+                }
+                return lastMark;
+            } finally {
+                announce();
+            }
+        }
+    }
+
+    private void add(Barrier barrier, long position) {
+        barrier.position = position;
+        barrier.waitingFor = workers.size();
+        if (last != null) {
+            last.next = barrier;
+        }
+        last = barrier;
+        open++;
+        for (int i = 0; i < workers.size(); i++) {
+            if (workers.get(i).nextBarrier == null) {
+                workers.get(i).nextBarrier = barrier;
+            }
+        }
+    }
+
+    private void announce() {
+        if (open == 0) {
+            last = null;
+            shard.flags().clear(ShardFlags.BARRIERS);
+        }
+        shard.flags().announce();
+        shard.wakeWorkers();
+    }
+
+    /** The position of a worker's next barrier. */
+    long nextPosition(Worker worker) {
+        Barrier next = worker.nextBarrier;
+        return next == null ? Long.MAX_VALUE : next.position;
+    }
+
+    /** Takes a worker's next barrier, and returns the key whose hook it must call, if any. */
+    @Nullable
+    Key beginPassing(Worker worker) {
+        synchronized (lock) {
+            Barrier barrier = Objects.requireNonNull(worker.nextBarrier);
+            worker.nextBarrier = barrier.next;
+            worker.passing = barrier;
+            return barrier.retired;
+        }
+    }
+
+    /** Counts a worker as past the barrier that it has taken, if any. */
+    void finishPassing(Worker worker) {
+        Barrier barrier = worker.passing;
+        if (barrier != null) {
+            synchronized (lock) {
+                worker.passing = null;
+                if (--barrier.waitingFor == 0) {
+                    barrier.then.run();
+                    open--;
+                    announce();
+                }
+            }
+        }
+    }
+}

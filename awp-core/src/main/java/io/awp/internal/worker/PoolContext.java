@@ -1,0 +1,40 @@
+package io.awp.internal.worker;
+
+import io.awp.PoolEvent;
+import io.awp.WorkerPool;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.Event;
+import io.awp.internal.event.Notifier;
+import io.awp.internal.event.RateLimitedLog;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.shard.Shard;
+import java.util.function.Supplier;
+
+/** What all workers of a pool share. */
+public record PoolContext(
+        PoolConfig config, KeyTable keys, Notifier notifier, RateLimitedLog log, Supplier<WorkerPool> pool) {
+
+    public PoolContext(PoolConfig config, KeyTable keys, Supplier<WorkerPool> pool) {
+        this(
+                config,
+                keys,
+                new Notifier(config.name(), config.callbacks().listener()),
+                new RateLimitedLog(config.name()),
+                pool);
+    }
+
+    /** Fails a shard, and tells the listener unless it had failed already. */
+    public void fail(Shard shard, Throwable cause) {
+        if (shard.fail(cause)) {
+            try {
+                notifier.post(event(PoolEvent.Kind.SHARD_FAILURE, shard).causedBy(cause));
+            } catch (OutOfMemoryError e) {
+                notifier.countDropped();
+            }
+        }
+    }
+
+    public Event event(PoolEvent.Kind kind, Shard shard) {
+        return Event.of(kind, config.name(), shard.index());
+    }
+}

@@ -1,0 +1,492 @@
+package io.awp.internal.worker;
+
+import io.awp.AgentFactory;
+import io.awp.ErrorPolicy;
+import io.awp.Frame;
+import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.WorkerContext;
+import io.awp.WorkerPool;
+import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Threads;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.ring.Header;
+import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.shard.ShardRing;
+import io.awp.internal.shard.UnprocessedRecord;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.agrona.concurrent.Agent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One start of a {@link Worker}: its handler and agent, from their factories to their stop hooks, each called exactly once.
+ * It takes turns on an {@link EventLoop}, and can move to another between them.
+ */
+public final class WorkerInstance extends Actor implements WorkerContext {
+    static final int MAX_BATCH = 256;
+
+    /** A turn ends once it has lasted this long, if anything else waits for the thread. */
+    private static final long TURN_NANOS = 50_000;
+
+    /** The most records between two looks at the clock in such a turn. */
+    private static final int MAX_CHUNK = 64;
+
+    private enum Phase {
+        NEW,
+        PREPARED,
+        RUNNING,
+        STOPPED
+    }
+
+    final Worker worker;
+    final int generation;
+    final FrameDispatcher dispatcher;
+    private final StartReason reason;
+    private final PoolConfig config;
+    private final ShardFlags flags;
+
+    /** Completes once it is pinned and has its handler. */
+    private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
+
+    /** The state of the thread that runs it; null on its way to another, and at the end. */
+    private volatile @Nullable CallState calls;
+
+    private volatile Thread lastThread = Actor.NOBODY.thread();
+    private volatile Phase phase = Phase.NEW;
+    private volatile boolean abandoned;
+    private volatile @Nullable Throwable death;
+    private volatile long stoppedAtNanos;
+
+    /** The handler that has had its start hook and not yet its stop hook. */
+    private @Nullable FrameHandler started;
+
+    private @Nullable DutyCycle duties;
+    private int chunk = 1;
+
+    @SuppressWarnings("NullAway") // The dispatcher only keeps the reference.
+    WorkerInstance(Worker worker, StartReason reason, int generation) {
+        this.worker = worker;
+        this.reason = reason;
+        this.generation = generation;
+        this.config = worker.context.config();
+        this.flags = worker.shard().flags();
+        this.dispatcher = new FrameDispatcher(this, worker);
+    }
+
+    /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
+    int takeTurn(EventLoop loop) {
+        try {
+            if (phase == Phase.RUNNING) {
+                return serve(loop);
+            }
+            advanceStart(loop);
+        } catch (Dismissed e) {
+            throw e;
+        } catch (Throwable t) {
+            if (config.threadless()) {
+                throw t;
+            }
+            die(loop, t);
+        }
+        return 1;
+    }
+
+    private int serve(EventLoop loop) {
+        int work = dispatchBatch(loop);
+        if (work > 0) {
+            dispatcher.releaseRoom();
+        }
+        dispatcher.endBatch(loop.calls);
+        if (dispatcher.alwaysDue || flags.has(ShardFlags.ATTENTION)) {
+            work += attend(loop);
+        }
+        return work;
+    }
+
+    /** A turn that others wait for goes in chunks, which grow while they are quick, so that it seldom reads the clock. */
+    private int dispatchBatch(EventLoop loop) {
+        int most = loop.batchLimit();
+        if (duties == null && !loop.isShared()) {
+            return dispatcher.dispatch(loop, most);
+        }
+        long began = loop.now();
+        int records = 0;
+        while (records < most) {
+            int wanted = Math.min(chunk, most - records);
+            int taken = dispatcher.dispatch(loop, wanted);
+            records += taken;
+            if (taken < wanted) {
+                chunk = Math.max(1, Math.min(chunk, 2 * records));
+                break;
+            }
+            if (loop.charge(dispatcher) - began > TURN_NANOS) {
+                chunk = Math.max(1, records / 4);
+                break;
+            }
+            chunk = Math.min(MAX_CHUNK, 2 * chunk);
+        }
+        return records;
+    }
+
+    /** All that is not a batch: barriers, changes of ring, the duty cycle, and stopping. */
+    private int attend(EventLoop loop) {
+        int steps = 0;
+        worker.shard().signalRoom();
+        // Its hook was abandoned or threw, and is not called twice.
+        worker.barriers.finishPassing(worker);
+        while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && stepAside(loop.calls)) {
+            steps++;
+        }
+        if (isOver()) {
+            // A threadless pool stops its workers in the shutdown call, which throws what the hooks throw.
+            if (!config.threadless()) {
+                stop(loop);
+            }
+            return steps;
+        }
+        return duties == null ? steps : steps + duties.run(loop);
+    }
+
+    /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
+    private boolean stepAside(CallState calls) {
+        dispatcher.peek();
+        if (isBarrierDue()) {
+            Key retired = worker.barriers.beginPassing(worker);
+            if (retired != null) {
+                call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
+            }
+            worker.barriers.finishPassing(worker);
+            return true;
+        }
+        if (!canAdvance()) {
+            return false;
+        }
+        ShardRing ring = (ShardRing) dispatcher.ring();
+        ShardRing next = worker.shard().advance(ring, dispatcher);
+        if (next == null) {
+            worker.drained = true;
+            // Other workers may have drained later rings, and this one must still pass the barriers there.
+            next = worker.shard().rings().first();
+        }
+        if (next != ring) {
+            dispatcher.follow(next);
+        }
+        return true;
+    }
+
+    private boolean isBarrierDue() {
+        return dispatcher.position() >= worker.barriers.nextPosition(worker);
+    }
+
+    private boolean canAdvance() {
+        return !worker.drained && worker.shard().rings().canAdvance((ShardRing) dispatcher.ring(), dispatcher);
+    }
+
+    public boolean isOver() {
+        return flags.has(ShardFlags.HALTED) || (worker.drained && !flags.has(ShardFlags.BARRIERS));
+    }
+
+    /** Whether a turn would take a record. */
+    public boolean hasRecord() {
+        return phase == Phase.RUNNING && !isOver() && Header.isReady(dispatcher.peek());
+    }
+
+    /** Whether a turn would do anything, the duty cycle apart. */
+    boolean hasWork() {
+        return phase != Phase.RUNNING
+                || Header.isReady(dispatcher.peek())
+                || isBarrierDue()
+                || canAdvance()
+                || isOver();
+    }
+
+    /** How long its thread may sleep. */
+    long nanosUntilDue(long now) {
+        return duties == null ? PoolConfig.NEVER : duties.nanosUntilDue(now);
+    }
+
+    // Starting and stopping.
+
+    private void advanceStart(EventLoop loop) {
+        if (phase == Phase.NEW) {
+            prepare(loop);
+        } else if (phase == Phase.PREPARED) {
+            started = dispatcher.handler;
+            phase = Phase.RUNNING;
+            dispatcher.alwaysDue = duties != null || dispatcher.isShared() || config.threadless();
+            call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
+            if (duties != null) {
+                duties.startAgent(loop.calls);
+            }
+        }
+    }
+
+    private void prepare(EventLoop loop) {
+        reportUnfinishedFrame(loop.calls);
+        // A first instance goes on even so, as the start waits for it.
+        if (generation > 0 && worker.shard().failure() != null) {
+            stop(loop);
+            return;
+        }
+        loop.requireSetUp();
+        PoolConfig.Callbacks callbacks = config.callbacks();
+        dispatcher.handler = Objects.requireNonNull(
+                make(loop.calls, () -> callbacks.handlers().create(this)), "the handler factory returned null");
+        AgentFactory agents = callbacks.agents();
+        Agent agent = agents == null ? null : make(loop.calls, () -> agents.create(this));
+        if (agent != null || callbacks.tickInterval() != PoolConfig.NEVER) {
+            duties = new DutyCycle(this, callbacks.tickInterval(), agent);
+        }
+        phase = Phase.PREPARED;
+        ready.complete(null);
+    }
+
+    private void reportUnfinishedFrame(CallState calls) {
+        UnprocessedRecord owed = worker.unfinished;
+        if (owed != null) {
+            RetainedFrame frame = new RetainedFrame(owed, worker.context.keys(), this);
+            reportFailure(calls, frame, Objects.requireNonNull(worker.unfinishedError));
+            frame.end();
+            worker.counters().countError();
+            worker.unfinished = null;
+        }
+    }
+
+    private <T> @Nullable T make(CallState calls, Supplier<? extends @Nullable T> factory) {
+        long ticket = calls.enter(CallState.call(Activity.FACTORY, worker.index()));
+        try {
+            return factory.get();
+        } finally {
+            calls.leave(ticket);
+        }
+    }
+
+    private void die(EventLoop loop, Throwable cause) {
+        death = cause;
+        try {
+            dispatcher.dropHeld();
+            dispatcher.release();
+            ready.completeExceptionally(cause);
+            stop(loop);
+        } catch (OutOfMemoryError | StackOverflowError e) {
+            // It must leave the loop all the same, or nobody would replace it.
+            leaveLoop(loop);
+        }
+    }
+
+    /** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
+    public void stop(EventLoop loop) {
+        if (duties != null) {
+            duties.closeAgent(loop.calls);
+        }
+        FrameHandler handler = started;
+        started = null;
+        if (handler != null) {
+            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
+        }
+        leaveLoop(loop);
+    }
+
+    private void leaveLoop(EventLoop loop) {
+        dispatcher.release();
+        stoppedAtNanos = System.nanoTime();
+        calls = null;
+        worker.group().remove(worker, loop);
+        phase = Phase.STOPPED;
+        if (death != null) {
+            worker.context.notifier().wakeSupervisor();
+        }
+    }
+
+    /** Marks it as given up on, while its thread is held in a call. It allocates nothing. */
+    void abandon(CallState ofThread) {
+        attach(ofThread);
+        dispatcher.leaveToCall();
+        abandoned = true;
+    }
+
+    /** Runs on the thread of an abandoned instance. The worker is no longer its own, so the hooks count for nothing. */
+    void stopAbandoned(CallState calls) {
+        try {
+            calls.enter(CallState.call(Activity.STOP_HOOK, worker.index()));
+            dispatcher.end();
+            Agent agent = duties == null ? null : duties.takeAgent();
+            if (agent != null) {
+                runLogged(Activity.AGENT, agent::onClose);
+            }
+            FrameHandler handler = started;
+            if (handler != null) {
+                runLogged(Activity.STOP_HOOK, () -> handler.onStop(this));
+            }
+            ready.completeExceptionally(new IllegalStateException("the pool stopped before this worker was ready"));
+        } finally {
+            this.calls = null;
+            phase = Phase.STOPPED;
+        }
+    }
+
+    private void runLogged(Activity activity, Runnable hook) {
+        try {
+            hook.run();
+        } catch (Throwable t) {
+            log(activity, t);
+        }
+    }
+
+    // Calls into user code.
+
+    /** Applies the error policy to a failed frame, and passes it to the error handler. */
+    void reportFailure(CallState calls, Frame frame, Throwable failure) {
+        if (config.callbacks().errorPolicy() != ErrorPolicy.CONTINUE) {
+            worker.context.fail(worker.shard(), failure);
+        }
+        long ticket = calls.enter(CallState.call(Activity.ERROR_HANDLER, worker.index()));
+        Throwable thrown = null;
+        try {
+            config.callbacks().errorHandler().onError(frame, failure);
+        } catch (Throwable t) {
+            thrown = t;
+        }
+        leave(calls, ticket, thrown);
+    }
+
+    /** Runs a callback whose throws are reported. It takes its arguments so that it need capture none. */
+    <A, B> void call(CallState calls, Activity activity, BiConsumer<A, B> callback, A first, B second) {
+        long ticket = calls.enter(CallState.call(activity, worker.index()));
+        Throwable thrown = null;
+        try {
+            callback.accept(first, second);
+        } catch (Throwable t) {
+            thrown = t;
+        }
+        leave(calls, ticket, thrown);
+    }
+
+    /** Ends a callback, and reports what it threw. Logging is user code too, so it is part of the call. */
+    void leave(CallState calls, long ticket, @Nullable Throwable thrown) {
+        if (thrown == null) {
+            calls.leave(ticket);
+            return;
+        }
+        Activity activity = CallState.activity(ticket);
+        if (!config.threadless()) {
+            log(activity, thrown);
+        }
+        calls.leave(ticket);
+        worker.callbackFailed(activity, thrown);
+        if (config.threadless()) {
+            throw Threads.rethrow(thrown);
+        }
+    }
+
+    void log(Activity activity, Throwable failure) {
+        try {
+            worker.context.log().warn(() -> activity + " of worker " + worker.index() + " threw", failure);
+        } catch (RuntimeException | Error e) {
+            // The heap is full. No throw may leave a call open.
+        }
+    }
+
+    // Its place, and its state.
+
+    void attach(CallState ofThread) {
+        lastThread = ofThread.thread();
+        calls = ofThread;
+    }
+
+    void detach() {
+        calls = null;
+    }
+
+    boolean isPrepared() {
+        return phase != Phase.NEW;
+    }
+
+    boolean isRunning() {
+        return phase == Phase.RUNNING;
+    }
+
+    public CompletableFuture<@Nullable Void> ready() {
+        return ready;
+    }
+
+    /** What ended it before its time, if anything. */
+    public @Nullable Throwable death() {
+        return death;
+    }
+
+    /** When it ended, unless it was abandoned. */
+    public long stoppedAtNanos() {
+        return stoppedAtNanos;
+    }
+
+    public Worker worker() {
+        return worker;
+    }
+
+    @Override
+    protected boolean isCurrentWorker() {
+        CallState state = calls;
+        return state != null && state.isCallerIn(worker.index());
+    }
+
+    @Override
+    public Thread thread() {
+        return lastThread;
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return phase == Phase.STOPPED;
+    }
+
+    @Override
+    public boolean isGone() {
+        WorkerInstance latest = worker.instance;
+        boolean replacementComes = latest.death != null && !flags.has(ShardFlags.HALTED);
+        return hasEnded() && (latest.abandoned || (latest.hasEnded() && !replacementComes));
+    }
+
+    @Override
+    public boolean succeeds(Actor other) {
+        return other instanceof WorkerInstance earlier && earlier.worker == worker && earlier.generation < generation;
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return abandoned;
+    }
+
+    @Override
+    public WorkerPool pool() {
+        return worker.context.pool().get();
+    }
+
+    @Override
+    public int index() {
+        return worker.index();
+    }
+
+    @Override
+    public int shard() {
+        return worker.shard().index();
+    }
+
+    @Override
+    public StartReason startReason() {
+        return reason;
+    }
+
+    @Override
+    public String describe() {
+        return worker + " on " + super.describe();
+    }
+
+    @Override
+    public String toString() {
+        return worker.toString();
+    }
+}
