@@ -1,8 +1,12 @@
 package io.awp.bench;
 
-import io.awp.bench.turn.Footprint;
-import io.awp.bench.turn.Fork;
-import io.awp.bench.work.Traffic;
+import com.fasterxml.jackson.core.JsonPointer;
+import io.awp.bench.report.Details;
+import io.awp.bench.report.Figure;
+import io.awp.bench.report.Outcome;
+import io.awp.bench.report.Result;
+import io.awp.bench.report.Results;
+import io.awp.bench.work.Capture;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -16,11 +20,11 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import net.openhft.affinity.Affinity;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,27 +35,46 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 5 minutes, and need a quiet machine.")
+        description = "Compares AWP with its peers. The headline rows take about 6 minutes, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
-    private static final String MEMORY = "memory";
-    private static final String MICRO = "micro";
+    private static final int JDK = Runtime.version().feature();
 
     private final CommandLine command;
 
     @Option(names = "--full", description = "Run the other rows too: modes, payloads, threads, rates and JMH.")
     private boolean full;
 
-    @Option(names = "--only", split = ",", paramLabel = "ROW", description = "Run only these rows.")
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "ROW",
+            description = "Run only these rows. The row even-load takes a minute, and runs only when it is named.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--list", description = "List the rows, and run nothing.")
     private boolean list;
 
+    @Option(names = "--report", description = "Run nothing, and make the tables and charts from the saved results.")
+    private boolean reportOnly;
+
     @Option(
             names = "--capture",
             paramLabel = "FILE",
-            description = "A capture whose sizes and bursts two of the full rows imitate. May be repeated.")
+            description =
+                    "A capture for the rows of recorded traffic, which replay its first 10,000 messages. May be repeated.")
     private List<File> captures = new ArrayList<>();
+
+    @Option(
+            names = "--feed",
+            paramLabel = "POINTER",
+            description = "JSON Pointer to a recorded message's feed. Binance, Kraken Futures and Coinbase need none.")
+    private @Nullable JsonPointer feed;
+
+    @Option(
+            names = "--symbol",
+            paramLabel = "POINTER",
+            description = "JSON Pointer to its symbol. It goes with --feed.")
+    private @Nullable JsonPointer symbol;
 
     @Option(
             names = "--cpus",
@@ -66,8 +89,11 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--rounds", paramLabel = "N", description = "Turns in each JVM. Default: 7.")
     private int rounds = 7;
 
-    @Option(names = "--turn-millis", paramLabel = "N", description = "The length of a turn. Default: 100.")
-    private int turnMillis = 100;
+    @Option(
+            names = "--turn-millis",
+            paramLabel = "N",
+            description = "The length of a turn, doubled in a latency row. Default: 50.")
+    private int turnMillis = 50;
 
     @Option(
             names = "--jvm-flag",
@@ -75,7 +101,11 @@ public final class Bench implements Callable<Integer> {
             description = "A flag for every contender's JVM. May be repeated.")
     private List<String> jvmFlags = new ArrayList<>();
 
-    @Option(names = "--out", paramLabel = "DIR", description = "Where the results go. Default: target/bench.")
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description =
+                    "Where the results go. Those of other rows and JDKs there are kept, and shown beside the new ones. Default: target/bench.")
     private Path folder = Path.of("target", "bench");
 
     @SuppressWarnings("unused")
@@ -86,7 +116,7 @@ public final class Bench implements Callable<Integer> {
     private boolean help;
 
     Bench() {
-        command = new CommandLine(this);
+        command = new CommandLine(this).registerConverter(JsonPointer.class, JsonPointer::compile);
     }
 
     public static void main(String[] args) {
@@ -99,33 +129,32 @@ public final class Bench implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws RunnerException {
+    public Integer call() throws InterruptedException {
         require(forks >= 1, "--forks is " + forks + ", but must be at least 1");
         require(rounds >= 1, "--rounds is " + rounds + ", but must be at least 1");
         require(
                 turnMillis >= 1 && turnMillis <= 5_000,
                 "--turn-millis is " + turnMillis + ", but must be from 1 to 5000");
-        Suite suite = new Suite(chooseCpus());
+        Suite suite = new Suite(chooseCpus(), readCapture());
         Map<String, Row> rows = new LinkedHashMap<>();
-        suite.headline().forEach(row -> rows.put(row.id(), row));
-        List<String> ids = new ArrayList<>(rows.keySet());
-        ids.add(MEMORY);
-        int headline = ids.size();
-        for (Row row : suite.rest(recorded())) {
-            rows.put(row.id(), row);
-            ids.add(row.id());
-        }
-        ids.add(MICRO);
+        suite.all().forEach(row -> rows.put(row.id(), row));
         if (list) {
-            ids.forEach(command.getOut()::println);
+            rows.keySet().forEach(command.getOut()::println);
             return 0;
         }
         only.forEach(id -> require(
-                ids.contains(id),
-                "there is no row " + id + "; the rows are " + String.join(", ", ids)
-                        + (captures.isEmpty() ? ", and two more with --capture" : "")));
+                rows.containsKey(id), "there is no row " + id + "; the rows are " + String.join(", ", rows.keySet())));
+        List<Row> named =
+                only.stream().map(id -> Objects.requireNonNull(rows.get(id))).toList();
+        Results results = new Results(folder, List.copyOf(rows.keySet()));
         try {
-            run(!only.isEmpty() ? only : full ? ids : ids.subList(0, headline), rows);
+            if (reportOnly) {
+                require(!results.load().isEmpty(), "there are no saved results in " + folder);
+                command.getOut().println(results.writeTables());
+            } else {
+                run(!named.isEmpty() ? named : full ? suite.full() : suite.headline(), results);
+            }
+            drawCharts(results);
             return 0;
         } catch (IOException e) {
             command.getErr()
@@ -137,32 +166,38 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
-    private void run(List<String> ids, Map<String, Row> rows) throws IOException, RunnerException {
+    private void run(List<Row> rows, Results results) throws IOException, InterruptedException {
         PrintWriter progress = command.getErr();
-        Duration turn = Duration.ofMillis(turnMillis);
-        Match match = new Match(forks, rounds, turn, jvmFlags, new HandOff(cpus.get(0), cpus.get(1)), progress);
-        Results results = new Results(folder, conditions(), command.getOut());
-        if (full && captures.isEmpty()) {
-            progress.println("Without --capture, the rows of recorded sizes and bursts are left out.");
-        }
-        for (int i = 0; i < ids.size(); i++) {
-            String id = ids.get(i);
-            progress.printf("[%d/%d] %s ", i + 1, ids.size(), id);
-            Row row = rows.get(id);
-            if (row != null) {
-                Outcome outcome = match.run(row);
-                progress.println();
-                results.add(outcome);
-            } else if (id.equals(MEMORY)) {
-                progress.println();
-                try (Fork fork = new Fork(jvmFlags)) {
-                    results.add(fork.run(new Footprint.Measure(10_000_000, 1_000_000)));
-                }
-            } else {
-                progress.println("(JMH reports its progress in jmh.log)");
-                results.add(Micro.run(forks, turn.multipliedBy(3), jvmFlags, folder.resolve("jmh.log")));
+        Plan plan = new Plan(forks, rounds, Duration.ofMillis(turnMillis), jvmFlags, results.folderOf(JDK));
+        String conditions = machine() + "; " + plan;
+        HandOff handOff = new HandOff(cpus.get(0), cpus.get(1));
+        handOff.warmUp();
+        for (int i = 0; i < rows.size(); i++) {
+            Row row = rows.get(i);
+            progress.printf("[%d/%d] %s ", i + 1, rows.size(), row.id()).flush();
+            long began = System.nanoTime();
+            if (row instanceof Row.Comparison comparison) {
+                Outcome outcome = new Match(comparison, plan, handOff, progress).run();
+                publish(new Result(row.id(), comparison.title(), JDK, conditions, outcome, List.of()), began, results);
+            } else if (row instanceof Row.Measurement measurement) {
+                List<Figure> figures = measurement.method().measure(plan);
+                publish(new Result(row.id(), measurement.title(), JDK, conditions, null, figures), began, results);
+            } else if (row instanceof Row.Skipped skipped) {
+                progress.println("is skipped: " + skipped.reason());
             }
         }
+    }
+
+    private void publish(Result result, long beganNanos, Results results) throws IOException {
+        command.getErr()
+                .println(" (" + Duration.ofNanos(System.nanoTime() - beganNanos).toSeconds() + " s)");
+        command.getOut().println(Details.of(result));
+        results.save(result);
+        results.writeTables();
+    }
+
+    private void drawCharts(Results results) throws IOException {
+        PrintWriter progress = command.getErr();
         try {
             results.drawCharts();
         } catch (RuntimeException | LinkageError | InternalError e) {
@@ -184,15 +219,26 @@ public final class Bench implements Callable<Integer> {
         return cpus;
     }
 
-    private @Nullable Traffic recorded() {
+    private @Nullable Capture readCapture() {
+        require((feed == null) == (symbol == null), "--feed and --symbol go together");
+        if (captures.isEmpty()) {
+            return null;
+        }
         try {
-            return captures.isEmpty() ? null : Traffic.recorded(captures);
+            Capture capture = Capture.read(
+                    captures,
+                    feed == null || symbol == null ? Capture.Layout.KNOWN : List.of(new Capture.Layout(feed, symbol)));
+            if (capture.isMostlyUnlabelled()) {
+                command.getErr()
+                        .println("Most recorded messages show no feed and symbol, and share one key; see --feed.");
+            }
+            return capture;
         } catch (IllegalArgumentException e) {
             throw new ParameterException(command, e.getMessage(), e);
         }
     }
 
-    private String conditions() throws IOException {
+    private String machine() throws IOException {
         Path cpuInfo = Path.of("/proc/cpuinfo");
         String model = (Files.isReadable(cpuInfo) ? Files.readAllLines(cpuInfo) : List.<String>of())
                 .stream()
@@ -201,9 +247,7 @@ public final class Bench implements Callable<Integer> {
                         .findFirst()
                         .orElse(System.getProperty("os.arch"));
         return "JDK " + System.getProperty("java.version") + " on " + System.getProperty("os.name") + ", " + cpus.size()
-                + " CPUs (" + model + "). " + forks + " forks of " + rounds + " turns of " + turnMillis + " ms."
-                + (jvmFlags.isEmpty() ? "" : " Flags: " + String.join(" ", jvmFlags) + ".")
-                + "\nA ratio is the first line's figure over that line's in the same round: the median, and the quartiles.";
+                + " CPUs (" + model + ")";
     }
 
     private void require(boolean condition, String message) {

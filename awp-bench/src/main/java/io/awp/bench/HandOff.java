@@ -1,18 +1,25 @@
 package io.awp.bench;
 
-import io.awp.bench.turn.Job;
+import io.awp.bench.report.Spread;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongArray;
 import net.openhft.affinity.Affinity;
 
 /** Times a cache line between two CPUs. A host that moves virtual CPUs about changes this, and every ratio with it. */
-record HandOff(int from, int to) implements Job<Double> {
+record HandOff(int from, int to) {
     private static final int LINE = 16;
     private static final int TRIPS = 500;
     private static final int BATCHES = 9;
+    private static final int WARM_UP_RUNS = 20;
 
-    @Override
-    public Double run() throws InterruptedException {
+    /** Has the loop compiled. */
+    void warmUp() throws InterruptedException {
+        for (int i = 0; i < WARM_UP_RUNS; i++) {
+            measure();
+        }
+    }
+
+    double measure() throws InterruptedException {
         AtomicLongArray line = new AtomicLongArray(2 * LINE);
         double[] nanos = new double[BATCHES];
         Thread echo = new Thread(() -> {

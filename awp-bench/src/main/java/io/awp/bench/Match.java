@@ -1,132 +1,143 @@
 package io.awp.bench;
 
 import io.awp.bench.contenders.Setup;
+import io.awp.bench.report.Outcome;
+import io.awp.bench.report.Standing;
+import io.awp.bench.turn.Audition;
 import io.awp.bench.turn.Fork;
 import io.awp.bench.turn.Score;
-import io.awp.bench.turn.TurnJob;
-import io.awp.bench.work.Words;
+import io.awp.bench.turn.Turns;
 import io.awp.bench.work.Workload;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs rows. Each entry first tries its set-ups and keeps the best. Then all take short turns, one after another, each
- * in a JVM of its own; the JVMs are replaced {@code forks} times.
+ * Runs one comparison. Each entry first tries its set-ups and keeps the best. Then each gets a JVM, in which it starts
+ * once and warms up. The JVMs take short turns, round by round, and are frozen in between. All are replaced for each
+ * fork, since no two JVMs compile the same code alike.
  */
-record Match(int forks, int rounds, Duration turn, List<String> jvmFlags, HandOff handOff, PrintWriter progress) {
-    private static final int WARM_UP_TURNS = 10;
-    private static final int AUDITION_ROUNDS = 3;
-    private static final int PROBE_WARM_UP = 20;
+final class Match {
+    /** Idle CPU and latency at a light rate are each measured for this many turns' time. */
+    private static final int SLEEPER_TURNS = 5;
 
-    Outcome run(Row row) throws IOException {
-        List<Outcome.Standing> standings = new ArrayList<>();
-        for (Row.Entry entry : row.entries()) {
-            standings.add(new Outcome.Standing(entry, audition(row.work(), entry.choices()), new ArrayList<>()));
-        }
-        List<Double> handOffs = new ArrayList<>();
-        try (Fork probe = new Fork(jvmFlags)) {
-            for (int i = 0; i < PROBE_WARM_UP; i++) {
-                probe.run(handOff);
-            }
-            for (int fork = 0; fork < forks; fork++) {
-                progress.print(" fork " + (fork + 1));
-                progress.flush();
-                runFork(row.work(), standings, probe, handOffs);
-            }
-        }
-        return new Outcome(row, standings, handOffs);
+    private final Row.Comparison row;
+    private final Workload work;
+    private final Plan plan;
+    private final long turnNanos;
+    private final HandOff handOff;
+    private final PrintWriter progress;
+    private final List<Player> players = new ArrayList<>();
+    private final List<Double> handOffNanos = new ArrayList<>();
+
+    Match(Row.Comparison row, Plan plan, HandOff handOff, PrintWriter progress) {
+        this.row = row;
+        this.work = row.work();
+        this.plan = plan;
+        this.turnNanos = plan.turn().toNanos();
+        this.handOff = handOff;
+        this.progress = progress;
     }
 
-    private void runFork(Workload work, List<Outcome.Standing> standings, Fork probe, List<Double> handOffs)
-            throws IOException {
-        List<Player> players = new ArrayList<>();
-        try {
-            for (Outcome.Standing standing : standings) {
-                Player player = new Player(newFork(work), work, standing.setup());
-                players.add(player);
-                for (int i = 0; i < WARM_UP_TURNS; i++) {
-                    player.play(turn.dividedBy(2), false);
-                }
-            }
-            for (int round = 0; round < rounds; round++) {
-                handOffs.add(probe.run(handOff));
-                for (int i = 0; i < players.size(); i++) {
-                    // The order turns round, so that nobody always follows the same rival.
-                    int next = round % 2 == 0 ? i : players.size() - 1 - i;
-                    standings
-                            .get(next)
-                            .scores()
-                            .add(players.get(next).play(turn, !work.isSpinning() && round == rounds - 1));
-                }
-            }
-        } finally {
-            for (Player player : players) {
-                player.fork.close();
-            }
-        }
-    }
-
-    /** Returns the set-up with the best median of its share of each round's best score. */
-    private Setup audition(Workload work, List<Setup> choices) throws IOException {
-        if (choices.size() == 1) {
-            return choices.get(0);
-        }
-        progress.print(".");
-        progress.flush();
-        Workload timed = new Workload(work.traffic(), work.producers(), work.workers(), work.keys(), work.cpus(), 0);
-        double[][] shares = new double[choices.size()][AUDITION_ROUNDS];
-        try (Fork fork = newFork(work)) {
-            List<Player> players = choices.stream()
-                    .map(setup -> new Player(fork, timed, setup))
-                    .toList();
-            for (int round = -2; round < AUDITION_ROUNDS; round++) {
-                double[] merits = new double[players.size()];
-                for (int i = 0; i < merits.length; i++) {
-                    Score score = players.get(i).play(turn.dividedBy(3), false);
-                    merits[i] = work.traffic().isPaced() ? 1 / score.latencyAt(50) : score.framesPerSecond();
-                }
-                for (int i = 0; round >= 0 && i < merits.length; i++) {
-                    shares[i][round] = merits[i] / Arrays.stream(merits).max().orElseThrow();
+    Outcome run() throws IOException, InterruptedException {
+        chooseSetups();
+        for (int fork = 1; fork <= plan.forks(); fork++) {
+            progress.printf(" fork %d", fork).flush();
+            try (Forks forks = new Forks(plan, work)) {
+                startAndWarmUp(forks);
+                playRounds(forks);
+                if (fork == plan.forks() && !work.isSpinning()) {
+                    measureSleepers(forks);
                 }
             }
         }
-        return choices.get(IntStream.range(0, choices.size())
-                .boxed()
-                .max(Comparator.comparingDouble(
-                        i -> Spread.of(Arrays.stream(shares[i])).median()))
-                .orElseThrow());
+        List<Standing> standings = players.stream().map(Player::standing).toList();
+        if (!work.traffic().isPaced()) {
+            return new Outcome(null, standings, handOffNanos);
+        }
+        try (LatencyLog log = new LatencyLog(plan.folder().resolve(row.id() + ".hlog"))) {
+            players.forEach(player -> log.add(player.entry.name(), player.scores));
+        }
+        return new Outcome(row.percentile(), standings, handOffNanos);
     }
 
-    private Fork newFork(Workload work) throws IOException {
-        int[] words = work.traffic().words();
-        List<String> flags = new ArrayList<>(jvmFlags);
-        flags.add("-D" + Words.PROPERTY + "=" + (words.length == 1 ? words[0] : 0));
-        return new Fork(flags);
+    private void chooseSetups() throws IOException {
+        try (Forks forks = new Forks(plan, work)) {
+            forks.start((int) row.entries().stream()
+                    .filter(entry -> entry.choices().size() > 1)
+                    .count());
+            int next = 0;
+            for (Row.Entry entry : row.entries()) {
+                int best = 0;
+                if (entry.choices().size() > 1) {
+                    progress.printf(".").flush();
+                    Fork fork = forks.get(next++);
+                    best = fork.run(new Audition(work, entry.choices(), row.percentile(), turnNanos / 4));
+                    fork.freeze();
+                }
+                players.add(new Player(entry, entry.choices().get(best)));
+            }
+        }
     }
 
-    /** A set-up in a JVM. */
+    private void startAndWarmUp(Forks forks) throws IOException {
+        forks.start(players.size());
+        for (int i = 0; i < players.size(); i++) {
+            forks.get(i).run(new Turns.Start(work, players.get(i).setup, turnNanos / 2));
+            forks.get(i).freeze();
+        }
+    }
+
+    private void playRounds(Forks forks) throws IOException, InterruptedException {
+        // At the default length, a doubled turn spans a supervisor interval, so that the tails include its work.
+        long nanos = work.traffic().isPaced() ? 2 * turnNanos : turnNanos;
+        for (int round = 0; round < plan.rounds(); round++) {
+            handOffNanos.add(handOff.measure());
+            for (int i = 0; i < players.size(); i++) {
+                // The order turns round, so that nobody always follows the same rival.
+                int next = round % 2 == 0 ? i : players.size() - 1 - i;
+                players.get(next).scores.add(forks.get(next).runThawed(new Turns.Measure(nanos)));
+            }
+        }
+    }
+
+    /** Comes after the last round, so that the light load leaves no trace in the code that the rounds time. */
+    private void measureSleepers(Forks forks) throws IOException {
+        long nanos = SLEEPER_TURNS * turnNanos;
+        for (int i = 0; i < players.size(); i++) {
+            Player player = players.get(i);
+            if (!work.traffic().isPaced() && !work.traffic().isRecorded()) {
+                player.lightP90Nanos =
+                        forks.get(i).runThawed(new Turns.LightLoad(nanos)).getValueAtPercentile(90);
+            }
+            player.idleShare = forks.get(i).runThawed(new Turns.Idle(nanos));
+        }
+    }
+
+    /** An entry in its best set-up, and what it has scored so far. */
     private static final class Player {
-        final Fork fork;
-        private final Workload work;
-        private final Setup setup;
-        private double lastRate;
+        final Row.Entry entry;
+        final Setup setup;
+        final List<Score> scores = new ArrayList<>();
 
-        Player(Fork fork, Workload work, Setup setup) {
-            this.fork = fork;
-            this.work = work;
+        @Nullable
+        Double idleShare;
+
+        @Nullable
+        Long lightP90Nanos;
+
+        Player(Row.Entry entry, Setup setup) {
+            this.entry = entry;
             this.setup = setup;
         }
 
-        Score play(Duration length, boolean measureIdle) throws IOException {
-            Score score = fork.run(new TurnJob(work, setup, lastRate, length.toNanos(), measureIdle));
-            lastRate = score.framesPerSecond();
-            return score;
+        Standing standing() {
+            List<Standing.Turn> turns = scores.stream()
+                    .map(score -> Standing.Turn.of(score.framesPerSecond(), score.latencies()))
+                    .toList();
+            return new Standing(entry.name(), entry.peer(), setup.toString(), idleShare, lightP90Nanos, turns);
         }
     }
 }

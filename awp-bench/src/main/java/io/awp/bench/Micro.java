@@ -1,8 +1,9 @@
 package io.awp.bench;
 
+import io.awp.bench.report.Figure;
+import io.awp.bench.report.Spread;
 import io.awp.bench.turn.Fork;
-import java.nio.file.Path;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -17,43 +18,50 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.util.Statistics;
 
 /** Runs the JMH benchmarks with the GC profiler. */
 final class Micro {
-    record Result(String name, double nanos, double error, double allocatedBytes) {}
-
     private Micro() {}
 
-    static List<Result> run(int forks, Duration iteration, List<String> jvmFlags, Path log) throws RunnerException {
-        TimeValue time = TimeValue.milliseconds(iteration.toMillis());
+    static List<Figure> run(Plan plan) throws IOException {
+        TimeValue time = TimeValue.milliseconds(plan.turn().multipliedBy(6).toMillis());
         Options options = new OptionsBuilder()
                 .include("io.awp.bench.micro")
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
-                .forks(forks)
-                .jvmArgs(Stream.concat(Fork.FLAGS.stream(), jvmFlags.stream()).toArray(String[]::new))
+                .forks(plan.forks())
+                .jvmArgs(Stream.concat(Fork.FLAGS.stream(), plan.jvmFlags().stream())
+                        .toArray(String[]::new))
                 .warmupIterations(4)
                 .warmupTime(time)
                 .measurementIterations(5)
                 .measurementTime(time)
                 .addProfiler(GCProfiler.class)
                 .shouldFailOnError(true)
-                .output(log.toString())
+                .output(plan.folder().resolve("jmh.log").toString())
                 .build();
-        return new Runner(options).run().stream().map(Micro::result).toList();
+        try {
+            return new Runner(options).run().stream().flatMap(Micro::figures).toList();
+        } catch (RunnerException e) {
+            throw new IOException("JMH failed; see jmh.log in " + plan.folder(), e);
+        }
     }
 
-    private static Result result(RunResult run) {
+    private static Stream<Figure> figures(RunResult run) {
         BenchmarkParams params = run.getParams();
         String name = params.getBenchmark().substring("io.awp.bench.micro.".length())
                 + params.getParamsKeys().stream()
                         .map(key -> " " + params.getParam(key))
                         .collect(Collectors.joining());
-        return new Result(
-                name,
-                run.getPrimaryResult().getScore(),
-                run.getPrimaryResult().getScoreError(),
-                Objects.requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm"))
-                        .getScore());
+        Statistics nanos = run.getPrimaryResult().getStatistics();
+        double bytes = Objects.requireNonNull(run.getSecondaryResults().get("gc.alloc.rate.norm"))
+                .getScore();
+        return Stream.of(
+                Figure.of(
+                        name + ", ns",
+                        new Spread(nanos.getPercentile(25), nanos.getPercentile(50), nanos.getPercentile(75)),
+                        1),
+                Figure.of(name + ", bytes allocated", bytes, 2));
     }
 }

@@ -1,30 +1,46 @@
 package io.awp.bench;
 
 import io.awp.bench.contenders.Setup;
+import io.awp.bench.report.Figure;
 import io.awp.bench.work.Workload;
+import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** One comparison. Its first entry is the one that the others are held against. */
-record Row(String id, String title, Workload work, List<Entry> entries) {
+/** One line of the results, which {@code --only} picks by its id. */
+sealed interface Row {
+    String id();
+
+    /**
+     * Contenders that take turns at one workload. The first is the one that the others are held against.
+     *
+     * @param percentile the latency that ratios are of, in an open loop
+     */
+    record Comparison(String id, String title, Workload work, double percentile, List<Entry> entries) implements Row {}
+
+    /** Figures of AWP alone. */
+    record Measurement(String id, String title, Method method) implements Row {}
+
+    /** A row that cannot run here. */
+    record Skipped(String id, String reason) implements Row {}
+
+    /** Takes a measurement's figures. */
+    interface Method {
+        List<Figure> measure(Plan plan) throws IOException;
+    }
 
     /**
      * A contender.
      *
+     * @param peer whether it may count as the row's best peer, unlike a variant of AWP or a point of reference
      * @param choices the set-ups to find the best of
-     * @param target the ratio that the first entry should reach in rate, or stay within in median latency
      */
-    record Entry(String name, List<Setup> choices, @Nullable Double target) {
-        static Entry of(String name, Setup setup) {
-            return of(name, List.of(setup));
+    record Entry(String name, boolean peer, List<Setup> choices) {
+        static Entry of(String name, Setup... choices) {
+            return new Entry(name, false, List.of(choices));
         }
 
-        static Entry of(String name, List<Setup> choices) {
-            return new Entry(name, choices, null);
-        }
-
-        Entry target(double ratio) {
-            return new Entry(name, choices, ratio);
+        static Entry peer(String name, List<Setup> choices) {
+            return new Entry(name, true, choices);
         }
     }
 }

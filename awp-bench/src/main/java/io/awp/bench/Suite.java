@@ -1,209 +1,255 @@
 package io.awp.bench;
 
+import static io.awp.RingMode.MPMC;
+import static io.awp.RingMode.MPSC;
+import static io.awp.RingMode.SPMC;
+import static io.awp.RingMode.SPSC;
+import static io.awp.bench.Rows.againstPeers;
+import static io.awp.bench.Rows.awp;
+
 import io.awp.RingMode;
+import io.awp.Timing;
 import io.awp.bench.Row.Entry;
-import io.awp.bench.contenders.AgronaSetup;
+import io.awp.bench.Row.Measurement;
 import io.awp.bench.contenders.AwpSetup;
-import io.awp.bench.contenders.DisruptorSetup;
+import io.awp.bench.contenders.AwpSetup.Style;
 import io.awp.bench.contenders.ExecutorSetup;
-import io.awp.bench.contenders.FloorSetup;
-import io.awp.bench.contenders.JcToolsSetup;
+import io.awp.bench.probe.Balancing;
+import io.awp.bench.probe.EvenLoad;
+import io.awp.bench.probe.Footprint;
+import io.awp.bench.probe.IdleCpu;
+import io.awp.bench.turn.Turns;
+import io.awp.bench.work.Capture;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Workload;
+import io.awp.bench.work.Workload.Waiting;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows. Those that spin take a CPU for each thread, so a machine with more CPUs gets more of them. */
 final class Suite {
-    private static final Traffic TICKS = Traffic.of(64);
     private static final int KEYS = 2_000;
+    private static final Traffic ONE_KEY = Traffic.of(64);
+    private static final Traffic MANY_KEYS = Traffic.of(64, KEYS, Workload.FEED);
+    private static final Entry THREAD_POOL =
+            Entry.of("ThreadPoolExecutor", ExecutorSetup.ARRAY_QUEUE, ExecutorSetup.LINKED_QUEUE);
+    private static final Entry FORK_JOIN = Entry.of("ForkJoinPool", ExecutorSetup.FORK_JOIN);
 
     private final List<Integer> cpus;
+    private final @Nullable Capture capture;
 
-    Suite(List<Integer> cpus) {
+    Suite(List<Integer> cpus, @Nullable Capture capture) {
         this.cpus = cpus;
+        this.capture = capture;
     }
 
+    /** The rows of a plain run. */
     List<Row> headline() {
-        Workload one = spinning(TICKS, 1, 1);
-        Workload paced = spinning(Traffic.of(32).atRate(500_000), 1, 1);
-        Workload wide = new Workload(TICKS, 1, 32, KEYS, List.of(), 1_000_000);
-        Workload fanIn = waiting(TICKS, 4, 1);
-        Workload keyed = new Workload(TICKS, 1, 1, KEYS, one.cpus(), 0);
+        return join(oneRing(), manyRings(), waitingWorkers(), manyProducers(), awpAlone());
+    }
+
+    /** The rows of {@code --full}. */
+    List<Row> full() {
+        return join(headline(), variants(), sweeps());
+    }
+
+    /** Every row, with those that run only when they are named. */
+    List<Row> all() {
+        Row evenLoad = new Measurement(
+                "even-load",
+                "An even load on 8 workers and 2 threads, for a minute",
+                plan -> plan.runAlone(new EvenLoad(twoCpus(), Duration.ofMinutes(1))));
+        return join(full(), List.of(evenLoad));
+    }
+
+    private List<Row> oneRing() {
+        Workload one = spinning(ONE_KEY, 1, 1, 1);
+        Entry crowded = Entry.of("AWP, crowded JVM", AwpSetup.of(MPSC).in(Style.CROWDED));
         return List.of(
-                row(
-                        "mpsc",
-                        "MPSC, 64 bytes",
-                        one,
-                        awp(RingMode.MPSC),
-                        disruptor(one, true).target(3),
-                        jcTools(one, true).target(2.5),
-                        agrona(one, true).target(1.25),
-                        threadPool(),
-                        forkJoin(),
-                        Entry.of("AWP, crowded JVM", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.CROWDED))),
-                row(
-                        "spsc",
-                        "SPSC, 64 bytes",
-                        one,
-                        awp(RingMode.SPSC),
-                        disruptor(one, false).target(1.1),
-                        jcTools(one, false).target(1.1),
-                        agrona(one, false).target(1.5)),
-                row(
-                        "latency",
-                        "MPSC, 32 bytes at 500,000/s",
-                        paced,
-                        awp(RingMode.MPSC),
-                        disruptor(paced, true).target(0.9),
-                        jcTools(paced, true).target(0.9),
-                        agrona(paced, true).target(1),
-                        floor()),
-                row(
-                        "wide",
-                        "1 million frames of 64 bytes over 2,000 keys",
-                        wide,
-                        awp(RingMode.MPSC),
-                        disruptor(wide, false).target(1.25),
-                        jcTools(wide, false),
-                        agrona(wide, false),
-                        threadPool(),
-                        forkJoin()),
-                row(
-                        "fan-in",
-                        "64 bytes into one shard",
-                        fanIn,
-                        awp(RingMode.MPSC),
-                        disruptor(fanIn, true).target(1),
-                        jcTools(fanIn, true).target(1),
-                        agrona(fanIn, true).target(1),
-                        threadPool().target(1),
-                        forkJoin().target(1)),
-                row(
+                againstPeers("mpsc", "64 bytes", one, MPSC, THREAD_POOL, FORK_JOIN, crowded),
+                againstPeers("spsc", "64 bytes", one, SPSC),
+                recorded("payload-recorded", 1),
+                paced("latency", 500_000),
+                Rows.of(
                         "submit",
                         "Submit by labels, 64 bytes over 2,000 keys",
-                        keyed,
-                        Entry.of("AWP", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.SUBMIT)),
-                        Entry.of("AWP claims", AwpSetup.claims(RingMode.MPSC)).target(0.5)));
+                        spinning(MANY_KEYS, 1, 1, 1),
+                        List.of(
+                                Entry.of("AWP", AwpSetup.of(MPSC).in(Style.BY_LABELS)),
+                                Entry.of("AWP claims", AwpSetup.of(MPSC)))));
     }
 
-    /** The rows beyond the headline. Two of them need recorded traffic. */
-    List<Row> rest(@Nullable Traffic recorded) {
+    private List<Row> manyRings() {
         List<Row> rows = new ArrayList<>();
-        rows.add(row(
-                "modes",
-                "Ring modes, 64 bytes",
-                spinning(TICKS, 1, 1),
-                Stream.of(RingMode.MPSC, RingMode.SPSC, RingMode.SPMC, RingMode.MPMC)
-                        .map(mode -> Entry.of("AWP " + mode, AwpSetup.claims(mode)))
-                        .toArray(Entry[]::new)));
-        rows.add(row(
-                "shared",
-                "A ring for each worker, or one for both, 64 bytes",
-                cpus.size() > 2 ? spinning(TICKS, 1, 2) : waiting(TICKS, 1, 2),
-                awp(RingMode.MPSC),
-                Entry.of("AWP SPMC", new AwpSetup(RingMode.SPMC, 2, AwpSetup.Style.CLAIMS)),
-                Entry.of("AWP MPMC", new AwpSetup(RingMode.MPMC, 2, AwpSetup.Style.CLAIMS))));
-        rows.add(row(
-                "timing",
-                "The cost of timing, 64 bytes",
-                spinning(TICKS, 1, 1),
-                awp(RingMode.MPSC),
-                Entry.of("AWP untimed", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.UNTIMED))
-                        .target(0.97),
-                Entry.of("AWP all timed", new AwpSetup(RingMode.MPSC, 1, AwpSetup.Style.ALL_TIMED))));
-        for (int bytes : new int[] {8, 32, 256, 4096}) {
-            rows.add(againstPeers("payload-" + bytes, "MPSC, " + bytes + " bytes", spinning(Traffic.of(bytes), 1, 1)));
-        }
-        for (int producers : new int[] {1, 2, 8}) {
-            rows.add(againstPeers("producers-" + producers, "64 bytes into one shard", waiting(TICKS, producers, 1)));
-        }
-        for (int workers : new int[] {2, 4, 8, 16, 32}) {
-            rows.add(againstPeers("workers-" + workers, "64 bytes over 2,000 keys", waiting(TICKS, 1, workers)));
-        }
-        for (int threads = 2; threads < cpus.size() && threads <= 32; threads *= 2) {
-            rows.add(
-                    againstPeers("pinned-workers-" + threads, "64 bytes over 2,000 keys", spinning(TICKS, 1, threads)));
-            if (threads <= 8) {
-                rows.add(againstPeers(
-                        "pinned-producers-" + threads, "64 bytes into one shard", spinning(TICKS, threads, 1)));
-            }
-        }
-        for (int rate : new int[] {100_000, 2_000_000}) {
-            rows.add(againstPeers(
-                    "rate-" + rate,
-                    String.format(Locale.ROOT, "MPSC, 32 bytes at %,d/s", rate),
-                    spinning(Traffic.of(32).atRate(rate), 1, 1)));
-        }
-        if (recorded != null) {
-            rows.add(againstPeers("payload-recorded", "MPSC, recorded sizes", spinning(recorded.flatOut(), 1, 1)));
-            rows.add(againstPeers("bursts", "MPSC, recorded sizes in recorded bursts", spinning(recorded, 1, 1)));
+        for (int rings : new int[] {8, 32}) {
+            String id = "rings-" + rings;
+            Workload work = spinning(MANY_KEYS, 1, rings, 1);
+            Workload paced = spinning(MANY_KEYS.atRate(200_000), 1, rings, 1);
+            rows.add(againstPeers(id + "-spsc", "64 bytes", work, SPSC));
+            rows.add(againstPeers(id + "-mpsc", "64 bytes", work, MPSC));
+            rows.add(recorded(id + "-recorded", rings));
+            rows.add(againstPeers(id + "-latency", "64 bytes at 200,000/s", paced, MPSC));
         }
         return rows;
     }
 
-    /** The default pool against multi-producer peers. */
-    private static Row againstPeers(String id, String title, Workload work) {
-        List<Entry> entries = new ArrayList<>(
-                List.of(awp(RingMode.MPSC), disruptor(work, true), jcTools(work, true), agrona(work, true)));
-        if (work.traffic().isPaced()) {
-            entries.add(floor());
+    private List<Row> waitingWorkers() {
+        List<Row> rows = new ArrayList<>();
+        for (int workers : new int[] {4, 8, 32}) {
+            Workload light = waiting(MANY_KEYS.atRate(Turns.LIGHT_RATE), 1, workers, Waiting.SLEEPING);
+            rows.add(sleeping(workers));
+            rows.add(againstPeers("workers-" + workers + "-latency", "64 bytes at 50,000/s", light, MPSC));
         }
-        return row(id, title, work, entries.toArray(Entry[]::new));
+        rows.add(
+                againstPeers("wide", "64 bytes", waiting(MANY_KEYS, 1, 32, Waiting.ANY), SPSC, THREAD_POOL, FORK_JOIN));
+        return rows;
     }
 
-    private static Row row(String id, String title, Workload work, Entry... entries) {
-        String threads = count(work.producers(), "producer") + ", " + count(work.workers(), "worker")
-                + (work.isSpinning() ? ", pinned and spinning" : ", unpinned and waiting");
-        return new Row(id, title + "; " + threads, work, List.of(entries));
+    private List<Row> manyProducers() {
+        // The feed threads have a CPU each, so that they do write at once. The reader spins only if a third is left.
+        Traffic twoFeeds = Traffic.of(64, KEYS, "trades", "quotes");
+        Workload feeds =
+                cpus.size() > 2 ? spinning(twoFeeds, 2, 1, 1) : new Workload(twoFeeds, 2, 1, 1, Waiting.ANY, twoCpus());
+        return List.of(
+                againstPeers("fan-in", "64 bytes", waiting(ONE_KEY, 4, 1, Waiting.ANY), MPSC, THREAD_POOL, FORK_JOIN),
+                Rows.of(
+                        "feeds",
+                        "An SPSC ring for each feed against one shared queue, 64 bytes",
+                        feeds,
+                        join(
+                                List.of(Entry.of("AWP", AwpSetup.of(SPSC).in(Style.PER_FEED))),
+                                Rows.peers(feeds, true),
+                                List.of(Entry.of("AWP, shared ring", AwpSetup.of(MPSC))))));
     }
 
-    private static String count(int number, String thing) {
-        return number + " " + thing + (number == 1 ? "" : "s");
+    private List<Row> awpAlone() {
+        return List.of(
+                new Measurement(
+                        "balancing",
+                        "Two busy workers, at 20 µs a frame, that start on one of two threads",
+                        plan -> plan.runAlone(new Balancing(
+                                twoCpus(), plan.rounds(), plan.turn().multipliedBy(6)))),
+                new Measurement(
+                        "idle",
+                        "64 idle workers on 4 parking threads",
+                        plan -> plan.runAlone(new IdleCpu(64, 4, plan.turn().multipliedBy(60)))),
+                new Measurement(
+                        "memory",
+                        "10 million frames over 1 million keys, to 64 workers on 4 threads",
+                        plan -> plan.runAlone(new Footprint(64, 4, 10_000_000, 1_000_000))));
     }
 
-    private Workload spinning(Traffic traffic, int producers, int workers) {
+    /** AWP against itself. */
+    private List<Row> variants() {
+        Workload one = spinning(ONE_KEY, 1, 1, 1);
+        return List.of(
+                Rows.of(
+                        "modes",
+                        "Ring modes, 64 bytes",
+                        one,
+                        Stream.of(MPSC, SPSC, SPMC, MPMC)
+                                .map(mode -> Entry.of("AWP " + mode, AwpSetup.of(mode)))
+                                .toList()),
+                Rows.of(
+                        "shared",
+                        "A ring for each worker, or one for both, 64 bytes",
+                        cpus.size() > 2 ? spinning(MANY_KEYS, 1, 2, 2) : waiting(MANY_KEYS, 1, 2, Waiting.SLEEPING),
+                        List.of(awp(MPSC), sharing(SPMC), sharing(MPMC))),
+                Rows.of(
+                        "timing",
+                        "The cost of timing, 64 bytes",
+                        one,
+                        List.of(
+                                awp(MPSC),
+                                timed("AWP untimed", Timing.OFF),
+                                timed("AWP all timed", Timing.EVERY_FRAME))),
+                new Measurement("micro", "JMH, one thread", Micro::run));
+    }
+
+    private List<Row> sweeps() {
+        List<Row> rows = new ArrayList<>();
+        for (int bytes : new int[] {8, 32, 256, 4096}) {
+            rows.add(againstPeers("payload-" + bytes, bytes + " bytes", spinning(Traffic.of(bytes), 1, 1, 1), MPSC));
+        }
+        for (int producers : new int[] {1, 2, 8}) {
+            rows.add(againstPeers(
+                    "producers-" + producers, "64 bytes", waiting(ONE_KEY, producers, 1, Waiting.ANY), MPSC));
+        }
+        rows.add(sleeping(2));
+        rows.add(sleeping(16));
+        for (int threads = 2; threads < cpus.size() && threads <= 32; threads *= 2) {
+            rows.add(againstPeers(
+                    "pinned-workers-" + threads, "64 bytes", spinning(MANY_KEYS, 1, threads, threads), MPSC));
+            if (threads <= 8) {
+                rows.add(againstPeers(
+                        "pinned-producers-" + threads, "64 bytes", spinning(ONE_KEY, threads, 1, 1), MPSC));
+            }
+        }
+        rows.add(paced("rate-100000", 100_000));
+        rows.add(paced("rate-2000000", 2_000_000));
+        rows.add(withCapture(
+                "bursts",
+                found -> againstPeers("bursts", found + " in bursts", spinning(found.inBursts(), 1, 1, 1), MPSC)));
+        return rows;
+    }
+
+    private Row paced(String id, int rate) {
+        String traffic = String.format(Locale.ROOT, "32 bytes at %,d/s", rate);
+        return againstPeers(id, traffic, spinning(Traffic.of(32).atRate(rate), 1, 1, 1), MPSC);
+    }
+
+    private Row recorded(String id, int rings) {
+        return withCapture(
+                id, found -> againstPeers(id, found.toString(), spinning(found.flatOut(), 1, rings, 1), MPSC));
+    }
+
+    private Row withCapture(String id, Function<Capture, Row> row) {
+        return capture == null
+                ? new Row.Skipped(id, "it needs recorded traffic; name a file with --capture")
+                : row.apply(capture);
+    }
+
+    private static Row sleeping(int workers) {
+        return againstPeers("workers-" + workers, "64 bytes", waiting(MANY_KEYS, 1, workers, Waiting.SLEEPING), MPSC);
+    }
+
+    private static Entry sharing(RingMode mode) {
+        return Entry.of("AWP " + mode, AwpSetup.of(mode).with("2 workers on a ring", pool -> pool.workersPerShard(2)));
+    }
+
+    private static Entry timed(String name, Timing timing) {
+        return Entry.of(name, AwpSetup.of(MPSC).with("Timing." + timing, pool -> pool.timing(timing)));
+    }
+
+    private Workload spinning(Traffic traffic, int producers, int workers, int threads) {
         return new Workload(
                 traffic,
                 producers,
                 workers,
-                workers == 1 ? 1 : KEYS,
-                List.copyOf(cpus.subList(0, producers + workers)),
-                0);
+                threads,
+                Waiting.SPINNING,
+                List.copyOf(cpus.subList(0, producers + threads)));
     }
 
-    private static Workload waiting(Traffic traffic, int producers, int workers) {
-        return new Workload(traffic, producers, workers, workers == 1 ? 1 : KEYS, List.of(), 0);
+    private static Workload waiting(Traffic traffic, int producers, int workers, Waiting waiting) {
+        return new Workload(traffic, producers, workers, workers, waiting, List.of());
     }
 
-    private static Entry awp(RingMode mode) {
-        return Entry.of("AWP", AwpSetup.claims(mode));
+    private List<Integer> twoCpus() {
+        return List.of(cpus.get(0), cpus.get(1));
     }
 
-    private static Entry disruptor(Workload work, boolean multiProducer) {
-        return Entry.of("Disruptor", DisruptorSetup.choices(work, multiProducer));
-    }
-
-    private static Entry jcTools(Workload work, boolean multiProducer) {
-        return Entry.of("JCTools", JcToolsSetup.choices(work, multiProducer));
-    }
-
-    private static Entry agrona(Workload work, boolean multiProducer) {
-        return Entry.of("Agrona", AgronaSetup.choices(work, multiProducer));
-    }
-
-    private static Entry threadPool() {
-        return Entry.of("ThreadPoolExecutor", List.of(ExecutorSetup.ARRAY_QUEUE, ExecutorSetup.LINKED_QUEUE));
-    }
-
-    private static Entry forkJoin() {
-        return Entry.of("ForkJoinPool", ExecutorSetup.FORK_JOIN);
-    }
-
-    private static Entry floor() {
-        return Entry.of("Floor", new FloorSetup());
+    @SafeVarargs
+    private static <T> List<T> join(List<T>... parts) {
+        List<T> all = new ArrayList<>();
+        for (List<T> part : parts) {
+            all.addAll(part);
+        }
+        return all;
     }
 }

@@ -1,17 +1,10 @@
 package io.awp.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.awp.bench.contenders.Contender;
-import io.awp.bench.contenders.Setup;
-import io.awp.bench.turn.Turn;
-import io.awp.bench.work.Traffic;
-import io.awp.bench.work.Words;
-import io.awp.bench.work.Workload;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -40,28 +33,40 @@ class BenchTest {
     }
 
     @Test
-    void writesTablesJsonHistogramsAndCharts() throws IOException {
+    void writesTablesJsonHistogramsAndChartsAndKeepsEarlierRows() throws IOException {
         Path capture = Files.writeString(
                 folder.resolve("feed"),
                 "1700000000.1 {\"a\":1}\nwss://x\n1700000000.2 {\"a\":\"" + "b".repeat(200) + "\"}\n");
 
-        assertThat(run("--only=bursts,fan-in", "--capture=" + capture))
+        assertThat(run("--only=bursts", "--capture=" + capture))
                 .as(printed::toString)
                 .isZero();
+        assertThat(run("--only=workers-2")).as(printed::toString).isZero();
 
-        assertThat(Files.readString(folder.resolve("results.md")))
-                .contains("| Disruptor | multi-producer", "| ForkJoinPool |", "| Floor |", "p99.99");
+        assertThat(Files.readString(folder.resolve("results.md"))).contains("| `bursts` |", "| `workers-2` |");
+        assertThat(Files.readString(folder.resolve("details.md")))
+                .contains("multi-producer", "(best peer)", "| Floor |", "p99.9", "Idle CPU", "p90 at 50,000/s");
+        Path raw = folder.resolve("jdk-" + Runtime.version().feature());
         JsonNode json =
-                new ObjectMapper().readTree(folder.resolve("results.json").toFile());
-        assertThat(json.at("/fan-in/contenders/0/ratio/median").asDouble()).isEqualTo(1);
-        assertThat(json.at("/fan-in/contenders/3/framesPerSecond")).hasSize(2);
-        try (var log = new HistogramLogReader(folder.resolve("bursts.hlog").toFile())) {
+                new ObjectMapper().readTree(raw.resolve("workers-2.json").toFile());
+        assertThat(json.at("/outcome/standings/3/turns")).hasSize(2);
+        try (var log = new HistogramLogReader(raw.resolve("bursts.hlog").toFile())) {
             assertThat(log.nextIntervalHistogram().getTag()).isEqualTo("AWP");
         }
         if (!printed.toString().contains("No charts")) {
-            assertThat(ImageIO.read(folder.resolve("bursts.png").toFile()).getWidth())
-                    .isPositive();
+            for (String chart : List.of("latency.png", "throughput.png")) {
+                assertThat(ImageIO.read(folder.resolve(chart).toFile()).getWidth())
+                        .isPositive();
+            }
         }
+        assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+
+    @Test
+    void skipsRecordedTrafficWithoutACapture() {
+        assertThat(run("--only=rings-8-recorded")).isZero();
+
+        assertThat(printed.toString()).contains("rings-8-recorded is skipped", "--capture");
     }
 
     @Test
@@ -76,28 +81,13 @@ class BenchTest {
 
     @Test
     void addsPinnedRowsOnAMachineWithMoreCpus() {
-        List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList()).rest(null);
+        List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null).all();
 
         assertThat(rows)
                 .extracting(Row::id)
+                .doesNotHaveDuplicates()
                 .contains("pinned-workers-4", "pinned-producers-4")
                 .doesNotContain("pinned-workers-8");
-    }
-
-    @Test
-    void failsAContenderThatReadsTheWrongBytes() {
-        var work = new Workload(Traffic.of(64), 1, 1, 1, List.of(), 0);
-        Setup careless = (workload, sinks) -> new Contender() {
-            @Override
-            public Sender newSender() {
-                return (key, n, words) -> sinks.get(0).accept(n, Words.sum(n == 5 ? 6 : n, words));
-            }
-
-            @Override
-            public void close() {}
-        };
-
-        assertThatThrownBy(() -> new Turn(work, 100, 0).run(careless, false)).hasMessageContaining("with a sum of");
     }
 
     private int run(String... arguments) {

@@ -35,35 +35,60 @@ public final class AgronaSetup implements Setup {
 
     public static List<Setup> choices(Workload work, boolean multiProducer) {
         // A message may take an eighth of the ring.
-        int least = BitUtil.findNextPositivePowerOfTwo(8 * work.traffic().maxWords() * Long.BYTES);
+        int least = BitUtil.findNextPositivePowerOfTwo(8 * work.traffic().maxBytes());
         return Idling.choices(work)
-                .<Setup>flatMap(idling -> (work.isSpinning()
-                                ? IntStream.of(128 << 10, 1 << 20, 4 << 20)
-                                : IntStream.of(128 << 10, 1 << 20))
+                .<Setup>flatMap(idling -> sizeChoices(work)
                         .map(bytes -> Math.max(bytes, least))
                         .distinct()
                         .mapToObj(bytes -> new AgronaSetup(multiProducer, bytes, idling)))
                 .toList();
     }
 
+    private static IntStream sizeChoices(Workload work) {
+        if (work.traffic().isPaced()) {
+            return IntStream.of(128 << 10);
+        }
+        if (!work.isSpinning()) {
+            return IntStream.of(128 << 10, 1 << 20);
+        }
+        return work.workers() > 1
+                ? IntStream.of(32 << 10, 128 << 10, 1 << 20)
+                : IntStream.of(128 << 10, 1 << 20, 4 << 20);
+    }
+
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
         List<RingBuffer> rings =
                 Stream.generate(this::newRing).limit(sinks.size()).toList();
+        int words = work.traffic().words();
         WorkerThreads threads = new WorkerThreads();
-        threads.start(work, worker -> {
+        threads.startPolling(work, idling, worker -> {
             RingBuffer ring = rings.get(worker);
             Sink sink = sinks.get(worker);
-            MessageHandler handler =
-                    (type, buffer, at, length) -> read(buffer, at, Words.of(length / Long.BYTES), sink);
-            return threads.polling(() -> ring.read(handler, 256), idling.create());
+            MessageHandler handler = work.traffic().isRecorded()
+                    ? (type, buffer, at, length) -> readMessage(buffer, at, length, sink)
+                    : (type, buffer, at, length) -> read(buffer, at, Words.of(words), sink);
+            return () -> ring.read(handler, 256);
         });
         RingBuffer[] byKey = Arrays.stream(work.routes()).mapToObj(rings::get).toArray(RingBuffer[]::new);
         return new Contender() {
             @Override
             public Sender newSender() {
-                IdleStrategy idle = idling.create();
-                return (key, n, words) -> write(byKey[key], n, Words.of(words), idle);
+                IdleStrategy idle = Idling.forRoom(work);
+                return new Sender() {
+                    @Override
+                    public void send(int key, long stamp) {
+                        write(byKey[key], stamp, Words.of(words), idle);
+                    }
+
+                    @Override
+                    public void send(int key, byte[] message) {
+                        RingBuffer ring = byKey[key];
+                        int at = claim(ring, message.length, idle);
+                        ring.buffer().putBytes(at, message);
+                        ring.commit(at);
+                    }
+                };
             }
 
             @Override
@@ -79,14 +104,16 @@ public final class AgronaSetup implements Setup {
         return multiProducer ? new ManyToOneRingBuffer(buffer) : new OneToOneRingBuffer(buffer);
     }
 
-    private static void write(RingBuffer ring, long n, int words, IdleStrategy idle) {
-        int at = ring.tryClaim(1, words * Long.BYTES);
-        if (at < 0) {
-            idle.reset();
-            while ((at = ring.tryClaim(1, words * Long.BYTES)) < 0) {
-                idle.idle();
-            }
+    private static int claim(RingBuffer ring, int length, IdleStrategy idle) {
+        int at;
+        while ((at = ring.tryClaim(1, length)) < 0) {
+            idle.idle();
         }
+        return at;
+    }
+
+    private static void write(RingBuffer ring, long n, int words, IdleStrategy idle) {
+        int at = claim(ring, words * Long.BYTES, idle);
         MutableDirectBuffer buffer = ring.buffer();
         buffer.putLong(at, n);
         if (words >= 4) {
@@ -122,6 +149,15 @@ public final class AgronaSetup implements Setup {
             sum += buffer.getLong(at + w * Long.BYTES);
         }
         sink.accept(n, sum);
+    }
+
+    private static void readMessage(DirectBuffer buffer, int at, int length, Sink sink) {
+        int last = length - Long.BYTES;
+        long sum = buffer.getLong(at + last);
+        for (int offset = 0; offset < last; offset += Long.BYTES) {
+            sum += buffer.getLong(at + offset);
+        }
+        sink.accept(buffer.getLong(at), sum);
     }
 
     @Override

@@ -5,30 +5,28 @@ import io.awp.Frame;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RingMode;
-import io.awp.Timing;
+import io.awp.Router;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
+import io.awp.bench.work.Labels;
 import io.awp.bench.work.Sink;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.io.Serializable;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** The pool through its public API, with every setting at its default but the mode, the waiting and the pinning. */
-public record AwpSetup(RingMode mode, int workersPerShard, Style style) implements Setup {
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+/**
+ * The pool through its public API. Every setting has its default, but for the mode, what the workload asks for and the
+ * tuning. So the supervisor and sampled timing are on.
+ */
+public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) implements Setup {
 
-    /** How frames are sent. */
+    /** How the pool is used. Generated frames are claimed and recorded ones submitted by key, unless it says otherwise. */
     public enum Style {
-        CLAIMS("claims"),
-        CROWDED("claims, after other pools, modes and handlers have run in the JVM"),
-        UNTIMED("claims, timing off"),
-        ALL_TIMED("claims, every frame timed"),
-        SUBMIT("submit(feed, symbol, bytes)");
+        PLAIN(""),
+        CROWDED(", after other pools, modes and handlers have run in the JVM"),
+        BY_LABELS(", submit(feed, symbol, bytes)"),
+        PER_FEED(", shards of its own for each feed");
 
         private final String words;
 
@@ -37,45 +35,46 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
         }
     }
 
-    public static AwpSetup claims(RingMode mode) {
-        return new AwpSetup(mode, 1, Style.CLAIMS);
+    /** Changes settings, after those of the workload. It travels to the contender's JVM. */
+    public interface Tuning extends Serializable {
+        void apply(WorkerPool.Builder builder);
+    }
+
+    public static AwpSetup of(RingMode mode) {
+        return new AwpSetup(mode, Style.PLAIN, "", builder -> {});
+    }
+
+    public AwpSetup in(Style other) {
+        return new AwpSetup(mode, other, tuned, tuning);
+    }
+
+    /** Returns a variant with other settings, which the report describes with {@code words}. */
+    public AwpSetup with(String words, Tuning settings) {
+        return new AwpSetup(mode, style, ", " + words, settings);
     }
 
     @Override
-    public void prepareJvm() {
-        if (style == Style.CROWDED) {
-            Crowd.run();
-        }
+    public int workers(Workload work) {
+        return work.workers()
+                * (style == Style.PER_FEED ? work.traffic().feeds().size() : 1);
     }
 
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
-        WorkerPool.Builder builder = WorkerPool.builder()
-                .workers(work.workers())
-                .workersPerShard(workersPerShard)
-                .ringMode(mode)
-                .handlerFactory(worker -> {
-                    Sink sink = sinks.get(worker.index());
-                    return frame -> read(frame, sink);
-                });
-        if (style == Style.UNTIMED || style == Style.ALL_TIMED) {
-            builder.timing(style == Style.UNTIMED ? Timing.OFF : Timing.EVERY_FRAME);
+        if (style == Style.CROWDED) {
+            Crowd.run();
         }
-        if (work.isSpinning()) {
-            builder.pinTo(work.workerCpus()).waitStrategy(WaitStrategy.busySpin());
-        }
-        WorkerPool pool = builder.start();
-        String[] symbols =
-                IntStream.range(0, work.keys()).mapToObj(Workload::symbol).toArray(String[]::new);
-        Key[] keys = Arrays.stream(symbols)
-                .map(symbol -> pool.key(Workload.FEED, symbol))
+        WorkerPool pool = builder(work, sinks).start();
+        Key[] keys = work.traffic().keys().stream()
+                .map(labels -> pool.key(labels.feed(), labels.symbol()))
                 .toArray(Key[]::new);
+        int words = work.traffic().words();
         return new Contender() {
             @Override
             public Sender newSender() {
-                return style == Style.SUBMIT
-                        ? submitting(pool, symbols, work.traffic().maxWords())
-                        : claiming(pool.newProducer(), keys);
+                return style == Style.BY_LABELS
+                        ? new LabelSender(pool, work.traffic().keys(), words)
+                        : new KeySender(pool, keys, words);
             }
 
             @Override
@@ -85,8 +84,51 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
         };
     }
 
-    private static Contender.Sender claiming(Producer producer, Key[] keys) {
-        return (key, n, size) -> {
+    private WorkerPool.Builder builder(Workload work, List<Sink> sinks) {
+        int words = work.traffic().words();
+        WorkerPool.Builder builder = WorkerPool.builder()
+                .workers(sinks.size())
+                .ringMode(mode)
+                .handlerFactory(worker -> {
+                    Sink sink = sinks.get(worker.index());
+                    return work.traffic().isRecorded()
+                            ? frame -> readMessage(frame, sink)
+                            : frame -> read(frame, Words.of(words), sink);
+                });
+        if (work.threads() < sinks.size()) {
+            builder.threads(work.threads());
+        }
+        if (style == Style.PER_FEED) {
+            builder.router(Router.perFeed(work.traffic().feeds().toArray(String[]::new)));
+        }
+        if (work.isSpinning()) {
+            builder.pinTo(work.threadCpus()).waitStrategy(WaitStrategy.busySpin());
+        }
+        tuning.apply(builder);
+        return builder;
+    }
+
+    /** Writes generated frames in place, through claims. */
+    private static final class KeySender implements Contender.Sender {
+        private final WorkerPool pool;
+        private final Producer producer;
+        private final Key[] keys;
+        private final int size;
+
+        KeySender(WorkerPool pool, Key[] keys, int size) {
+            this.pool = pool;
+            this.producer = pool.newProducer();
+            this.keys = keys;
+            this.size = size;
+        }
+
+        @Override
+        public void send(int key, byte[] message) {
+            pool.submit(keys[key], message);
+        }
+
+        @Override
+        public void send(int key, long n) {
             int words = Words.of(size);
             try (Claim claim = producer.claim(keys[key], words * Long.BYTES)) {
                 claim.putLong(0, n);
@@ -106,22 +148,47 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
                 }
                 claim.commit();
             }
-        };
+        }
     }
 
-    /** It takes frames of one size. */
-    private static Contender.Sender submitting(WorkerPool pool, String[] symbols, int fixedWords) {
-        byte[] bytes = new byte[fixedWords * Long.BYTES];
-        return (key, n, size) -> {
-            for (int w = 0; w < Words.of(size); w++) {
-                WORD.set(bytes, w * Long.BYTES, n + w);
+    /** Has the pool look up each frame's key. */
+    private static final class LabelSender implements Contender.Sender {
+        private final WorkerPool pool;
+        private final String[] feeds;
+        private final String[] symbols;
+        private final byte[] bytes;
+
+        LabelSender(WorkerPool pool, List<Labels> keys, int words) {
+            this.pool = pool;
+            this.feeds = keys.stream().map(Labels::feed).toArray(String[]::new);
+            this.symbols = keys.stream().map(Labels::symbol).toArray(String[]::new);
+            this.bytes = new byte[words * Long.BYTES];
+        }
+
+        @Override
+        public void send(int key, byte[] message) {
+            pool.submit(feeds[key], symbols[key], message);
+        }
+
+        @Override
+        public void send(int key, long stamp) {
+            for (int w = 0; w < Words.of(bytes.length / Long.BYTES); w++) {
+                Words.put(bytes, w * Long.BYTES, stamp + w);
             }
-            pool.submit(Workload.FEED, symbols[key], bytes);
-        };
+            send(key, bytes);
+        }
     }
 
-    private static void read(Frame frame, Sink sink) {
-        int words = Words.of(frame.length() / Long.BYTES);
+    private static void readMessage(Frame frame, Sink sink) {
+        int last = frame.length() - Long.BYTES;
+        long sum = frame.getLong(last);
+        for (int at = 0; at < last; at += Long.BYTES) {
+            sum += frame.getLong(at);
+        }
+        sink.accept(frame.getLong(0), sum);
+    }
+
+    private static void read(Frame frame, int words, Sink sink) {
         long n = frame.getLong(0);
         long sum = n;
         if (words >= 4) {
@@ -138,6 +205,6 @@ public record AwpSetup(RingMode mode, int workersPerShard, Style style) implemen
 
     @Override
     public String toString() {
-        return mode + (workersPerShard > 1 ? " with " + workersPerShard + " workers on a ring, " : ", ") + style.words;
+        return mode + style.words + tuned;
     }
 }

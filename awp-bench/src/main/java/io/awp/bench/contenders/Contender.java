@@ -6,12 +6,16 @@ import io.awp.bench.work.Words;
 /** Running workers, one for each {@link Sink}, and the way to hand them frames. */
 public interface Contender extends AutoCloseable {
 
-    /** One producer thread's handle. */
+    /** One producer thread's handle. Both methods wait for room if need be. */
     interface Sender {
-        /** Writes the {@link Words} of frame {@code n} for a key's worker, waiting for room if need be. */
-        void send(int key, long n, int words);
+        /** Writes the {@link Words} of a generated frame for a key's worker. */
+        void send(int key, long stamp);
+
+        /** Copies a recorded message to a key's worker. */
+        void send(int key, byte[] message);
     }
 
+    /** Called once on each producer thread. */
     Sender newSender();
 
     /** Stops and joins the workers, which have handled every frame. */

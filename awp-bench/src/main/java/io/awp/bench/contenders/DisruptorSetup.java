@@ -4,6 +4,7 @@ import com.lmax.disruptor.BatchEventProcessor;
 import com.lmax.disruptor.BatchEventProcessorBuilder;
 import com.lmax.disruptor.BlockingWaitStrategy;
 import com.lmax.disruptor.BusySpinWaitStrategy;
+import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.LiteBlockingWaitStrategy;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.SleepingWaitStrategy;
@@ -16,9 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** One Disruptor for each worker. */
+/** One Disruptor for each worker. Its own processor drains it, or a poller where workers share a thread. */
 public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) implements Setup {
 
     /** Disruptor's own wait strategies. */
@@ -27,7 +30,6 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         YIELDING,
         BLOCKING,
         LITE_BLOCKING,
-        SLEEPING,
         SLEEPING_1_MS;
 
         WaitStrategy create() {
@@ -36,16 +38,19 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
                 case YIELDING -> new YieldingWaitStrategy();
                 case BLOCKING -> new BlockingWaitStrategy();
                 case LITE_BLOCKING -> new LiteBlockingWaitStrategy();
-                case SLEEPING -> new SleepingWaitStrategy();
                 case SLEEPING_1_MS -> new SleepingWaitStrategy(0, TimeUnit.MILLISECONDS.toNanos(1));
             };
         }
     }
 
     public static List<Setup> choices(Workload work, boolean multiProducer) {
-        return Arrays.stream(Waiting.values())
-                .filter(waiting -> (waiting == Waiting.BUSY_SPIN) == work.isSpinning())
-                .<Setup>flatMap(waiting ->
+        Stream<Waiting> waits = switch (work.waiting()) {
+            case SPINNING -> Stream.of(Waiting.BUSY_SPIN);
+            case SLEEPING ->
+                Stream.of(Waiting.LITE_BLOCKING, work.traffic().isPaced() ? Waiting.BLOCKING : Waiting.SLEEPING_1_MS);
+            case ANY -> Stream.of(Waiting.YIELDING, Waiting.LITE_BLOCKING, Waiting.SLEEPING_1_MS);
+        };
+        return waits.<Setup>flatMap(waiting ->
                         Event.slotChoices(work).mapToObj(slots -> new DisruptorSetup(multiProducer, slots, waiting)))
                 .toList();
     }
@@ -53,21 +58,24 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
         Supplier<Event> events = Event.factory(work.traffic());
-        List<RingBuffer<Event>> rings = new ArrayList<>();
+        ProducerType type = multiProducer ? ProducerType.MULTI : ProducerType.SINGLE;
+        List<RingBuffer<Event>> rings = Stream.generate(
+                        () -> RingBuffer.create(type, events::get, slots, waiting.create()))
+                .limit(sinks.size())
+                .toList();
         List<BatchEventProcessor<Event>> processors = new ArrayList<>();
-        for (Sink sink : sinks) {
-            RingBuffer<Event> ring = RingBuffer.create(
-                    multiProducer ? ProducerType.MULTI : ProducerType.SINGLE, events::get, slots, waiting.create());
-            BatchEventProcessor<Event> processor = new BatchEventProcessorBuilder()
-                    .build(ring, ring.newBarrier(), (event, sequence, endOfBatch) -> event.readInto(sink));
-            ring.addGatingSequences(processor.getSequence());
-            rings.add(ring);
-            processors.add(processor);
-        }
         WorkerThreads threads = new WorkerThreads();
-        threads.start(work, processors::get);
-        while (!processors.stream().allMatch(BatchEventProcessor::isRunning)) {
-            Thread.yield();
+        if (work.threads() < work.workers()) {
+            Idling idling = work.isSpinning() ? Idling.BUSY_SPIN : Idling.BACKOFF;
+            threads.startPolling(work, idling, worker -> poller(rings.get(worker), sinks.get(worker)));
+        } else {
+            for (int worker = 0; worker < sinks.size(); worker++) {
+                processors.add(processor(rings.get(worker), sinks.get(worker)));
+            }
+            threads.start(work, processors::get);
+            while (!processors.stream().allMatch(BatchEventProcessor::isRunning)) {
+                Thread.yield();
+            }
         }
         @SuppressWarnings("unchecked")
         RingBuffer<Event>[] byKey =
@@ -75,11 +83,22 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         return new Contender() {
             @Override
             public Sender newSender() {
-                return (key, n, words) -> {
-                    RingBuffer<Event> ring = byKey[key];
-                    long sequence = ring.next();
-                    ring.get(sequence).write(n, words);
-                    ring.publish(sequence);
+                return new Sender() {
+                    @Override
+                    public void send(int key, long stamp) {
+                        RingBuffer<Event> ring = byKey[key];
+                        long sequence = ring.next();
+                        ring.get(sequence).write(stamp);
+                        ring.publish(sequence);
+                    }
+
+                    @Override
+                    public void send(int key, byte[] message) {
+                        RingBuffer<Event> ring = byKey[key];
+                        long sequence = ring.next();
+                        ring.get(sequence).write(message);
+                        ring.publish(sequence);
+                    }
                 };
             }
 
@@ -87,6 +106,29 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
             public void close() {
                 processors.forEach(BatchEventProcessor::halt);
                 threads.stop();
+            }
+        };
+    }
+
+    private static BatchEventProcessor<Event> processor(RingBuffer<Event> ring, Sink sink) {
+        BatchEventProcessor<Event> processor = new BatchEventProcessorBuilder()
+                .build(ring, ring.newBarrier(), (event, sequence, endOfBatch) -> event.readInto(sink));
+        ring.addGatingSequences(processor.getSequence());
+        return processor;
+    }
+
+    private static IntSupplier poller(RingBuffer<Event> ring, Sink sink) {
+        EventPoller<Event> poller = ring.newPoller();
+        ring.addGatingSequences(poller.getSequence());
+        EventPoller.Handler<Event> handler = (event, sequence, endOfBatch) -> {
+            event.readInto(sink);
+            return true;
+        };
+        return () -> {
+            try {
+                return poller.poll(handler) == EventPoller.PollState.PROCESSING ? 1 : 0;
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
             }
         };
     }

@@ -12,38 +12,63 @@ abstract class Event {
     /** Keeps a ring of large events within this many bytes. */
     private static final int MAX_RING_BYTES = 32 << 20;
 
-    abstract void write(long n, int words);
+    void write(long n) {
+        throw new IllegalStateException("this event holds recorded messages");
+    }
+
+    void write(byte[] message) {
+        throw new IllegalStateException("this event holds generated frames");
+    }
 
     abstract void readInto(Sink sink);
 
-    /** Returns a factory of events that hold any frame of the traffic. */
+    /** Returns a factory of events that can be reused for any frame of the traffic. */
     static Supplier<Event> factory(Traffic traffic) {
-        int maxWords = traffic.maxWords();
-        return () -> create(traffic.words().length == 1, maxWords);
+        int words = traffic.words();
+        return traffic.isRecorded() ? () -> new Bytes(new byte[Bytes.INITIAL_CAPACITY], 0) : () -> create(words);
     }
 
-    static Event create(boolean fixedSize, int words) {
-        return switch (fixedSize ? Words.of(words) : 0) {
+    /** Returns a new event that holds a generated frame. */
+    static Event of(long n, int words) {
+        Event event = create(words);
+        event.write(n);
+        return event;
+    }
+
+    /** Returns a new event that holds a copy of a message. */
+    static Event of(byte[] message) {
+        return new Bytes(message.clone(), message.length);
+    }
+
+    private static Event create(int words) {
+        return switch (Words.of(words)) {
             case 1 -> new One();
             case 4 -> new Four();
             case 8 -> new Eight();
-            default -> new Many(words);
+            default -> new Many(Words.of(words));
         };
     }
 
-    /** The ring sizes that are worth trying. */
+    /** The ring sizes that are worth trying. An open loop never fills a ring, and is best with one that stays cached. */
     static IntStream slotChoices(Workload work) {
-        int most = Integer.highestOneBit(MAX_RING_BYTES / (work.traffic().maxWords() * Long.BYTES));
-        return (work.isSpinning() ? IntStream.of(1024, 8192, 65_536) : IntStream.of(1024, 16_384))
-                .map(slots -> Math.min(slots, most))
-                .distinct();
+        if (work.traffic().isPaced()) {
+            return IntStream.of(1024);
+        }
+        int most = Integer.highestOneBit(
+                MAX_RING_BYTES / Math.max(1, work.traffic().words() * Long.BYTES));
+        IntStream slots = !work.isSpinning()
+                ? IntStream.of(1024, 16_384)
+                : work.workers() > 1 || work.traffic().isRecorded()
+                        ? IntStream.of(256, 1024, 8192)
+                        : IntStream.of(1024, 8192, 65_536);
+        return slots.map(count -> Math.min(count, most)).distinct();
     }
 
     private static final class One extends Event {
         private long w0;
 
         @Override
-        void write(long n, int words) {
+        void write(long n) {
             w0 = n;
         }
 
@@ -57,7 +82,7 @@ abstract class Event {
         private long w0, w1, w2, w3;
 
         @Override
-        void write(long n, int words) {
+        void write(long n) {
             w0 = n;
             w1 = n + 1;
             w2 = n + 2;
@@ -74,7 +99,7 @@ abstract class Event {
         private long w0, w1, w2, w3, w4, w5, w6, w7;
 
         @Override
-        void write(long n, int words) {
+        void write(long n) {
             w0 = n;
             w1 = n + 1;
             w2 = n + 2;
@@ -93,16 +118,14 @@ abstract class Event {
 
     private static final class Many extends Event {
         private final long[] data;
-        private int length;
 
-        Many(int maxWords) {
-            data = new long[maxWords];
+        Many(int words) {
+            data = new long[words];
         }
 
         @Override
-        void write(long n, int words) {
-            length = words;
-            for (int w = 0; w < Words.of(words); w++) {
+        void write(long n) {
+            for (int w = 0; w < Words.of(data.length); w++) {
                 data[w] = n + w;
             }
         }
@@ -110,10 +133,37 @@ abstract class Event {
         @Override
         void readInto(Sink sink) {
             long sum = 0;
-            for (int w = 0, words = Words.of(length); w < words; w++) {
+            for (int w = 0, words = Words.of(data.length); w < words; w++) {
                 sum += data[w];
             }
             sink.accept(data[0], sum);
+        }
+    }
+
+    /** A recorded message, in an array that grows to fit. */
+    private static final class Bytes extends Event {
+        static final int INITIAL_CAPACITY = 512;
+
+        private byte[] data;
+        private int length;
+
+        Bytes(byte[] data, int length) {
+            this.data = data;
+            this.length = length;
+        }
+
+        @Override
+        void write(byte[] message) {
+            if (data.length < message.length) {
+                data = new byte[2 * message.length];
+            }
+            System.arraycopy(message, 0, data, 0, message.length);
+            length = message.length;
+        }
+
+        @Override
+        void readInto(Sink sink) {
+            sink.accept(Words.get(data, 0), Words.sum(data, length));
         }
     }
 }

@@ -35,22 +35,32 @@ public enum ExecutorSetup implements Setup {
             int worker = i;
             CompletableFuture<Boolean> pinned = new CompletableFuture<>();
             executors.get(i).execute(() -> {
-                work.pinWorker(worker);
+                work.pinThread(worker);
                 pinned.complete(true);
             });
             pinned.join();
         }
         int[] routes = work.routes();
-        boolean fixedSize = work.traffic().words().length == 1;
+        int words = work.traffic().words();
         return new Contender() {
             @Override
             public Sender newSender() {
-                return (key, n, size) -> {
-                    Event event = Event.create(fixedSize, size);
-                    event.write(n, size);
-                    Sink sink = sinks.get(routes[key]);
-                    executors.get(routes[key]).execute(() -> event.readInto(sink));
+                return new Sender() {
+                    @Override
+                    public void send(int key, long stamp) {
+                        execute(routes[key], Event.of(stamp, words));
+                    }
+
+                    @Override
+                    public void send(int key, byte[] message) {
+                        execute(routes[key], Event.of(message));
+                    }
                 };
+            }
+
+            private void execute(int worker, Event event) {
+                Sink sink = sinks.get(worker);
+                executors.get(worker).execute(() -> event.readInto(sink));
             }
 
             @Override

@@ -10,7 +10,7 @@ import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.SleepingIdleStrategy;
 import org.agrona.concurrent.YieldingIdleStrategy;
 
-/** How the threads of a peer that has no waiting of its own wait, for frames and for room. */
+/** How the threads of a peer that has no waiting of its own wait for frames. */
 enum Idling {
     BUSY_SPIN,
     YIELDING,
@@ -18,7 +18,16 @@ enum Idling {
     SLEEPING_1_MS;
 
     static Stream<Idling> choices(Workload work) {
-        return work.isSpinning() ? Stream.of(BUSY_SPIN) : Stream.of(YIELDING, BACKOFF, SLEEPING_1_MS);
+        return switch (work.waiting()) {
+            case SPINNING -> Stream.of(BUSY_SPIN);
+            case SLEEPING -> work.traffic().isPaced() ? Stream.of(BACKOFF) : Stream.of(BACKOFF, SLEEPING_1_MS);
+            case ANY -> Stream.of(YIELDING, BACKOFF, SLEEPING_1_MS);
+        };
+    }
+
+    /** How a producer waits for room. It never sleeps, as its workers would run dry meanwhile. */
+    static IdleStrategy forRoom(Workload work) {
+        return (work.isSpinning() ? BUSY_SPIN : YIELDING).create();
     }
 
     IdleStrategy create() {

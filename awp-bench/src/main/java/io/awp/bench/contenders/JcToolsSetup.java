@@ -1,7 +1,6 @@
 package io.awp.bench.contenders;
 
 import io.awp.bench.work.Sink;
-import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Workload;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,7 +9,9 @@ import java.util.stream.Stream;
 import org.agrona.concurrent.IdleStrategy;
 import org.jctools.queues.MessagePassingQueue;
 import org.jctools.queues.MpscArrayQueue;
+import org.jctools.queues.MpscBlockingConsumerArrayQueue;
 import org.jctools.queues.SpscArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /** One JCTools array queue for each worker. Events are either new or taken in turn from a set that outlasts the queue. */
 public final class JcToolsSetup implements Setup {
@@ -19,9 +20,11 @@ public final class JcToolsSetup implements Setup {
     private final boolean multiProducer;
     private final int slots;
     private final boolean recycled;
-    private final Idling idling;
 
-    private JcToolsSetup(boolean multiProducer, int slots, boolean recycled, Idling idling) {
+    /** Null for the queue whose consumer blocks. */
+    private final @Nullable Idling idling;
+
+    private JcToolsSetup(boolean multiProducer, int slots, boolean recycled, @Nullable Idling idling) {
         this.multiProducer = multiProducer;
         this.slots = slots;
         this.recycled = recycled;
@@ -35,30 +38,50 @@ public final class JcToolsSetup implements Setup {
                     choices.add(new JcToolsSetup(multiProducer, slots, false, idling));
                     choices.add(new JcToolsSetup(multiProducer, slots, true, idling));
                 }));
+        if (multiProducer && !work.isSpinning() && work.threads() == work.workers()) {
+            choices.add(new JcToolsSetup(true, Event.slotChoices(work).max().orElseThrow(), true, null));
+        }
         return choices;
     }
 
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
-        List<MessagePassingQueue<Event>> queues = Stream.<MessagePassingQueue<Event>>generate(
-                        () -> multiProducer ? new MpscArrayQueue<>(slots) : new SpscArrayQueue<>(slots))
-                .limit(sinks.size())
-                .toList();
+        List<MessagePassingQueue<Event>> queues =
+                Stream.generate(this::newQueue).limit(sinks.size()).toList();
         WorkerThreads threads = new WorkerThreads();
-        threads.start(work, worker -> {
-            MessagePassingQueue<Event> queue = queues.get(worker);
-            Sink sink = sinks.get(worker);
-            MessagePassingQueue.Consumer<Event> handler = event -> event.readInto(sink);
-            return threads.polling(() -> queue.drain(handler, 256), idling.create());
-        });
+        if (idling == null) {
+            threads.start(
+                    work,
+                    worker ->
+                            () -> take((MpscBlockingConsumerArrayQueue<Event>) queues.get(worker), sinks.get(worker)));
+        } else {
+            threads.startPolling(work, idling, worker -> {
+                MessagePassingQueue<Event> queue = queues.get(worker);
+                Sink sink = sinks.get(worker);
+                MessagePassingQueue.Consumer<Event> handler = event -> event.readInto(sink);
+                return () -> queue.drain(handler, 256);
+            });
+        }
+        int words = work.traffic().words();
         return new Contender() {
             @Override
             public Sender newSender() {
-                List<Lane> lanes = queues.stream()
-                        .map(queue -> new Lane(queue, work.traffic()))
-                        .toList();
+                List<Lane> lanes =
+                        queues.stream().map(queue -> new Lane(queue, work)).toList();
                 Lane[] byKey = Arrays.stream(work.routes()).mapToObj(lanes::get).toArray(Lane[]::new);
-                return (key, n, words) -> byKey[key].send(n, words);
+                return new Sender() {
+                    @Override
+                    public void send(int key, long stamp) {
+                        Lane lane = byKey[key];
+                        lane.offer(recycled ? lane.recycle(stamp) : Event.of(stamp, words));
+                    }
+
+                    @Override
+                    public void send(int key, byte[] message) {
+                        Lane lane = byKey[key];
+                        lane.offer(recycled ? lane.recycle(message) : Event.of(message));
+                    }
+                };
             }
 
             @Override
@@ -68,34 +91,58 @@ public final class JcToolsSetup implements Setup {
         };
     }
 
+    private MessagePassingQueue<Event> newQueue() {
+        if (idling == null) {
+            return new MpscBlockingConsumerArrayQueue<>(slots);
+        }
+        return multiProducer ? new MpscArrayQueue<>(slots) : new SpscArrayQueue<>(slots);
+    }
+
+    /** Runs until the thread is interrupted. */
+    private static void take(MpscBlockingConsumerArrayQueue<Event> queue, Sink sink) {
+        try {
+            while (true) {
+                queue.take().readInto(sink);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     /** One producer's way into one queue. */
     private final class Lane {
         private final MessagePassingQueue<Event> queue;
-        private final IdleStrategy idle = idling.create();
-        private final boolean fixedSize;
+        private final IdleStrategy idle;
 
         /** Two more than the queue holds: one is being written, and one read. */
         private final Event[] events;
 
         private int next;
 
-        Lane(MessagePassingQueue<Event> queue, Traffic traffic) {
+        Lane(MessagePassingQueue<Event> queue, Workload work) {
             this.queue = queue;
-            this.fixedSize = traffic.words().length == 1;
-            this.events = Stream.generate(Event.factory(traffic))
+            this.idle = Idling.forRoom(work);
+            this.events = Stream.generate(Event.factory(work.traffic()))
                     .limit(recycled ? slots + 2 : 0)
                     .toArray(Event[]::new);
         }
 
-        void send(long n, int words) {
-            Event event = recycled ? nextEvent() : Event.create(fixedSize, words);
-            event.write(n, words);
-            if (!queue.relaxedOffer(event)) {
-                idle.reset();
-                while (!queue.relaxedOffer(event)) {
-                    idle.idle();
-                }
+        void offer(Event event) {
+            while (!queue.relaxedOffer(event)) {
+                idle.idle();
             }
+        }
+
+        Event recycle(long stamp) {
+            Event event = nextEvent();
+            event.write(stamp);
+            return event;
+        }
+
+        Event recycle(byte[] message) {
+            Event event = nextEvent();
+            event.write(message);
+            return event;
         }
 
         private Event nextEvent() {
@@ -107,6 +154,6 @@ public final class JcToolsSetup implements Setup {
     @Override
     public String toString() {
         return (multiProducer ? "Mpsc" : "Spsc") + "ArrayQueue, " + slots + " slots, " + (recycled ? "recycled" : "new")
-                + " events, " + Idling.words(idling);
+                + " events, " + (idling == null ? "blocking consumer" : Idling.words(idling));
     }
 }

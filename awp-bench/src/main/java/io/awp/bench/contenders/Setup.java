@@ -11,6 +11,8 @@ public interface Setup extends Serializable {
     /** Starts the workers, and returns once they run. */
     Contender start(Workload work, List<Sink> sinks);
 
-    /** Runs once in a new JVM, before any turn. */
-    default void prepareJvm() {}
+    /** The number of sinks that it needs. */
+    default int workers(Workload work) {
+        return work.workers();
+    }
 }

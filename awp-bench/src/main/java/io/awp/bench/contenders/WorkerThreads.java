@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import org.agrona.concurrent.IdleStrategy;
 
 /** A peer's worker threads, pinned as the workload says. */
@@ -13,34 +14,50 @@ final class WorkerThreads {
     private final List<Thread> threads = new ArrayList<>();
     private volatile boolean stopped;
 
-    /** Starts a thread for each worker, and waits until all are pinned. */
+    /** Starts the workload's threads, each with its loop, and waits until all are pinned. */
     void start(Workload work, IntFunction<Runnable> loops) {
         Semaphore pinned = new Semaphore(0);
-        for (int i = 0; i < work.workers(); i++) {
-            int worker = i;
+        for (int i = 0; i < work.threads(); i++) {
+            int index = i;
             Thread thread = new Thread(() -> {
-                work.pinWorker(worker);
-                Runnable loop = loops.apply(worker);
+                work.pinThread(index);
+                Runnable loop = loops.apply(index);
                 pinned.release();
                 loop.run();
             });
             threads.add(thread);
             thread.start();
         }
-        pinned.acquireUninterruptibly(work.workers());
+        pinned.acquireUninterruptibly(work.threads());
     }
 
-    /** Returns a loop that polls until {@link #stop}. */
-    Runnable polling(IntSupplier poll, IdleStrategy idle) {
-        return () -> {
-            while (!stopped) {
-                idle.idle(poll.getAsInt());
-            }
-        };
+    /** Starts threads that poll their workers' queues in turn until {@link #stop}. A poll returns its work count. */
+    void startPolling(Workload work, Idling idling, IntFunction<IntSupplier> pollers) {
+        start(work, thread -> {
+            IntSupplier[] polls = IntStream.iterate(
+                            thread, worker -> worker < work.workers(), worker -> worker + work.threads())
+                    .mapToObj(pollers)
+                    .toArray(IntSupplier[]::new);
+            IdleStrategy idle = idling.create();
+            return () -> {
+                while (!stopped) {
+                    idle.idle(pollAll(polls));
+                }
+            };
+        });
+    }
+
+    private static int pollAll(IntSupplier[] polls) {
+        int count = 0;
+        for (IntSupplier poll : polls) {
+            count += poll.getAsInt();
+        }
+        return count;
     }
 
     void stop() {
         stopped = true;
+        threads.forEach(Thread::interrupt);
         try {
             for (Thread thread : threads) {
                 thread.join();

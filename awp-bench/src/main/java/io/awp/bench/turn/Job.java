@@ -2,7 +2,7 @@ package io.awp.bench.turn;
 
 import java.io.Serializable;
 
-/** Something for a {@link Fork} to do. */
-public interface Job<T extends Serializable> extends Serializable {
+/** Something for a {@link Fork} to do. Its answer must be serializable too. */
+public interface Job<T> extends Serializable {
     T run() throws InterruptedException;
 }

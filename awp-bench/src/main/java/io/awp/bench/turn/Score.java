@@ -9,14 +9,10 @@ import org.jspecify.annotations.Nullable;
  * The outcome of one turn.
  *
  * @param latencies in nanoseconds, for an open loop
- * @param idleShare the part of a core that the idle contender used afterwards, if that was measured
  */
-public record Score(
-        double framesPerSecond,
-        @Nullable Histogram latencies,
-        @Nullable Double idleShare) implements Serializable {
+public record Score(double framesPerSecond, @Nullable Histogram latencies) implements Serializable {
 
-    public double latencyAt(double percentile) {
-        return (double) Objects.requireNonNull(latencies).getValueAtPercentile(percentile);
+    public long latencyAt(double percentile) {
+        return Objects.requireNonNull(latencies).getValueAtPercentile(percentile);
     }
 }

@@ -1,85 +1,113 @@
 package io.awp.bench.work;
 
-import io.awp.examples.demo.Recording;
-import java.io.File;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
-/** The sizes of successive frames and, for an open loop, the gaps between them. Both repeat. */
+/** The keys and payloads of successive frames and, for an open loop, the gaps between them. All of them repeat. */
 public final class Traffic implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final int MAX_MESSAGES = 200_000;
-    private static final int MAX_BYTES = 256 * 1024;
 
-    /** Recorded time runs this much faster, and longer lulls are cut, so that a short turn holds many bursts. */
-    private static final int SPEED_UP = 1_000;
+    /** Long enough that a branch predictor cannot learn the order of the keys. */
+    private static final int ORDER_LENGTH = 1 << 15;
 
-    private static final long MAX_GAP_NANOS = 20_000;
-
-    private final int[] words;
+    private final Labels[] keys;
+    private final int[] order;
+    private final int words;
+    private final byte[][] messages;
     private final long[] gapNanos;
 
-    private Traffic(int[] words, long[] gapNanos) {
+    private Traffic(Labels[] keys, int[] order, int words, byte[][] messages, long[] gapNanos) {
+        this.keys = keys;
+        this.order = order;
         this.words = words;
+        this.messages = messages;
         this.gapNanos = gapNanos;
     }
 
-    /** Frames of one size, sent as fast as they are taken. */
+    /** Frames of one size under one key, sent as fast as they are taken. */
     public static Traffic of(int bytes) {
-        return new Traffic(new int[] {bytes / Long.BYTES}, new long[0]);
+        return of(bytes, 1, Workload.FEED);
     }
 
-    /** The sizes, rounded up to whole words, and the bursts of some captures. */
-    public static Traffic recorded(List<File> captures) {
-        IntStream.Builder words = IntStream.builder();
-        LongStream.Builder gaps = LongStream.builder();
-        for (File capture : captures) {
-            long[] last = {0};
-            Recording.read(capture, MAX_MESSAGES, (bytes, nanos) -> {
-                if (bytes > MAX_BYTES) {
-                    throw new IllegalArgumentException(capture + ": a message has " + bytes + " bytes, over the "
-                            + MAX_BYTES + " that a default ring takes");
-                }
-                words.add((bytes + Long.BYTES - 1) / Long.BYTES);
-                gaps.add(nanos < 0 ? MAX_GAP_NANOS : Math.min(MAX_GAP_NANOS, Math.max(0, nanos - last[0]) / SPEED_UP));
-                last[0] = nanos;
-            });
-        }
-        return new Traffic(words.build().toArray(), gaps.build().toArray());
+    /** Frames of one size, in random order over some keys, which are dealt to the feeds in turn. */
+    public static Traffic of(int bytes, int keys, String... feeds) {
+        Labels[] labels = IntStream.range(0, keys)
+                .mapToObj(key -> new Labels(feeds[key % feeds.length], Workload.symbol(key)))
+                .toArray(Labels[]::new);
+        int[] order = new Random(1).ints(keys == 1 ? 1 : ORDER_LENGTH, 0, keys).toArray();
+        return new Traffic(labels, order, bytes / Long.BYTES, new byte[0][], new long[0]);
+    }
+
+    /** Message {@code i} goes under key {@code order[i]}, and has at least 8 bytes. */
+    static Traffic recorded(List<Labels> keys, int[] order, List<byte[]> messages) {
+        return new Traffic(keys.toArray(Labels[]::new), order, 0, messages.toArray(byte[][]::new), new long[0]);
     }
 
     public Traffic atRate(int perSecond) {
-        return new Traffic(words, new long[] {TimeUnit.SECONDS.toNanos(1) / perSecond});
+        return withGaps(new long[] {TimeUnit.SECONDS.toNanos(1) / perSecond});
     }
 
-    public Traffic flatOut() {
-        return new Traffic(words, new long[0]);
+    /** Makes an open loop of a closed one. Each recorded message gains a leading word, for the time it is due. */
+    Traffic withGaps(long[] gaps) {
+        byte[][] stamped = new byte[messages.length][];
+        for (int i = 0; i < stamped.length; i++) {
+            stamped[i] = new byte[Long.BYTES + messages[i].length];
+            System.arraycopy(messages[i], 0, stamped[i], Long.BYTES, messages[i].length);
+        }
+        return new Traffic(keys, order, words, stamped, gaps);
     }
 
     public boolean isPaced() {
         return gapNanos.length > 0;
     }
 
-    public int[] words() {
+    public boolean isRecorded() {
+        return messages.length > 0;
+    }
+
+    public List<Labels> keys() {
+        return List.of(keys);
+    }
+
+    public List<String> feeds() {
+        return Arrays.stream(keys).map(Labels::feed).distinct().toList();
+    }
+
+    /** The key of each frame that a producer sends. With a feed for each producer, each keeps to its own. */
+    public int[] order(int producer, int producers) {
+        List<String> feeds = feeds();
+        return isRecorded() || feeds.size() != producers
+                ? order
+                : Arrays.stream(order)
+                        .filter(key -> keys[key].feed().equals(feeds.get(producer)))
+                        .toArray();
+    }
+
+    /** The size of a generated frame, or 0 for recorded traffic. */
+    public int words() {
         return words;
     }
 
-    public int maxWords() {
-        return Arrays.stream(words).max().orElseThrow();
+    public byte[][] messages() {
+        return messages;
     }
 
-    /** Returns when each frame of a turn is due, from its start. */
-    public long[] schedule(long turnNanos, int maxFrames) {
-        LongStream.Builder due = LongStream.builder();
-        long at = 0;
-        for (int n = 0; at < turnNanos && n < maxFrames; n++) {
-            due.add(at);
-            at += gapNanos[n % gapNanos.length];
-        }
-        return due.build().toArray();
+    /** Each recorded message's checksum, before it is stamped. */
+    public long[] checksums() {
+        return Arrays.stream(messages)
+                .mapToLong(message -> Words.sum(message, message.length) - (isPaced() ? Words.get(message, 0) : 0))
+                .toArray();
+    }
+
+    public long[] gapNanos() {
+        return gapNanos;
+    }
+
+    public int maxBytes() {
+        return Arrays.stream(messages).mapToInt(message -> message.length).max().orElse(words * Long.BYTES);
     }
 }

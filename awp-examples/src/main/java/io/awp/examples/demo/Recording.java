@@ -4,13 +4,13 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** The size and receive time of each message in a capture, for the benchmarks to imitate. */
+/** The bytes and receive time of each message in a capture, for the benchmarks to replay. */
 public final class Recording {
 
     /** Receives the messages in the order of the file. */
     public interface Visitor {
-        /** The time is Unix nanoseconds, or negative if the line has none. */
-        void message(int bytes, long receivedNanos);
+        /** The buffer is valid during the call. The time is Unix nanoseconds, or negative if the line has none. */
+        void message(ByteBuffer json, long receivedNanos);
     }
 
     private Recording() {}
@@ -29,7 +29,7 @@ public final class Recording {
                 CaptureLine.trim(line);
                 CaptureLine data = line.hasRemaining() ? CaptureLine.parse(line) : null;
                 if (data != null) {
-                    visitor.message(data.json().remaining(), data.receivedNanos());
+                    visitor.message(data.json(), data.receivedNanos());
                     messages++;
                 }
             }

@@ -1,11 +1,12 @@
-package io.awp.bench;
+package io.awp.bench.report;
 
+import java.io.Serializable;
 import java.util.stream.DoubleStream;
 
 /** The median of some measurements, and the quartiles around it. */
-record Spread(double low, double median, double high) {
+public record Spread(double low, double median, double high) implements Serializable {
 
-    static Spread of(DoubleStream values) {
+    public static Spread of(DoubleStream values) {
         double[] sorted = values.sorted().toArray();
         return new Spread(quantile(sorted, 0.25), quantile(sorted, 0.5), quantile(sorted, 0.75));
     }

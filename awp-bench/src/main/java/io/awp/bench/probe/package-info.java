@@ -1,0 +1,5 @@
+/** Measurements of AWP alone, each in a JVM of its own. */
+@NullMarked
+package io.awp.bench.probe;
+
+import org.jspecify.annotations.NullMarked;

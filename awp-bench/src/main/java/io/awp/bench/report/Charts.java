@@ -1,0 +1,131 @@
+package io.awp.bench.report;
+
+import java.awt.Color;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.knowm.xchart.CategoryChart;
+import org.knowm.xchart.CategoryChartBuilder;
+import org.knowm.xchart.ChartEncoder;
+import org.knowm.xchart.XYChart;
+import org.knowm.xchart.XYChartBuilder;
+import org.knowm.xchart.internal.chartpart.Chart;
+import org.knowm.xchart.style.Styler;
+import org.knowm.xchart.style.lines.SeriesLines;
+
+/** Draws results as PNG files. */
+final class Charts {
+    private static final int WIDTH = 900;
+    private static final int HEIGHT = 420;
+
+    /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
+    private static final Color[] COLOURS = {
+        new Color(0x0072B2), new Color(0xE69F00), new Color(0x009E73), new Color(0xCC79A7), new Color(0x666666)
+    };
+
+    private Charts() {}
+
+    /** The first latency row, if there is one, with each further nine of the percentile one step to the right. */
+    static void latency(List<Result> results, Path file) throws IOException {
+        for (Result result : results) {
+            Outcome outcome = result.outcome();
+            if (outcome != null && outcome.timesLatency()) {
+                percentiles(result.title() + "; JDK " + result.jdk(), outcome, file);
+                return;
+            }
+        }
+    }
+
+    private static void percentiles(String title, Outcome outcome, Path file) throws IOException {
+        XYChart chart = new XYChartBuilder()
+                .width(WIDTH)
+                .height(HEIGHT)
+                .title(title)
+                .xAxisTitle("Percentile")
+                .yAxisTitle("Latency from the scheduled send, ns")
+                .build();
+        style(chart.getStyler());
+        chart.getStyler().setMarkerSize(0);
+        chart.getStyler()
+                .setYAxisLogarithmic(true)
+                .setYAxisDecimalPattern("#,###")
+                .setXAxisLogarithmic(true);
+        DecimalFormat percent = new DecimalFormat("0.##'%'", DecimalFormatSymbols.getInstance(Locale.ROOT));
+        chart.getStyler().setXAxisTickLabelsFormattingFunction(oneIn -> percent.format(percentile(oneIn)));
+        List<Double> shown = Standing.PERCENTILES.stream()
+                .filter(percentile -> percentile < 100)
+                .toList();
+        for (Standing standing : outcome.standings()) {
+            chart.addSeries(
+                            standing.name(),
+                            shown.stream()
+                                    .map(percentile -> 100 / (100 - percentile))
+                                    .toList(),
+                            shown.stream().map(standing::latencyAt).toList())
+                    .setLineStyle(SeriesLines.SOLID);
+        }
+        save(chart, file);
+    }
+
+    private static double percentile(double oneIn) {
+        return 100 - 100 / oneIn;
+    }
+
+    /** The median rates of the closed-loop rows that have peers, if there are any. */
+    static void throughput(List<Result> results, Path file) throws IOException {
+        List<Result> rows = results.stream()
+                .filter(result -> result.outcome() != null
+                        && !result.outcome().timesLatency()
+                        && result.outcome().bestPeer().isPresent())
+                .toList();
+        if (rows.isEmpty()) {
+            return;
+        }
+        CategoryChart chart = new CategoryChartBuilder()
+                .width(Math.max(WIDTH, 70 * rows.size()))
+                .height(HEIGHT)
+                .title("Median throughput on JDK " + rows.get(0).jdk() + ", with each peer in its best set-up")
+                .yAxisTitle("Million frames per second")
+                .build();
+        style(chart.getStyler());
+        chart.getStyler().setPlotGridVerticalLinesVisible(false).setYAxisMin(0.0);
+        chart.getStyler().setXAxisLabelRotation(30);
+        List<String> ids = rows.stream().map(Result::id).toList();
+        List<String> names = rows.stream()
+                .flatMap(row -> bars(row).stream())
+                .map(Standing::name)
+                .distinct()
+                .toList();
+        for (String name : names) {
+            chart.addSeries(
+                    name, ids, rows.stream().map(row -> millions(row, name)).toList());
+        }
+        save(chart, file);
+    }
+
+    private static List<Standing> bars(Result row) {
+        Outcome outcome = Objects.requireNonNull(row.outcome());
+        return outcome.standings().stream()
+                .filter(standing -> standing.peer() || standing.equals(outcome.subject()))
+                .toList();
+    }
+
+    private static double millions(Result row, String name) {
+        return bars(row).stream()
+                .filter(standing -> standing.name().equals(name))
+                .mapToDouble(standing -> standing.rate().median() / 1e6)
+                .sum();
+    }
+
+    private static void style(Styler styler) {
+        styler.setSeriesColors(COLOURS).setChartBackgroundColor(Color.WHITE);
+    }
+
+    private static void save(Chart<?, ?> chart, Path file) throws IOException {
+        ChartEncoder.saveChart(chart, file.toString(), "png");
+    }
+}

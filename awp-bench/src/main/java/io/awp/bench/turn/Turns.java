@@ -1,0 +1,73 @@
+package io.awp.bench.turn;
+
+import io.awp.bench.contenders.Setup;
+import io.awp.bench.work.Workload;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import net.openhft.affinity.Affinity;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that drive a fork's one contender, which lives as long as the fork does. */
+public final class Turns {
+    /** Frames a second at which a sleeping contender's latency is shown. */
+    public static final int LIGHT_RATE = 50_000;
+
+    /** After a thaw, every timer that ran out meanwhile fires at once. */
+    private static final long SETTLE_MILLIS = 3;
+
+    private static @Nullable Driver driver;
+
+    private Turns() {}
+
+    /** Loads the native code for pinning, which is the slowest part of a start, if it will be needed. */
+    public record Prepare(boolean pins) implements Job<Boolean> {
+        @Override
+        public Boolean run() {
+            return !pins || !Affinity.getAffinity().isEmpty();
+        }
+    }
+
+    /** Starts the contender, and runs turns until the compiler has settled. */
+    public record Start(Workload work, Setup setup, long nanos) implements Job<Boolean> {
+        @Override
+        public Boolean run() throws InterruptedException {
+            driver = new Driver(work, setup);
+            // Compacts the contender's objects into the old generation, where a long-lived application has them.
+            System.gc();
+            Jvm.warmUp(() -> driver().turn(nanos));
+            return true;
+        }
+    }
+
+    /** Runs one measured turn. */
+    public record Measure(long nanos) implements Job<Score> {
+        @Override
+        public Score run() throws InterruptedException {
+            Thread.sleep(SETTLE_MILLIS);
+            return driver().turn(nanos);
+        }
+    }
+
+    /** Answers with the latencies of generated frames at {@link #LIGHT_RATE}, once that path is warm too. */
+    public record LightLoad(long nanos) implements Job<Histogram> {
+        @Override
+        public Histogram run() throws InterruptedException {
+            long[] gap = {TimeUnit.SECONDS.toNanos(1) / LIGHT_RATE};
+            Jvm.warmUp(() -> driver().pace(gap, nanos / 8));
+            return Objects.requireNonNull(driver().pace(gap, nanos).latencies());
+        }
+    }
+
+    /** Answers with the share of a core that the contender uses with no traffic. */
+    public record Idle(long nanos) implements Job<Double> {
+        @Override
+        public Double run() throws InterruptedException {
+            return Jvm.idleShare(nanos);
+        }
+    }
+
+    private static Driver driver() {
+        return Objects.requireNonNull(driver, "no contender has been started");
+    }
+}

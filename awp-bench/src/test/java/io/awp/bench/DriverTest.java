@@ -1,0 +1,142 @@
+package io.awp.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.awp.RingMode;
+import io.awp.bench.contenders.AwpSetup;
+import io.awp.bench.contenders.Contender;
+import io.awp.bench.contenders.ExecutorSetup;
+import io.awp.bench.contenders.Setup;
+import io.awp.bench.turn.Driver;
+import io.awp.bench.work.Capture;
+import io.awp.bench.work.Labels;
+import io.awp.bench.work.Sink;
+import io.awp.bench.work.Traffic;
+import io.awp.bench.work.Words;
+import io.awp.bench.work.Workload;
+import io.awp.bench.work.Workload.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Drives contenders in this JVM. A turn throws unless its count and checksum are right. */
+class DriverTest {
+    private static final long TURN_NANOS = 1_000_000;
+    private static final Traffic TICKS = Traffic.of(64, 50, Workload.FEED);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void everySetUpDeliversGeneratedFramesOnThreadsOfItsOwn() throws InterruptedException {
+        Workload work = new Workload(TICKS, 2, 2, 2, Waiting.ANY, List.of());
+
+        deliversWithEverySetUp(work, RingMode.MPSC, ExecutorSetup.values());
+    }
+
+    @Test
+    void everySetUpDeliversRecordedMessagesOnASharedThread() throws IOException, InterruptedException {
+        Workload work = new Workload(capture().flatOut(), 1, 3, 1, Waiting.SLEEPING, List.of());
+
+        deliversWithEverySetUp(work, RingMode.SPSC);
+    }
+
+    @Test
+    void eachFeedThreadKeepsToItsOwnSingleProducerRing() throws InterruptedException {
+        Workload work = new Workload(Traffic.of(64, 50, "trades", "quotes"), 2, 1, 1, Waiting.ANY, List.of());
+
+        delivers(work, AwpSetup.of(RingMode.SPSC).in(AwpSetup.Style.PER_FEED));
+    }
+
+    @Test
+    void aCaptureKeepsItsBytesAndKeys() throws IOException {
+        Traffic traffic = capture().flatOut();
+
+        assertThat(traffic.keys())
+                .startsWith(new Labels("trade", "BTC"), new Labels("book", "ETH"))
+                .hasSize(3);
+        assertThat(traffic.order(0, 1)).containsExactly(0, 1, 2, 0);
+        assertThat(traffic.messages()[0]).asString().isEqualTo("{\"data\":{\"e\":\"trade\",\"s\":\"BTC\"}}");
+    }
+
+    @Test
+    void failsAContenderThatReadsTheWrongBytes() {
+        assertThatThrownBy(() -> runFaulty((sink, stamp) -> sink.accept(stamp, Words.sum(stamp == 5 ? 6 : stamp, 8))))
+                .hasMessageContaining("with a checksum of");
+    }
+
+    @Test
+    void failsAContenderThatLosesAFrameEvenIfTheChecksumIsRight() {
+        assertThatThrownBy(() -> runFaulty((sink, stamp) -> {
+                    if (stamp > 0) {
+                        sink.accept(stamp, Words.sum(stamp, 8) + (stamp == 1 ? Words.sum(0, 8) : 0));
+                    }
+                }))
+                .hasMessageContaining("frames with a checksum of");
+    }
+
+    private static void deliversWithEverySetUp(Workload work, RingMode mode, Setup... others)
+            throws InterruptedException {
+        List<Setup> setups = new ArrayList<>(List.of(others));
+        setups.add(AwpSetup.of(mode));
+        setups.add(AwpSetup.of(mode).in(AwpSetup.Style.BY_LABELS));
+        Rows.peers(work, mode.isMultiProducer()).forEach(peer -> setups.addAll(peer.choices()));
+        for (Setup setup : setups) {
+            delivers(work, setup);
+        }
+    }
+
+    private static void delivers(Workload work, Setup setup) throws InterruptedException {
+        try (Driver driver = new Driver(work, setup)) {
+            for (int turn = 0; turn < 2; turn++) {
+                assertThat(driver.turn(TURN_NANOS).framesPerSecond())
+                        .as("%s", setup)
+                        .isPositive();
+            }
+        }
+    }
+
+    private static void runFaulty(ObjLongConsumer<Sink> delivery) throws InterruptedException {
+        Setup faulty = (work, sinks) -> new Contender() {
+            @Override
+            public Sender newSender() {
+                return new Sender() {
+                    @Override
+                    public void send(int key, long stamp) {
+                        delivery.accept(sinks.get(0), stamp);
+                    }
+
+                    @Override
+                    public void send(int key, byte[] message) {
+                        throw new AssertionError("the traffic is generated");
+                    }
+                };
+            }
+
+            @Override
+            public void close() {}
+        };
+        Workload work = new Workload(TICKS, 1, 1, 1, Waiting.ANY, List.of());
+        try (Driver driver = new Driver(work, faulty, Duration.ofMillis(20))) {
+            driver.turn(TURN_NANOS);
+        }
+    }
+
+    private Capture capture() throws IOException {
+        Path file = Files.write(
+                folder.resolve("feed"),
+                List.of(
+                        "1700000000.1: {\"data\":{\"e\":\"trade\",\"s\":\"BTC\"}}",
+                        "1700000000.2: {\"feed\":\"book\",\"product_id\":\"ETH\",\"x\":\"" + "y".repeat(901) + "\"}",
+                        "1700000000.3: {}",
+                        "1700000000.4: {\"data\":{\"e\":\"trade\",\"s\":\"BTC\",\"p\":1}}"));
+        return Capture.read(List.of(file.toFile()), Capture.Layout.KNOWN);
+    }
+}

@@ -1,0 +1,61 @@
+package io.awp.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.awp.bench.probe.Balancing;
+import io.awp.bench.probe.EvenLoad;
+import io.awp.bench.probe.Footprint;
+import io.awp.bench.probe.IdleCpu;
+import io.awp.bench.report.Figure;
+import java.time.Duration;
+import java.util.List;
+import net.openhft.affinity.Affinity;
+import org.junit.jupiter.api.Test;
+
+/** Runs each measurement briefly. The bounds are those that hold on a busy machine too. */
+class ProbesTest {
+    private static final Duration BRIEF = Duration.ofMillis(100);
+
+    @Test
+    void balancingReportsTheTimeToPartTwoWorkersAndTheGain() throws InterruptedException {
+        List<Figure> figures = new Balancing(twoCpus(), 1, BRIEF).run();
+
+        assertThat(value(figures, "Time until they are apart")).isPositive();
+        assertThat(value(figures, "That rate over")).isPositive().isFinite();
+    }
+
+    @Test
+    void anEvenLoadKeepsBothThreadsBusy() throws InterruptedException {
+        List<Figure> figures = new EvenLoad(twoCpus(), BRIEF.multipliedBy(3)).run();
+
+        assertThat(value(figures, "Thread 0")).isPositive();
+        assertThat(value(figures, "Thread 1")).isPositive();
+    }
+
+    @Test
+    void parkedThreadsUseLittleCpu() throws InterruptedException {
+        assertThat(value(new IdleCpu(8, 2, BRIEF.multipliedBy(3)).run(), "CPU")).isBetween(0.0, 50.0);
+    }
+
+    @Test
+    void aFrameAllocatesLessThanAnObject() {
+        assertThat(value(new Footprint(4, 2, 200_000, 100).run(), "Bytes allocated"))
+                .isLessThan(16);
+    }
+
+    private static List<Integer> twoCpus() {
+        List<Integer> cpus = Affinity.getAffinity().stream().boxed().limit(2).toList();
+        assumeTrue(cpus.size() == 2, "the measurement needs two CPUs to pin to");
+        return cpus;
+    }
+
+    private static double value(List<Figure> figures, String name) {
+        return figures.stream()
+                .filter(figure -> figure.name().startsWith(name))
+                .findFirst()
+                .orElseThrow()
+                .value()
+                .median();
+    }
+}
