@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  * A pool's settings, checked and immutable. Times are nanoseconds.
  *
  * @param threadless whether workers run on a caller's thread, which keeps its interrupts and gets what callbacks throw
+ * @param scratch whether the pool only warms the JVM up, and so tells nobody of itself
  */
 public record PoolConfig(
         String name,
-        boolean threadless,
+        boolean threadless, boolean scratch,
         Layout layout,
         Rings rings,
         Callbacks callbacks,

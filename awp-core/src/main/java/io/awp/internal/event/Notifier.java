@@ -2,6 +2,7 @@ package io.awp.internal.event;
 
 import io.awp.PoolEvent;
 import io.awp.PoolListener;
+import io.awp.internal.config.PoolConfig;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Notifier {
     private static final int CAPACITY = 4096;
 
-    private final RateLimitedLog log;
+    private final boolean scratch;
     private final Courier<PoolEvent> events;
 
     /** Never drops one, and never holds more than the user has asked for. The supervisor starts it on demand. */
@@ -26,8 +27,11 @@ public final class Notifier {
     private final AtomicLong dropped = new AtomicLong();
     private volatile @Nullable Thread supervisor;
 
-    public Notifier(String poolName, PoolListener listener) {
-        log = new RateLimitedLog(poolName);
+    public Notifier(PoolConfig config) {
+String poolName = config.name();
+PoolListener listener = config.callbacks().listener();
+scratch = config.scratch();
+        RateLimitedLog log = new RateLimitedLog(poolName);
         events = new Courier<>(
                 "listener",
                 poolName + "-events",
@@ -48,7 +52,7 @@ public final class Notifier {
     /** Queues an event. It neither blocks nor throws. */
     public void post(Event event) {
         try {
-            Flight.event(event);
+            if (!scratch) { Flight.event(event); }
         } catch (RuntimeException | Error e) {
             // The listener may still hear of it.
         }

@@ -317,11 +317,13 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public ThreadlessPool startThreadless() {
-        return new PoolFactory(this).startThreadless();
+        Rehearsal.once();
+return new PoolFactory(this, false).startThreadless();
     }
 
     @Override
     public WorkerPool start() {
-        return new PoolFactory(this).start();
+        Rehearsal.once();
+return new PoolFactory(this, false).start();
     }
 }

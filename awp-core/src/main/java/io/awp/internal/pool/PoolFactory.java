@@ -35,9 +35,9 @@ final class PoolFactory {
 
     private final PoolBuilder settings;
     private final String name;
+private final boolean scratch;
 
-    PoolFactory(PoolBuilder settings) {
-        this.settings = settings;
+PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; this.scratch = scratch;
         this.name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
     }
 
@@ -86,9 +86,7 @@ final class PoolFactory {
             throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
         }
         return new PoolConfig(
-                name,
-                threadless,
-                layout(threadless),
+                name, threadless, scratch, layout(threadless),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
                 new PoolConfig.Callbacks(
@@ -96,7 +94,7 @@ final class PoolFactory {
                         settings.agents,
                         errorHandler(threadless),
                         settings.errorPolicy,
-                        Objects.requireNonNullElse(settings.listener, PoolFactory::log),
+                        scratch ? event -> {} : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
                         nanosOrNever(settings.handlerBudget),
                         nanosOrNever(settings.tickInterval)),
                 new PoolConfig.Threading(settings.waiting, pinning(), settings.threadFactory, settings.balancing),

@@ -62,9 +62,7 @@ public final class ShardCounters {
     }
 
     public void sawDepth(long bytes) {
-        if (bytes > maxDepthBytes.get()) {
-            maxDepthBytes.accumulateAndGet(bytes, Math::max);
-        }
+        for (long most = maxDepthBytes.get(); bytes > most; most = maxDepthBytes.get()) { maxDepthBytes.compareAndSet(most, bytes); }
     }
 
     public long maxDepthBytes() {

@@ -191,7 +191,7 @@ public final class ShutdownCoordinator {
                 made = FinalReport.of(group, beganNanos, this::settleProducers);
                 report = made;
                 reported.countDown();
-                Flight.shutdown(context.config().name(), made);
+                if (!context.config().scratch()) { Flight.shutdown(context.config().name(), made); }
             }
             return made;
         }

@@ -18,7 +18,7 @@ public record PoolContext(
         this(
                 config,
                 keys,
-                new Notifier(config.name(), config.callbacks().listener()),
+                new Notifier(config),
                 new RateLimitedLog(config.name()),
                 pool);
     }

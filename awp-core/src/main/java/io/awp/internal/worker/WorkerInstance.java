@@ -37,9 +37,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private enum Phase {
         NEW,
         PREPARED,
-        RUNNING,
-        STOPPED
-    }
+        RUNNING, DYING, STOPPED }
 
     final Worker worker;
     final int generation;
@@ -82,16 +80,17 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             if (phase == Phase.RUNNING) {
                 return serve(loop);
             }
-            advanceStart(loop);
-        } catch (Dismissed e) {
+            advanceStart(loop); } catch (Dismissed e) {
             throw e;
         } catch (Throwable t) {
             if (config.threadless()) {
-                throw t;
-            }
-            die(loop, t);
-        }
-        return 1;
+                throw t; }
+death = t;
+phase = Phase.DYING;
+dispatcher.alwaysDue = true;
+}
+if (phase == Phase.DYING) { die(loop); }
+return 1;
     }
 
     private int serve(EventLoop loop) {
@@ -264,20 +263,15 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         }
     }
 
-    private void die(EventLoop loop, Throwable cause) {
-        death = cause;
-        try {
-            dispatcher.dropHeld();
-            dispatcher.release();
-            ready.completeExceptionally(cause);
-            stop(loop);
-        } catch (OutOfMemoryError | StackOverflowError e) {
-            // It must leave the loop all the same, or nobody would replace it.
-            leaveLoop(loop);
-        }
-    }
+    /** If the heap is too full even for this, it throws, and the next turn takes it up again. */
+private void die(EventLoop loop) {
+dispatcher.dropHeld();
+dispatcher.release();
+if (!ready.isDone()) { ready.completeExceptionally(death); }
+stop(loop);
+}
 
-    /** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
+/** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
     public void stop(EventLoop loop) {
         if (duties != null) {
             duties.closeAgent(loop.calls);
@@ -285,12 +279,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         FrameHandler handler = started;
         started = null;
         if (handler != null) {
-            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
-        }
-        leaveLoop(loop);
-    }
-
-    private void leaveLoop(EventLoop loop) {
+            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this); }
         dispatcher.release();
         stoppedAtNanos = System.nanoTime();
         calls = null;
