@@ -7,6 +7,7 @@ module io.awp {
     requires org.slf4j;
 
     // Optional. If these were transitive, no module could compile against this one without them.
+    requires static java.management;
     requires static jdk.jfr;
     requires static micrometer.core;
     requires static org.jspecify;

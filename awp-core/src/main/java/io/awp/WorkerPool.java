@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -383,7 +384,19 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          */
         Builder threadFactory(ThreadFactory factory);
 
-        /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
+        /**
+ * Has the start compile the code that frames will run through. It first runs a scratch pool of the same settings and
+ * factories, and calls {@code traffic} with it on the calling thread, again and again, until the JIT compiler has been
+ * quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as a full ring and a wake-up.
+ *
+ * <p>Each call should send some hundreds of typical frames through the code that will send the real ones. Handlers see
+ * {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch pool tells the listener
+ * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric or event from it.
+ * If {@code traffic} throws, the start fails.
+ */
+Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
+
+/** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
         Builder shutdownTimeout(Duration timeout);
 
         /**

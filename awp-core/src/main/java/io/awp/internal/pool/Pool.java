@@ -218,7 +218,12 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         group.requestMove(moving, thread);
     }
 
-    @Override
+    /** The frames and tasks that the workers have finished. */
+long finished() { return group.workers().stream().mapToLong(Worker::finished).sum(); }
+
+boolean hasExecutors() { return config.layout().workersPerShard() == 1; }
+
+@Override
     public PoolMetrics metrics() {
         return MetricsCollector.collect(group);
     }

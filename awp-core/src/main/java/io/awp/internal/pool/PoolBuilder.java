@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,8 @@ public final class PoolBuilder implements WorkerPool.Builder {
     int threads;
 
     boolean balancing = true;
+boolean sharedHandler;
+WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
     Waiting waiting = Waiting.PARKING;
@@ -222,12 +225,15 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder handler(FrameHandler handler) {
         Objects.requireNonNull(handler, "handler");
-        return handlerFactory(worker -> handler);
+        handlerFactory(worker -> handler);
+sharedHandler = true;
+return this;
     }
 
     @Override
     public PoolBuilder handlerFactory(HandlerFactory factory) {
         this.handlers = Objects.requireNonNull(factory, "factory");
+this.sharedHandler = false;
         return this;
     }
 
@@ -304,7 +310,11 @@ public final class PoolBuilder implements WorkerPool.Builder {
         return forThreads("threadFactory");
     }
 
-    private PoolBuilder forThreads(String setting) {
+    @Override public PoolBuilder warmUp(Duration limit, Consumer<WorkerPool> traffic) {
+this.warmUp = new WarmUp.Settings(Checks.atLeast("the limit of warmUp", limit, Duration.ZERO), Objects.requireNonNull(traffic, "traffic"));
+return this; }
+
+private PoolBuilder forThreads(String setting) {
         threadSetting = setting;
         return this;
     }
@@ -317,13 +327,11 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public ThreadlessPool startThreadless() {
-        Rehearsal.once();
-return new PoolFactory(this, false).startThreadless();
+        return (ThreadlessPool) PoolFactory.start(this, true);
     }
 
     @Override
     public WorkerPool start() {
-        Rehearsal.once();
-return new PoolFactory(this, false).start();
+        return PoolFactory.start(this, false);
     }
 }

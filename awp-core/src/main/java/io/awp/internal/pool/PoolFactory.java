@@ -9,6 +9,7 @@ import io.awp.internal.config.CpuClaims;
 import io.awp.internal.config.Layout;
 import io.awp.internal.config.Pinning;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.config.Waiting;
 import io.awp.internal.event.Log;
 import io.awp.internal.event.RateLimitedLog;
 import io.awp.internal.ring.RingMemory;
@@ -34,40 +35,60 @@ final class PoolFactory {
     private static final AtomicInteger POOLS = new AtomicInteger();
 
     private final PoolBuilder settings;
-    private final String name;
+private final String name;
+private final boolean threadless;
+
+/** Whether the pool only warms the JVM up. */
 private final boolean scratch;
 
-PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; this.scratch = scratch;
-        this.name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
-    }
+private PoolFactory(PoolBuilder settings, String name, boolean threadless, boolean scratch) {
+this.settings = settings; this.name = name; this.threadless = threadless; this.scratch = scratch; }
 
-    Pool start() {
-        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-        WorkerGroup group = assemble(config(false), made);
-        Supervisor supervisor = new Supervisor(group);
-        Pool pool = new Pool(group, supervisor);
-        made.set(pool);
-        supervisor.start();
-        return pool;
-    }
+/** Starts the pool that the user asked for, after its warm-up if it has one. */
+static Pool start(PoolBuilder settings, boolean threadless) {
+String name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
+Rehearsal.once();
+WarmUp.Settings warmUp = settings.warmUp;
+if (warmUp != null) {
+Checks.require(!settings.sharedHandler, "warmUp is set, but a shared handler cannot tell its frames from real ones; use handlerFactory");
+new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, true)).run();
+}
+return new PoolFactory(settings, name, threadless, false).create();
+}
 
-    CallerPool startThreadless() {
-        Checks.require(
-                settings.threadSetting == null,
-                settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
-        Checks.require(
-                settings.workersPerShard == 1,
-                "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
-        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-        WorkerGroup group = assemble(config(true), made);
-        CallerDriver driver = new CallerDriver(group);
-        CallerPool pool = new CallerPool(group, driver);
-        made.set(pool);
-        driver.start();
-        return pool;
-    }
+static CallerPool startScratch(PoolBuilder settings, String name) {
+return (CallerPool) new PoolFactory(settings, name, true, true).create();
+}
 
-    /** The pool is set before any worker runs. */
+/** Starts a tiny scratch pool that waits and shares threads as this one does, and has none of the user's code. */
+Pool createBare() {
+PoolBuilder bare = new PoolBuilder().ringBytes(4096).ringMode(settings.ringMode).handler(frame -> {});
+bare.workers = settings.threads == 0 || settings.threads == settings.workers ? 1 : 2;
+bare.threads = 1;
+bare.waiting = settings.waiting.custom() == null ? settings.waiting : Waiting.PARKING;
+return new PoolFactory(bare, name, threadless, true).create();
+}
+
+Pool create() {
+if (threadless) {
+Checks.require(settings.threadSetting == null, settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
+Checks.require(settings.workersPerShard == 1, "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
+}
+AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+WorkerGroup group = assemble(config(), made);
+if (threadless) {
+CallerDriver driver = new CallerDriver(group);
+made.set(new CallerPool(group, driver));
+driver.start();
+} else {
+Supervisor supervisor = new Supervisor(group);
+made.set(new Pool(group, supervisor));
+supervisor.start();
+}
+return Objects.requireNonNull(made.get());
+}
+
+/** The pool is set before any worker runs. */
     private WorkerGroup assemble(PoolConfig config, AtomicReference<@Nullable Pool> pool) {
         Layout layout = config.layout();
         ShardMap shardMap = new ShardMap(
@@ -80,19 +101,19 @@ PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; t
         return new WorkerGroup(context, allocateShards(config));
     }
 
-    private PoolConfig config(boolean threadless) {
+    private PoolConfig config() {
         HandlerFactory handlers = settings.handlers;
         if (handlers == null) {
             throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
         }
         return new PoolConfig(
-                name, threadless, scratch, layout(threadless),
+                name, threadless, scratch, layout(),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
                 new PoolConfig.Callbacks(
                         handlers,
                         settings.agents,
-                        errorHandler(threadless),
+                        errorHandler(),
                         settings.errorPolicy,
                         scratch ? event -> {} : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
                         nanosOrNever(settings.handlerBudget),
@@ -106,7 +127,7 @@ PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; t
         return duration == null ? PoolConfig.NEVER : Threads.nanos(duration);
     }
 
-    private Layout layout(boolean threadless) {
+    private Layout layout() {
         int workers = settings.workers;
         int perShard = settings.workersPerShard;
         int broadcast = settings.broadcastWorkers;
@@ -146,10 +167,8 @@ PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; t
                 interval <= threshold / 2,
                 "supervisorInterval is " + chosen + ", but must be at most half the stallThreshold of "
                         + settings.stallThreshold);
-        return new PoolConfig.Supervision(
-                settings.supervised,
-                interval,
-                threshold,
+        // Cold code is slow, and that is no stall.
+return new PoolConfig.Supervision( settings.supervised, interval, scratch ? Math.max(threshold, TimeUnit.SECONDS.toNanos(5)) : threshold,
                 Threads.nanos(Objects.requireNonNullElse(settings.stallGrace, settings.stallThreshold)),
                 settings.stallPolicy,
                 settings.maxRestarts,
@@ -169,8 +188,8 @@ PoolFactory(PoolBuilder settings, boolean scratch) { this.settings = settings; t
         }
     }
 
-    private ErrorHandler errorHandler(boolean threadless) {
-        if (settings.errorHandler != null) {
+    private ErrorHandler errorHandler() {
+        if (settings.errorHandler != null && !scratch) {
             return settings.errorHandler;
         }
         if (threadless) {

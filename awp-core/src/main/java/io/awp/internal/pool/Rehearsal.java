@@ -33,14 +33,14 @@ final class Rehearsal {
 
     private static void run(RingMode mode) {
         PoolBuilder settings = new PoolBuilder()
-                .name("rehearsal")
+                
                 .workers(1)
                 .ringBytes(4096)
                 .ringMode(mode)
                 .timing(Timing.EVERY_FRAME)
                 .errorPolicy(ErrorPolicy.FAIL_SHARD)
                 .handler(Rehearsal::failUnlessEmpty);
-        ThreadlessPool pool = new PoolFactory(settings, true).startThreadless();
+        ThreadlessPool pool = PoolFactory.startScratch(settings, "rehearsal");
         Key key = pool.key("feed", "symbol");
         try (Producer producer = pool.newProducer()) {
             producer.claim(key, 0).commit();

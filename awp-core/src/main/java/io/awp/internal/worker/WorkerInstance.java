@@ -464,7 +464,9 @@ stop(loop);
         return worker.shard().index();
     }
 
-    @Override
+    @Override public boolean isWarmUp() { return config.scratch(); }
+
+@Override
     public StartReason startReason() {
         return reason;
     }
