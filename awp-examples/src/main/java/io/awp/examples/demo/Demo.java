@@ -20,8 +20,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The root command, which sends a generated feed through a pool. */
 @Command(
         name = "scripts/demo",
-        description = "Sends a generated market-data feed through a pool, checks each key's order and bytes,"
-                + " and reports rate and latency.",
+        description = {
+            "Sends a generated market-data feed through a pool, checks each key's order and bytes,"
+                    + " and reports rate and latency.",
+            "Without --workers, --threads, --workers-per-shard, --wait, --cpus or --broadcast, it fits the pool to"
+                    + " this machine: a spinning thread on each spare CPU, up to 4, with 8 workers each."
+        },
         subcommands = Replay.class,
         footerHeading = "Examples (scripts/demo NAME):%n",
         sortOptions = false,
@@ -88,6 +92,7 @@ public final class Demo implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        pool.fitTo(Runtime.getRuntime().availableProcessors());
         return send(new GeneratedSource(frames), rate == null ? Pacer.none() : Pacer.atRate(rate), pool);
     }
 
@@ -138,7 +143,7 @@ public final class Demo implements Callable<Integer> {
         if (!(e instanceof BadInputException)) {
             throw e;
         }
-        command.getErr().println("demo: " + e.getMessage());
+        ("demo: " + e.getMessage()).lines().map(Text::escape).forEach(command.getErr()::println);
         return BAD_INPUT;
     }
 }

@@ -102,7 +102,7 @@ final class LabelFinder {
         }
         // What Jackson adds after the cause is advice for programmers.
         String brief = cause.split(": | \\(for ", 2)[0];
-        return new MalformedLineException("invalid JSON near byte " + offset + " of the message: " + brief);
+        return new MalformedLineException("invalid JSON near byte " + offset + " of the message: " + Text.escape(brief));
     }
 
     /** Lists the first strings of a valid message with their pointers, for a user whose pointer found nothing. */
@@ -111,8 +111,8 @@ final class LabelFinder {
         try (JsonParser parser = JSON.createParser(json)) {
             while (strings.size() < SUGGESTIONS && parser.nextToken() != null) {
                 // Numbers in quotes are prices, and a book has hundreds.
-                if (parser.hasToken(JsonToken.VALUE_STRING) && !parser.getText().matches("[-\\d.]*|.{65,}")) {
-                    strings.add(parser.getParsingContext().pathAsPointer() + " = " + parser.getText());
+                if (parser.hasToken(JsonToken.VALUE_STRING) && !parser.getText().matches("(?s)[-\\d.]*|.{65,}")) {
+                    strings.add(Text.escape(parser.getParsingContext().pathAsPointer() + " = " + parser.getText()));
                 }
             }
         }

@@ -2,11 +2,11 @@ package io.awp.examples.demo;
 
 import io.awp.RingMode;
 import io.awp.Router;
-import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,8 +15,20 @@ final class PoolOptions {
     /** Far more than any venue lists, and few enough to stop a pointer to an id before the heap is gone. */
     static final int MAX_KEYS = 1_000_000;
 
-    @Option(names = "--workers", paramLabel = "N", description = "Worker threads (default: ${DEFAULT-VALUE}).")
-    private int workers = 4;
+    @Option(
+            names = "--workers",
+            paramLabel = "N",
+            description = "Workers (default: 4, or 8 for each of --threads).")
+    private @Nullable Integer workers;
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Threads that run the workers (default: one for each worker).")
+    private @Nullable Integer threads;
+
+    @Option(names = "--no-balancing", description = "Do not move workers to even out the load of --threads.")
+    private boolean noBalancing;
 
     @Option(
             names = "--ring-bytes",
@@ -37,22 +49,29 @@ final class PoolOptions {
     @Option(
             names = "--wait",
             paramLabel = "STRATEGY",
-            description = "parking, yielding or busy-spin (default: ${DEFAULT-VALUE}).")
-    private Wait wait = Wait.PARKING;
+            description = "parking, yielding or busy-spin (default: parking).")
+    private @Nullable Wait wait;
 
     @Option(
             names = "--cpus",
             paramLabel = "LIST",
             converter = Pinning.Converter.class,
             description =
-                    "CPUs for the workers, such as 2,4-7; none; or auto, which pins where it can (default: auto).")
-    private Pinning pinning = Pinning.AUTO;
+                    "CPUs for the threads, such as 2,4-7; none; or auto, which pins where it can (default: auto).")
+    private @Nullable Pinning pinning;
 
     @Option(
             names = "--router",
             paramLabel = "ROUTER",
-            description = "standard, by-symbol or mixed (default: ${DEFAULT-VALUE}).")
+            description = "standard, by-symbol, mixed or per-feed (default: ${DEFAULT-VALUE}).")
     private Routing routing = Routing.STANDARD;
+
+    @Option(
+            names = "--router-feeds",
+            paramLabel = "FEED",
+            split = ",",
+            description = "For --router per-feed: the feeds, which each get a range of shards.")
+    private List<String> routerFeeds = new ArrayList<>();
 
     @Option(
             names = "--broadcast",
@@ -79,35 +98,23 @@ final class PoolOptions {
             description = "Leave the first N frames, sent while the JVM compiles, out of the latencies (default: 0).")
     private long warmupFrames;
 
-    private enum Wait {
-        PARKING,
-        YIELDING,
-        BUSY_SPIN;
+    @Option(names = "--all-workers", description = "Give each worker a row in the report, even if there are over 16.")
+    private boolean allWorkers;
 
-        WaitStrategy strategy() {
-            return switch (this) {
-                case PARKING -> WaitStrategy.parking();
-                case YIELDING -> WaitStrategy.yielding();
-                case BUSY_SPIN -> WaitStrategy.busySpin();
-            };
-        }
-
-        @Override
-        public String toString() {
-            return spelling(this);
-        }
-    }
+    private @Nullable Layout fitted;
 
     private enum Routing {
         STANDARD,
         BY_SYMBOL,
-        MIXED;
+        MIXED,
+        PER_FEED;
 
-        Router router() {
+        Router router(List<String> feeds) {
             return switch (this) {
                 case STANDARD -> Router.standard();
                 case BY_SYMBOL -> Router.bySymbol();
                 case MIXED -> Router.mixed();
+                case PER_FEED -> Router.perFeed(feeds.toArray(String[]::new));
             };
         }
 
@@ -117,26 +124,42 @@ final class PoolOptions {
         }
     }
 
-    private static String spelling(Enum<?> value) {
+    static String spelling(Enum<?> value) {
         return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Sizes the pool for a machine with so many CPUs, unless an option has a say in its workers or threads. */
+    void fitTo(int cpus) {
+        boolean chosen = workers != null
+                || threads != null
+                || wait != null
+                || pinning != null
+                || workersPerShard != 1
+                || !broadcastFeeds.isEmpty();
+        fitted = chosen ? null : Layout.fittedTo(cpus);
+    }
+
+    Layout layout() {
+        return fitted != null ? fitted : Layout.of(workers, threads, wait);
     }
 
     /** Applies the options to a builder that has its handler, and starts the pool. */
     WorkerPool start(WorkerPool.Builder pool) {
-        requireNotNegative("--work-nanos", workNanos);
-        requireNotNegative("--warmup-frames", warmupFrames);
-        if (broadcastWorkers != null && broadcastFeeds.isEmpty()) {
-            throw new BadInputException("--broadcast-workers needs --broadcast to name the feeds");
-        }
+        check();
+        Layout layout = layout();
         try {
-            pool.workers(workers)
+            pool.workers(layout.workers())
                     .workersPerShard(workersPerShard)
+                    .balancing(!noBalancing)
                     .ringBytes(ringBytes)
                     .ringMode(mode)
-                    .waitStrategy(wait.strategy())
-                    .router(routing.router())
+                    .waitStrategy(layout.waiting().strategy())
+                    .router(routing.router(routerFeeds))
                     .maxKeys(MAX_KEYS);
-            pinning.setting().accept(pool);
+            if (layout.threads() != layout.workers()) {
+                pool.threads(layout.threads());
+            }
+            Objects.requireNonNullElse(pinning, Pinning.AUTO).setting().accept(pool);
             if (!broadcastFeeds.isEmpty()) {
                 int setAside = broadcastWorkers == null ? workersPerShard : broadcastWorkers;
                 pool.broadcastFeeds(setAside, broadcastFeeds.toArray(String[]::new));
@@ -144,6 +167,27 @@ final class PoolOptions {
             return pool.start();
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BadInputException("cannot start the pool: " + inOptionNames(String.valueOf(e.getMessage())), e);
+        }
+    }
+
+    /** Checks what the library cannot. */
+    private void check() {
+        requireNotNegative("--work-nanos", workNanos);
+        requireNotNegative("--warmup-frames", warmupFrames);
+        if (threads != null && threads < 1) {
+            throw new BadInputException("--threads is " + threads + ", but must be 1 or more");
+        }
+        if (noBalancing && threads == null && fitted == null) {
+            throw new BadInputException("--no-balancing needs --threads: without it, each worker has its own thread");
+        }
+        if (broadcastWorkers != null && broadcastFeeds.isEmpty()) {
+            throw new BadInputException("--broadcast-workers needs --broadcast to name the feeds");
+        }
+        if (routing == Routing.PER_FEED && routerFeeds.isEmpty()) {
+            throw new BadInputException("--router per-feed needs --router-feeds to name the feeds");
+        }
+        if (routing != Routing.PER_FEED && !routerFeeds.isEmpty()) {
+            throw new BadInputException("--router-feeds needs --router per-feed");
         }
     }
 
@@ -160,11 +204,26 @@ final class PoolOptions {
                 .replace("ringBytes", "--ring-bytes")
                 .replace("ringMode", "--mode")
                 .replace("broadcastFeeds", "--broadcast")
+                .replace("perFeed", "--router-feeds")
+                .replaceFirst("^threads ", "--threads ")
                 .replace("pinTo", "--cpus");
     }
 
     boolean keepsOrder() {
         return workersPerShard == 1;
+    }
+
+    /** Whether the pool has a shard for this feed. */
+    boolean routes(String feed) {
+        return routing != Routing.PER_FEED || routerFeeds.contains(feed) || broadcastFeeds.contains(feed);
+    }
+
+    boolean balances() {
+        return !noBalancing;
+    }
+
+    boolean listsAllWorkers() {
+        return allWorkers;
     }
 
     int workNanos() {
@@ -181,7 +240,7 @@ final class PoolOptions {
 
     /** Describes the settings that the pool's metrics do not show. */
     String describe() {
-        return spelling(mode) + ", " + wait + ", " + routing + " router"
+        return spelling(mode) + ", " + layout().waiting() + ", " + routing + " router"
                 + (broadcastFeeds.isEmpty() ? "" : ", broadcast " + String.join(",", broadcastFeeds))
                 + (workNanos == 0 ? "" : ", " + Units.time(workNanos) + " of work a frame");
     }

@@ -20,26 +20,34 @@ final class Report {
 
     void print(Source source, Pacer pacer, PoolOptions options, List<String> warnings) {
         Ledger sent = outcome.sent();
+        Layout layout = options.layout();
         row("Input", source.name());
-        row("Pool", pool() + ", " + options.describe());
+        row("Pool", pool(layout) + ", " + options.describe());
         row("Frames", Units.count(sent.frames()));
         row("Keys", Units.count(sent.tallies().size()));
         row("Payload", Units.count(sent.bytes(), "byte") + ", largest " + Units.count(sent.largest()));
         row("Skipped", skipped(source.skipped()));
         row("Rate", rate() + ", " + pacer.describe());
         latency(pacer.isPaced(), options.warmupFrames());
+        if (layout.sharesThreads()) {
+            moves(options.balances());
+        }
+        outcome.events().warnings().forEach(warning -> row("Note", warning));
         warnings.forEach(warning -> row("Note", warning));
-        noteSharedCpus();
+        noteSharedCpus(layout);
         noteAbsentFeeds(options.broadcastFeeds());
         out.println();
-        WorkerTable.lines(outcome).forEach(out::println);
-        out.println();
+        if (layout.sharesThreads()) {
+            table(ThreadTable.lines(outcome));
+        }
+        table(WorkerTable.lines(outcome, options.listsAllWorkers()));
         verdict(options.keepsOrder());
         out.flush();
     }
 
-    private String pool() {
-        return Units.count(outcome.workers().size(), "worker") + ", "
+    private String pool(Layout layout) {
+        return Units.count(outcome.workers().size(), "worker")
+                + (layout.sharesThreads() ? " on " + Units.count(outcome.threads().size(), "thread") : "") + ", "
                 + Units.count(outcome.shards().size(), "ring") + " of "
                 + Units.size(outcome.shards().get(0).ringBytes());
     }
@@ -81,17 +89,31 @@ final class Report {
         return text + "max " + Units.time(all.getMaxValue());
     }
 
-    private void noteSharedCpus() {
-        int workers = outcome.workers().size();
+    private void moves(boolean balancing) {
+        List<String> first = outcome.events().firstMoves();
+        row(
+                "Moves",
+                Units.count(outcome.moves())
+                        + (balancing ? "" : ", with balancing off")
+                        + (!first.isEmpty() && outcome.moves() > first.size() ? ", starting with" : ""));
+        first.forEach(move -> row("", move));
+    }
+
+    private void noteSharedCpus(Layout layout) {
+        int threads = layout.threads();
+        int available = Runtime.getRuntime().availableProcessors();
         long pinnedTo = outcome.workers().stream()
                 .flatMapToInt(worker -> worker.metrics().cpu().stream())
                 .distinct()
                 .count();
-        long cpus = pinnedTo > 0 ? pinnedTo : Runtime.getRuntime().availableProcessors();
-        if (workers > cpus) {
+        long cpus = pinnedTo > 0 ? pinnedTo : available;
+        if (threads > cpus) {
             row(
                     "Note",
-                    workers + " workers share " + Units.count(cpus, "CPU") + ", so latency includes waiting for one");
+                    Units.count(threads, layout.sharesThreads() ? "thread" : "worker") + " share "
+                            + Units.count(cpus, "CPU") + ", so latency includes waiting for one");
+        } else if (layout.waiting().spins() && threads == available) {
+            row("Note", "there are as many spinning threads as CPUs, so the sender may have none to itself");
         }
     }
 
@@ -117,7 +139,12 @@ final class Report {
         }
     }
 
+    private void table(List<String> lines) {
+        lines.forEach(out::println);
+        out.println();
+    }
+
     private void row(String label, String value) {
-        out.println(String.format(Locale.ROOT, "%-10s%s", label, value));
+        out.println(String.format(Locale.ROOT, "%-10s%s", label, Text.escape(value)));
     }
 }

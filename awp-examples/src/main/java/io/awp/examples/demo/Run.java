@@ -28,6 +28,7 @@ final class Run {
     private final PoolOptions options;
     private final UnaryOperator<FrameHandler> aroundHandler;
     private final Map<Integer, RecordingHandler> handlers = new ConcurrentHashMap<>();
+    private final PoolEvents events = new PoolEvents();
     private final AtomicReference<String> firstError = new AtomicReference<>();
 
     Run(Source source, Pacer pacer, PoolOptions options, UnaryOperator<FrameHandler> aroundHandler) {
@@ -41,11 +42,12 @@ final class Run {
         WorkerPool pool = options.start(WorkerPool.builder()
                 .name("demo")
                 .timestamps(true)
+                .listener(events)
                 .handlerFactory(this::newHandler)
                 .errorHandler((frame, error) -> firstError.compareAndSet(null, error.toString())));
         try (Progress progress = new Progress(
                 progressOut, PROGRESS_INTERVAL, () -> pool.metrics().processed(), source)) {
-            Sender sender = new Sender(pool, source, pacer, options.warmupFrames());
+            Sender sender = new Sender(pool, source, pacer, options);
             sender.sendAll();
             ShutdownReport shutdown = pool.shutdown(DRAIN);
             long elapsedNanos = System.nanoTime() - sender.startNanos();
@@ -61,11 +63,24 @@ final class Run {
     }
 
     private Outcome outcome(Sender sender, PoolMetrics metrics, ShutdownReport shutdown, long elapsedNanos) {
+        // The pool counts the making of handlers as busy time, which would swamp a short run's.
+        PoolMetrics atStart = sender.metricsAtStart();
+        List<Outcome.ThreadLoad> threads = metrics.threads().stream()
+                .map(thread -> {
+                    Duration before = atStart.threads().get(thread.index()).busyTime();
+                    return new Outcome.ThreadLoad(thread, thread.busyTime().minus(before));
+                })
+                .toList();
         List<Outcome.Worker> workers = metrics.workers().stream()
                 .map(worker -> {
                     RecordingHandler handler = Objects.requireNonNull(handlers.get(worker.index()));
+                    Duration before = atStart.workers().get(worker.index()).busyTime();
                     return new Outcome.Worker(
-                            worker, handler.ledger(), handler.latency(), sender.foundFull(worker.shard()));
+                            worker,
+                            handler.ledger(),
+                            handler.latency(),
+                            sender.foundFull(worker.shard()),
+                            worker.busyTime().minus(before));
                 })
                 .toList();
 
@@ -79,6 +94,15 @@ final class Run {
         }
         List<Ledger> received = workers.stream().map(Outcome.Worker::received).toList();
         faults.addAll(Verifier.faults(sender.ledger(), received, options.keepsOrder()));
-        return new Outcome(sender.ledger(), sender.lateness(), workers, metrics.shards(), elapsedNanos, faults);
+        return new Outcome(
+                sender.ledger(),
+                sender.lateness(),
+                workers,
+                metrics.shards(),
+                threads,
+                metrics.moves(),
+                events,
+                elapsedNanos,
+                faults);
     }
 }

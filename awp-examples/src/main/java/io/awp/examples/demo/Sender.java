@@ -2,24 +2,30 @@ package io.awp.examples.demo;
 
 import io.awp.Claim;
 import io.awp.Key;
+import io.awp.PoolMetrics;
 import io.awp.Producer;
 import io.awp.WorkerPool;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** The feed thread's side of a run: it writes a source's messages into a pool, and keeps its own record of them. */
 final class Sender {
     private final WorkerPool pool;
     private final Source source;
     private final Pacer pacer;
+    private final PoolOptions options;
     private final Ledger ledger = new Ledger();
     private final long[] foundFull;
     private final Histogram lateness = Latencies.newHistogram();
     private long warmupLeft;
     private long startNanos;
+    private @Nullable PoolMetrics atStart;
 
-    Sender(WorkerPool pool, Source source, Pacer pacer, long warmupFrames) {
-        this.warmupLeft = warmupFrames;
+    Sender(WorkerPool pool, Source source, Pacer pacer, PoolOptions options) {
+        this.warmupLeft = options.warmupFrames();
+        this.options = options;
         this.pool = pool;
         this.source = source;
         this.pacer = pacer;
@@ -29,6 +35,7 @@ final class Sender {
     void sendAll() {
         try (Producer producer = pool.newProducer()) {
             Message message = source.next();
+            atStart = pool.metrics();
             startNanos = System.nanoTime();
             for (; message != null; message = source.next()) {
                 send(producer, message);
@@ -77,7 +84,10 @@ final class Sender {
         try {
             return pool.key(labels.feed(), labels.symbol());
         } catch (IllegalArgumentException e) {
-            throw new BadInputException(source.position() + ": " + e.getMessage() + "; check --feed and --symbol", e);
+            String problem = options.routes(labels.feed())
+                    ? e.getMessage() + "; check --feed and --symbol"
+                    : "the feed '" + Text.escape(labels.feed()) + "' is not one of --router-feeds";
+            throw new BadInputException(source.position() + ": " + problem, e);
         } catch (IllegalStateException e) {
             throw new BadInputException(
                     source.position() + ": over " + Units.count(PoolOptions.MAX_KEYS, "key")
@@ -105,6 +115,11 @@ final class Sender {
     /** Returns when the first message had been read. */
     long startNanos() {
         return startNanos;
+    }
+
+    /** Returns the pool's metrics from just before the first frame. */
+    PoolMetrics metricsAtStart() {
+        return Objects.requireNonNull(atStart);
     }
 
     /** Returns how many frames had to wait for room in a shard's ring. */

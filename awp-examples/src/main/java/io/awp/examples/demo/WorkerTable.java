@@ -1,69 +1,124 @@
 package io.awp.examples.demo;
 
+import io.awp.WorkerMetrics;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
-/** The report's table, with a row for each worker. */
+/** The report's table of workers. In a large pool, those with the most frames have rows and the others share one. */
 final class WorkerTable {
-    private static final List<String> HEADINGS =
-            List.of("Worker", "Shard", "CPU", "Keys", "Frames", "Share", "Ring full", "p50", "p99", "Busiest key");
-    private static final String NONE = "-";
+    private static final List<String> HEADINGS = List.of(
+            "Worker",
+            "Shard",
+            "Thread",
+            "CPU",
+            "Keys",
+            "Frames",
+            "Share",
+            "Busy",
+            "Ring full",
+            "p50",
+            "p99",
+            "Busiest key");
+    private static final int MAX_ROWS = 16;
+    private static final int BUSIEST_ROWS = 10;
 
-    private WorkerTable() {}
+    private final Outcome outcome;
+    private final Table table = new Table(HEADINGS, HEADINGS.size() - 1);
 
-    static List<String> lines(Outcome outcome) {
-        long allFrames = outcome.sent().frames();
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(HEADINGS);
-        outcome.workers().forEach(worker -> rows.add(cells(worker, allFrames)));
-        int[] widths = new int[HEADINGS.size()];
-        for (List<String> row : rows) {
-            for (int column = 0; column < widths.length; column++) {
-                widths[column] = Math.max(widths[column], row.get(column).length());
-            }
-        }
-        return rows.stream().map(row -> line(row, widths)).toList();
+    private WorkerTable(Outcome outcome) {
+        this.outcome = outcome;
     }
 
-    private static List<String> cells(Outcome.Worker worker, long allFrames) {
-        Ledger received = worker.received();
-        OptionalInt cpu = worker.metrics().cpu();
-        return List.of(
-                String.valueOf(worker.metrics().index()),
-                String.valueOf(worker.metrics().shard()),
-                cpu.isPresent() ? String.valueOf(cpu.getAsInt()) : NONE,
-                Units.count(received.tallies().size()),
-                Units.count(received.frames()),
-                Units.percent((double) received.frames() / allFrames),
-                Units.count(worker.foundFull()),
-                percentile(worker.latency(), 50),
-                percentile(worker.latency(), 99),
-                busiestKey(received, allFrames));
+    static List<String> lines(Outcome outcome, boolean everyWorker) {
+        WorkerTable table = new WorkerTable(outcome);
+        return everyWorker || outcome.workers().size() <= MAX_ROWS ? table.inFull() : table.busiestFirst();
+    }
+
+    private List<String> inFull() {
+        outcome.workers().forEach(this::addRow);
+        return table.lines();
+    }
+
+    private List<String> busiestFirst() {
+        List<Outcome.Worker> ranked = outcome.workers().stream()
+                .sorted(Comparator.comparingLong(worker -> -worker.received().frames()))
+                .toList();
+        ranked.subList(0, BUSIEST_ROWS).forEach(this::addRow);
+        List<Outcome.Worker> others = ranked.subList(BUSIEST_ROWS, ranked.size());
+        addRow(List.of(others.size() + " more", Table.NONE, Table.NONE, Table.NONE), others);
+        return table.lines();
+    }
+
+    private void addRow(Outcome.Worker worker) {
+        WorkerMetrics metrics = worker.metrics();
+        OptionalInt cpu = metrics.cpu();
+        addRow(
+                List.of(
+                        String.valueOf(metrics.index()),
+                        String.valueOf(metrics.shard()),
+                        String.valueOf(metrics.thread()),
+                        cpu.isPresent() ? String.valueOf(cpu.getAsInt()) : Table.NONE),
+                List.of(worker));
+    }
+
+    /** Adds a row that starts with these cells, and goes on with the figures of these workers together. */
+    private void addRow(List<String> firstCells, List<Outcome.Worker> workers) {
+        long frames = 0;
+        Duration busy = Duration.ZERO;
+        Histogram latency = Latencies.newHistogram();
+        for (Outcome.Worker worker : workers) {
+            frames += worker.received().frames();
+            busy = busy.plus(worker.busyTime());
+            latency.add(worker.latency());
+        }
+        List<String> cells = new ArrayList<>(firstCells);
+        cells.addAll(List.of(
+                Units.count(keys(workers)),
+                Units.count(frames),
+                share(frames),
+                Units.percent(outcome.shareOfRun(busy)),
+                Units.count(foundFull(workers)),
+                percentile(latency, 50),
+                percentile(latency, 99),
+                busiestKey(workers)));
+        table.add(cells);
+    }
+
+    private static long keys(List<Outcome.Worker> workers) {
+        return workers.stream()
+                .flatMap(worker -> worker.received().tallies().keySet().stream())
+                .distinct()
+                .count();
+    }
+
+    /** Counts each ring once, though several workers may share it. */
+    private static long foundFull(List<Outcome.Worker> workers) {
+        return workers.stream()
+                .collect(Collectors.toMap(worker -> worker.metrics().shard(), Outcome.Worker::foundFull, Math::max))
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private static String percentile(Histogram latency, double percentile) {
-        return latency.getTotalCount() == 0 ? NONE : Units.time(latency.getValueAtPercentile(percentile));
+        return latency.getTotalCount() == 0 ? Table.NONE : Units.time(latency.getValueAtPercentile(percentile));
     }
 
-    private static String busiestKey(Ledger received, long allFrames) {
-        return received.tallies().entrySet().stream()
+    private String busiestKey(List<Outcome.Worker> workers) {
+        return workers.stream()
+                .flatMap(worker -> worker.received().tallies().entrySet().stream())
                 .max(Comparator.comparingLong(key -> key.getValue().frames()))
-                .map(key -> key.getKey() + " "
-                        + Units.percent((double) key.getValue().frames() / allFrames))
-                .orElse(NONE);
+                .map(key -> key.getKey() + " " + share(key.getValue().frames()))
+                .orElse(Table.NONE);
     }
 
-    /** Numbers go to the right of their column; the last column is text. */
-    private static String line(List<String> cells, int[] widths) {
-        StringBuilder line = new StringBuilder();
-        int last = cells.size() - 1;
-        for (int column = 0; column < last; column++) {
-            String cell = cells.get(column);
-            line.append(" ".repeat(widths[column] - cell.length())).append(cell).append("  ");
-        }
-        return line + cells.get(last);
+    private String share(long frames) {
+        return Units.percent((double) frames / outcome.sent().frames());
     }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -62,6 +63,31 @@ class CapturesTest {
 
             assertThat(rules.breaches).as(mode).isEmpty();
             assertThat(rules.checks).hasValue(checks);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "BINANCE_DELIVERY.ws.7.0, 1, 32k, 9614",
+        "BINANCE_DELIVERY.ws.7.0, 2, 32k, 9614",
+        "KRAKEN_FUTURES.ws.1.0, 1, 128k, 7004",
+        "KRAKEN_FUTURES.ws.1.0, 2, 128k, 7004",
+        "btcusdt_20230405.dat.gz, 1, 64k, 59963",
+        "btcusdt_20230405.dat.gz, 2, 64k, 59963"
+    })
+    void keepsTheSequenceRulesWith64WorkersOnPinnedThreads(String file, int threads, String ringBytes, int checks) {
+        SequenceRules rules = new SequenceRules();
+
+        DemoResult result = replay(
+                        rules::before, file, "--workers 64 --threads " + threads + " --ring-bytes " + ringBytes)
+                .assertVerified();
+
+        assertThat(rules.breaches).isEmpty();
+        assertThat(rules.checks).hasValue(checks);
+        assertThat(result.row("Pool")).startsWith("64 workers on " + threads + " thread");
+        assertThat(result.column("Thread", "CPU")).hasSize(threads);
+        if (OS.LINUX.isCurrentOs()) {
+            assertThat(result.column("Thread", "CPU")).allMatch(cpu -> cpu.matches("\\d+"));
         }
     }
 

@@ -63,8 +63,13 @@ record DemoResult(int exitCode, String out, String err) {
 
     /** Returns a column of the per-worker table. */
     List<String> column(String heading) {
+        return column("Worker", heading);
+    }
+
+    /** Returns a column of the table with this first heading. */
+    List<String> column(String firstHeading, String heading) {
         List<List<String>> table = out.lines()
-                .dropWhile(line -> !line.startsWith("Worker"))
+                .dropWhile(line -> !line.stripLeading().startsWith(firstHeading + "  "))
                 .takeWhile(line -> !line.isEmpty())
                 .map(line -> List.of(line.strip().split(" {2,}")))
                 .toList();

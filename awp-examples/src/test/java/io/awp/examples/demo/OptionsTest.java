@@ -3,6 +3,7 @@ package io.awp.examples.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.Key;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,14 @@ class OptionsTest {
     }
 
     @Test
+    void givesEachFeedItsRangeOfShards() {
+        List<String> feeds = List.of("trades", "book", "markPrice");
+
+        assertThat(keysSeen("--workers 6 --threads 2 --router per-feed --router-feeds " + String.join(",", feeds)))
+                .allMatch(key -> key.shard() / 2 == feeds.indexOf(key.feed()));
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void pinsUnlessToldNotTo() {
         String cpu = DemoResult.run("--frames 1").column("CPU").get(0);
@@ -88,6 +97,14 @@ class OptionsTest {
         "--frames 0, --frames",
         "--rate 0, above 0",
         "--workers 0, workers",
+        "--threads 0, --threads is 0",
+        "--workers 2 --threads 3, --threads",
+        "--threads 2 --mode mpmc --workers-per-shard 2, --workers-per-shard",
+        "--workers 2 --no-balancing, needs --threads",
+        "--router per-feed, needs --router-feeds",
+        "--router-feeds book, needs --router per-feed",
+        "'--workers 1 --router per-feed --router-feeds book,trades', --router-feeds names 2 feeds",
+        "'--router per-feed --router-feeds book,markPrice', 'trades'' is not one of --router-feeds'",
         "--ring-bytes 1k, --ring-bytes",
         "--ring-bytes 8g, from 4k to 1g",
         "--workers-per-shard 2, --workers-per-shard",

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Starts the demo as its script does, to see the real heap and the real standard error. */
 class OwnJvmTest {
@@ -59,6 +61,15 @@ class OwnJvmTest {
         assertThat(result.err()).isEmpty();
         assertThat(result.column("CPU")).containsOnly("-");
         assertThat(result.row("Note")).contains("PIN_FAILURE", "cannot read the CPU mask");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 8 workers on 1 thread, parking", "2, 8 workers on 1 thread, busy-spin"})
+    void spinsOnlyOnSpareCpus(int cpus, String layout, String waiting) throws Exception {
+        DemoResult result =
+                java("-XX:ActiveProcessorCount=" + cpus, "--frames 1000").assertVerified();
+
+        assertThat(result.row("Pool")).startsWith(layout).contains(waiting);
     }
 
     @Test

@@ -1,0 +1,31 @@
+package io.awp.examples.demo;
+
+import java.util.Locale;
+
+/** Makes text from a capture or a command line safe to print. */
+final class Text {
+    private Text() {}
+
+    /** Escapes control characters as JSON does, so that they can neither break a line nor drive a terminal. */
+    static String escape(String text) {
+        StringBuilder safe = new StringBuilder(text.length());
+        text.codePoints().forEach(point -> {
+            if (isControl(point)) {
+                for (char unit : Character.toChars(point)) {
+                    safe.append(String.format(Locale.ROOT, "\\u%04x", (int) unit));
+                }
+            } else {
+                safe.appendCodePoint(point);
+            }
+        });
+        return safe.toString();
+    }
+
+    private static boolean isControl(int point) {
+        int type = Character.getType(point);
+        return type == Character.CONTROL
+                || type == Character.FORMAT
+                || type == Character.LINE_SEPARATOR
+                || type == Character.PARAGRAPH_SEPARATOR;
+    }
+}
