@@ -400,6 +400,13 @@ Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
         Builder shutdownTimeout(Duration timeout);
 
         /**
+ * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs an unclean
+ * report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are queued. Hooks run
+ * concurrently, so if the handlers need something that another hook closes, close the pool in that hook instead.
+ */
+Builder drainOnExit(boolean drainOnExit);
+
+/**
          * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
          * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
          * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a

@@ -24,10 +24,10 @@ public final class Text {
         return escape(feed) + "/" + escape(symbol);
     }
 
-    /** Describes an exception, by its class alone if its own description throws. */
+    /** Describes an exception on one line, by its class alone if its own description throws. */
     public static String of(Throwable failure) {
         try {
-            return failure.toString();
+            return escape(failure.toString());
         } catch (Throwable t) {
             return failure.getClass().getName();
         }

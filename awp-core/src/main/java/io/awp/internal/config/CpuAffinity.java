@@ -5,16 +5,19 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import net.openhft.affinity.Affinity;
+import org.jspecify.annotations.Nullable;
 
 /** The only door to Java-Thread-Affinity, and so to native code. Nothing loads until a method here is called. */
 public final class CpuAffinity {
     /** The size of the kernel mask that the library passes. */
     public static final int MAX_CPUS = 1024;
 
-    private static final String SLF4J_VERBOSITY = "slf4j.internal.verbosity";
     private static boolean loaded;
 
-    private CpuAffinity() {}
+/** Why JNA could not load. Only the first attempt tells. */
+private static @Nullable Throwable loadFailure;
+
+private CpuAffinity() {}
 
     /** Returns the CPUs that the calling thread may use, highest first, as the kernel keeps the low ones busiest. */
     public static List<Integer> allowedCpus() {
@@ -40,16 +43,16 @@ public final class CpuAffinity {
     }
 
     private static String unsupported() {
-        return "thread affinity is not available on " + System.getProperty("os.name")
-                + ", or JNA has no native access (see --enable-native-access)";
+        return "thread affinity is not available on " + System.getProperty("os.name");
     }
 
     private static BitSet call(String what, Supplier<BitSet> action) {
-        try {
-            load();
-        } catch (RuntimeException | LinkageError e) {
-            throw new IllegalStateException("cannot " + what + ": " + unsupported(), e);
-        }
+        Throwable failure = load();
+if (failure != null) {
+Throwable root = failure;
+while (root.getCause() != null) { root = root.getCause(); }
+throw new IllegalStateException("cannot " + what + ": the pinning library or JNA could not load: " + root, failure);
+}
         try {
             return action.get();
         } catch (RuntimeException | LinkageError e) {
@@ -60,22 +63,15 @@ public final class CpuAffinity {
         }
     }
 
-    /** The library logs through SLF4J, which prints a warning as it starts if the application has no provider. */
-    private static synchronized void load() {
-        if (loaded) {
-            return;
-        }
-        boolean quiet = System.getProperty(SLF4J_VERBOSITY) == null;
-        if (quiet) {
-            System.setProperty(SLF4J_VERBOSITY, "ERROR");
-        }
-        try {
-            Affinity.getAffinityImpl();
-            loaded = true;
-        } finally {
-            if (quiet) {
-                System.clearProperty(SLF4J_VERBOSITY);
-            }
-        }
-    }
+    /** Returns why it failed, or null. JNA comes first, as the library would swallow its failure and then do nothing. */
+private static synchronized @Nullable Throwable load() {
+if (!loaded) {
+try {
+Class.forName("com.sun.jna.Native", true, Affinity.class.getClassLoader());
+Affinity.getAffinityImpl();
+} catch (ClassNotFoundException | RuntimeException | LinkageError e) { loadFailure = e; }
+loaded = true;
+}
+return loadFailure;
+}
 }

@@ -19,6 +19,7 @@ import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.PoolProducer;
 import io.awp.internal.shard.ShardPublisher;
 import io.awp.internal.supervision.Driver;
+import io.awp.internal.supervision.ShutdownCoordinator;
 import io.awp.internal.worker.Barriers;
 import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerGroup;
@@ -220,6 +221,8 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     /** The frames and tasks that the workers have finished. */
 long finished() { return group.workers().stream().mapToLong(Worker::finished).sum(); }
+
+ShutdownCoordinator shutdownCoordinator() { return driver.shutdown(); }
 
 boolean hasExecutors() { return config.layout().workersPerShard() == 1; }
 

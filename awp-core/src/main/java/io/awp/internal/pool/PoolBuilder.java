@@ -44,6 +44,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     boolean balancing = true;
 boolean sharedHandler;
+boolean drainOnExit;
 WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
@@ -249,7 +250,9 @@ this.sharedHandler = false;
         return this;
     }
 
-    @Override
+    @Override public PoolBuilder drainOnExit(boolean drainOnExit) { this.drainOnExit = drainOnExit; return this; }
+
+@Override
     public PoolBuilder errorPolicy(ErrorPolicy policy) {
         this.errorPolicy = Objects.requireNonNull(policy, "policy");
         return this;

@@ -53,7 +53,9 @@ if (warmUp != null) {
 Checks.require(!settings.sharedHandler, "warmUp is set, but a shared handler cannot tell its frames from real ones; use handlerFactory");
 new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, true)).run();
 }
-return new PoolFactory(settings, name, threadless, false).create();
+Pool pool = new PoolFactory(settings, name, threadless, false).create();
+if (settings.drainOnExit) { ExitHook.install(pool, settings.shutdownTimeout, pool.shutdownCoordinator()); }
+return pool;
 }
 
 static CallerPool startScratch(PoolBuilder settings, String name) {
@@ -96,7 +98,8 @@ return Objects.requireNonNull(made.get());
                 layout.broadcastWorkers() / layout.workersPerShard(),
                 settings.broadcastFeeds,
                 settings.router);
-        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
+        if (!scratch) { shardMap.misplacedKeys().forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null)); }
+KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
         return new WorkerGroup(context, allocateShards(config));
     }

@@ -25,7 +25,9 @@ final class Rehearsal {
     static synchronized void once() {
         if (!done) {
             for (RingMode mode : List.of(RingMode.SPSC, RingMode.MPMC)) {
-                run(mode);
+                try { run(mode); } catch (IllegalStateException e) {
+// There is no direct memory, which the user's own pool will say better.
+return; }
             }
             done = true;
         }

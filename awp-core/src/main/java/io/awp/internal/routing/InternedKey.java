@@ -1,6 +1,8 @@
 package io.awp.internal.routing;
 
 import io.awp.Key;
+import io.awp.internal.concurrent.Text;
+import org.jspecify.annotations.Nullable;
 
 /** A key of one {@link KeyTable}. */
 public final class InternedKey implements Key {
@@ -17,6 +19,9 @@ public final class InternedKey implements Key {
     private final int shard;
     private final int id;
     volatile boolean retired;
+
+/** The key below this one in the table's stack of free ids. */
+@Nullable InternedKey nextFreed;
 
     InternedKey(Object tableToken, String feed, String symbol, int shard, int id, boolean labelled) {
         this.tableToken = tableToken;
@@ -66,6 +71,6 @@ public final class InternedKey implements Key {
 
     @Override
     public String toString() {
-        return labelled ? feed + "/" + symbol : "(shard " + shard + ")";
+        return labelled ? Text.labels(feed, symbol) : "(shard " + shard + ")";
     }
 }

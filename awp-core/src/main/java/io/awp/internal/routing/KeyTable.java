@@ -1,17 +1,18 @@
 package io.awp.internal.routing;
 
 import io.awp.Key;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.concurrent.Text;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +35,13 @@ public final class KeyTable {
     private final AtomicReferenceArray<InternedKey> unlabelled;
     private final AtomicInteger labelledCount = new AtomicInteger();
 
-    /** Workers return ids here, so that they never wait for the lock behind a slow router. */
-    private final Queue<InternedKey> freed = new MpscUnboundedAtomicArrayQueue<>(256);
+    /**
+ * A stack of the keys whose ids are free. Workers push with no lock and no allocation, so that they never wait behind a
+ * slow router; only the lock's holder pops.
+ */
+private final AtomicReference<@Nullable InternedKey> freed = new AtomicReference<>();
 
-    private volatile InternedKey[] byId = new InternedKey[64];
+private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
 
     public KeyTable(ShardMap shardMap, int maxKeys) {
@@ -60,14 +64,15 @@ public final class KeyTable {
         String text = label.toString();
         int bytes = text.getBytes(StandardCharsets.UTF_8).length;
         if (bytes > MAX_LABEL_BYTES) {
-            throw new IllegalArgumentException(name + " \"" + text.substring(0, 32) + "...\" is " + bytes
+            throw new IllegalArgumentException(name + " \"" + Text.escape(text.substring(0, 32)) + "...\" is " + bytes
                     + " UTF-8 bytes, over the fixed limit of " + MAX_LABEL_BYTES + "; shorten it or use keyForHash");
         }
         return text;
     }
 
     private InternedKey create(String feed, String symbol) {
-        lock.lock();
+Stacks.requireHeadroom();
+lock.lock();
         try {
             InternedKey key = index.find(feed, symbol);
             if (key != null) {
@@ -75,11 +80,10 @@ public final class KeyTable {
             }
             if (labelledCount.get() >= maxKeys) {
                 throw new IllegalStateException(
-                        "no room for key " + feed + "/" + symbol + ": the pool holds its limit of " + maxKeys
+                        "no room for key " + Text.labels(feed, symbol) + ": the pool holds its limit of " + maxKeys
                                 + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain");
             }
             key = register(feed, symbol, shardMap.route(feed, symbol), true);
-            index.add(key);
             labelledCount.incrementAndGet();
             return key;
         } finally {
@@ -87,18 +91,24 @@ public final class KeyTable {
         }
     }
 
-    private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
-        InternedKey spent = freed.poll();
-        int id = spent != null ? spent.id() : nextId++;
-        if (id == byId.length) {
-            byId = Arrays.copyOf(byId, id * 2);
-        }
-        InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
-        ELEMENT.setRelease(byId, id, key);
-        return key;
-    }
+    /** It allocates all that it needs before it takes an id. */
+private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
+while (true) {
+InternedKey spent = freed.get();
+int id = spent != null ? spent.id() : nextId;
+if (id == byId.length) { byId = Arrays.copyOf(byId, id * 2); }
+InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
+if (labelled) { index.makeRoomFor(key); }
+if (spent == null) { nextId++; }
+else if (freed.compareAndSet(spent, spent.nextFreed)) { spent.nextFreed = null; }
+else { continue; }
+ELEMENT.setRelease(byId, id, key);
+if (labelled) { index.add(key); }
+return key;
+}
+}
 
-    public InternedKey forHash(long hash) {
+public InternedKey forHash(long hash) {
         return forShard(shardMap.route(hash));
     }
 
@@ -112,7 +122,8 @@ public final class KeyTable {
     }
 
     private InternedKey createUnlabelled(int shard) {
-        lock.lock();
+Stacks.requireHeadroom();
+lock.lock();
         try {
             if (unlabelled.get(shard) == null) {
                 unlabelled.set(shard, register("", "", shard, false));
@@ -167,7 +178,7 @@ public final class KeyTable {
 
     /** Frees a retired key's id, once no frame carries it. */
     public void free(InternedKey key) {
-        freed.add(key);
+        do { key.nextFreed = freed.get(); } while (!freed.compareAndSet(key.nextFreed, key));
         labelledCount.decrementAndGet();
     }
 

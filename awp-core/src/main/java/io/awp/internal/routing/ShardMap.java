@@ -1,6 +1,8 @@
 package io.awp.internal.routing;
 
 import io.awp.Router;
+import io.awp.internal.concurrent.Text;
+import java.util.List;
 import java.util.Set;
 
 /** Picks shards: the first {@code broadcastShards} carry the broadcast feeds, and the router has the rest. */
@@ -10,14 +12,17 @@ public record ShardMap(int shards, int broadcastShards, Set<String> broadcastFee
         Routers.requireFit(router, shards - broadcastShards);
     }
 
-    int route(String feed, String symbol) {
+    /** Describes each key that the router places on a shard which the pool lacks. */
+public List<String> misplacedKeys() { return Routers.misplacedKeys(router, shards - broadcastShards); }
+
+int route(String feed, String symbol) {
         if (broadcastFeeds.contains(feed)) {
             return Routers.remainder(Fnv1a.hash(feed, ""), broadcastShards);
         }
         int routable = shards - broadcastShards;
         int shard = router.route(feed, symbol, routable);
         if (shard < 0 || shard >= routable) {
-            throw new IllegalArgumentException("the router chose shard " + shard + " for " + feed + "/" + symbol
+            throw new IllegalArgumentException("the router chose shard " + shard + " for " + Text.labels(feed, symbol)
                     + ", but must choose from 0 to " + (routable - 1) + "; change the router or raise workers");
         }
         return broadcastShards + shard;

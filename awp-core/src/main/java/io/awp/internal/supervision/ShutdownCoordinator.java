@@ -60,6 +60,7 @@ public final class ShutdownCoordinator {
     private volatile boolean halted;
     private volatile boolean producersSettled;
     private volatile @Nullable ShutdownReport report;
+private volatile Runnable whenOver = () -> {};
 
     ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
         this.group = group;
@@ -114,7 +115,10 @@ public final class ShutdownCoordinator {
         }
     }
 
-    boolean hasBegun() {
+    /** Runs an action once the report is made, or now if it has been. There can be one, and it may run twice. */
+public void whenOver(Runnable action) { whenOver = action; if (isOver()) { action.run(); } }
+
+boolean hasBegun() {
         return begun;
     }
 
@@ -191,6 +195,7 @@ public final class ShutdownCoordinator {
                 made = FinalReport.of(group, beganNanos, this::settleProducers);
                 report = made;
                 reported.countDown();
+whenOver.run();
                 if (!context.config().scratch()) { Flight.shutdown(context.config().name(), made); }
             }
             return made;
