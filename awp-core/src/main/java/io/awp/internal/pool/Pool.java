@@ -95,6 +95,9 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         Stacks.requireHeadroom();
         Barriers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
+if (own.isLabelled() && !own.isRetired()) {
+// Checked again under the locks, but describing a failure calls user code, which should not hold them.
+shard.shard().requireOpen(); }
         boolean retired = shard.retire(own);
         executors.forget(own);
         return retired;

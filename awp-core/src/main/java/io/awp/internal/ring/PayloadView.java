@@ -39,7 +39,9 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         }
     }
 
-    public final boolean isOpen() {
+    final void forgetViews() { agronaView = null; }
+
+public final boolean isOpen() {
         return length >= 0;
     }
 

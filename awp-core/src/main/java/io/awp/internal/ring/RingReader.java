@@ -50,7 +50,10 @@ public abstract class RingReader extends PayloadView {
         scheduleRelease();
     }
 
-    /** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
+    /** Lets go of the ring for good, so that whoever keeps this reader does not keep the ring's memory. */
+public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
+
+/** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
     public final long peek() {
         if (shared != null) {
             return shared.peek(this);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Retirement is a handshake with producers. The retirer flags the key, then reads the shard's tail; a producer moves
  * the tail, then reads the flag, and aborts if it is set. So every frame of the key lies below the tail that the
  * retirer read, and the id is free once the workers have passed that point. A lone producer moves the tail with no
- * fence, which is why only that thread may retire there.
+ * fence, which is why only that producer may retire there.
  */
 public final class KeyTable {
     private static final int MAX_LABEL_BYTES = 256;

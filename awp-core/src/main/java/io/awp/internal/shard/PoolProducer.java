@@ -109,7 +109,7 @@ public final class PoolProducer extends Padded implements Producer {
         }
         Stacks.requireHeadroom();
         Actor caller = Actor.current();
-        if (owner.succeeds(caller)) {
+        if (caller.isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent()) {
             throw new IllegalStateException(
                     "this call was abandoned, and its producer now belongs to " + owner.describe());
         }
@@ -138,7 +138,7 @@ public final class PoolProducer extends Padded implements Producer {
 
     @Override
     public synchronized void close() {
-        if (closed || owner.succeeds(Actor.current())) {
+        if (closed || (Actor.current().isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent())) {
             return;
         }
         Stacks.requireHeadroom();

@@ -91,12 +91,11 @@ public final class RingChain {
             // A single producer may still add one record to the old ring.
 
             ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity());
-            last.next = fresh;
-            current = fresh;
-            last.writer = Actor.NOBODY;
-            if (last.isMultiProducer()) {
-                last.seal();
-            }
+            // The old ring closes first, or a producer's later frame could still go there, ahead of one in the fresh ring.
+last.writer = Actor.NOBODY;
+if (last.isMultiProducer()) { last.seal(); }
+last.next = fresh;
+current = fresh;
             flags.set(ShardFlags.REPLACED);
             return true;
         }

@@ -149,9 +149,12 @@ public final class ShardPublisher {
         Ring.publish(buffer, offset, RingNotes.isTimed(position, timedBelow) ? timed(ring, position, word) : word);
         try {
             return !flags.has(AFTER_COMMIT) || afterCommit(ring, position, word);
-        } catch (VirtualMachineError e) {
-            return position < ring.end;
-        }
+        } catch (Throwable t) {
+// No method can be called here, so this is wasAccepted without its lock.
+boolean accepted = position < ring.end;
+long[] voided = ring.voided;
+for (int i = 0; i < voided.length; i += 2) { accepted &= position < voided[i] || position >= voided[i + 1]; }
+return accepted; }
     }
 
     private static long timed(ShardRing ring, long position, long word) {

@@ -1,6 +1,7 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.worker.EventLoop;
 import io.awp.internal.worker.PoolContext;
@@ -82,9 +83,10 @@ public final class CallerDriver implements Driver {
     private void acquire() {
         if (lock.isHeldByCurrentThread()) {
             throw new IllegalStateException(
-                    "a callback cannot poll or drain pool " + context.config().name() + ", which called it");
-        }
-        lock.lock();
+                    "a callback cannot poll or drain pool " + context.config().name() + ", which called it"); }
+// Otherwise an overflow could leave the lock held, or a frame handled and not yet passed.
+Stacks.requireSomeHeadroom();
+lock.lock();
     }
 
     private int round() {
@@ -123,7 +125,8 @@ public final class CallerDriver implements Driver {
 
     @Override
     public ShutdownReport awaitShutdown() {
-        String name = context.config().name();
+        Stacks.requireHeadroom();
+String name = context.config().name();
         if (lock.isHeldByCurrentThread()) {
             throw new IllegalStateException(
                     "a callback cannot wait for the shutdown of threadless pool " + name + "; use requestShutdown");

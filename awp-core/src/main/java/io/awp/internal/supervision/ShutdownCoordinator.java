@@ -208,8 +208,7 @@ whenOver.run();
      */
     private void freeze(WorkerThread thread) {
         EventLoop loop = thread.loop();
-        while (!loop.isClosed()) {
-            long ticket = loop.monitor().ticket();
+        while (!loop.isClosed() && !thread.hasEnded()) { long ticket = loop.monitor().ticket();
             boolean held = ticket != CallState.NONE
                     && (CallState.activity(ticket) != Activity.PARK || Threads.isVirtual(thread.thread()));
             CallMonitor.InterceptedCall call = held ? loop.monitor().intercept(ticket) : null;

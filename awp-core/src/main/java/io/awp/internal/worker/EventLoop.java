@@ -197,7 +197,7 @@ public final class EventLoop extends Padded {
         agentWork += work;
     }
 
-    /** Whether a worker's turn keeps others waiting. A threadless pool's turns do not depend on the clock. */
+    /** Whether a worker's turn keeps others waiting. A threadless pool leaves that to its caller. */
     boolean isShared() {
         return count > 1 && !threadless;
     }

@@ -377,6 +377,7 @@ public final class WorkerGroup {
     private void install(WorkerInstance next, Event event, EventLoop target) {
         Worker worker = next.worker;
         next.dispatcher.takeOver(worker.instance.dispatcher);
+if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
         worker.counters().countRestart();
         context.notifier().post(event);
         worker.instance = next;

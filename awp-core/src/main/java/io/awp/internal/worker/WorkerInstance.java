@@ -80,7 +80,9 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             if (phase == Phase.RUNNING) {
                 return serve(loop);
             }
-            advanceStart(loop); } catch (Dismissed e) {
+            advanceStart(loop);
+// Starting up is no load.
+loop.readClock(); } catch (Dismissed e) {
             throw e;
         } catch (Throwable t) {
             if (config.threadless()) {
@@ -311,8 +313,7 @@ stop(loop);
                 runLogged(Activity.STOP_HOOK, () -> handler.onStop(this));
             }
             ready.completeExceptionally(new IllegalStateException("the pool stopped before this worker was ready"));
-        } finally {
-            this.calls = null;
+        } finally { dispatcher.retire(); this.calls = null;
             phase = Phase.STOPPED;
         }
     }

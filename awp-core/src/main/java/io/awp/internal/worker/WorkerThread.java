@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One of a pool's threads: it waits to be admitted, pins itself, and runs an {@link EventLoop}. It owns nothing. */
 public final class WorkerThread {
     private static final long RETRY_NANOS = 1_000_000;
+private static final String LOOP_FAILED = "a step of an event loop failed, and will be tried again";
 
     private final WorkerGroup group;
     private final PoolConfig config;
@@ -40,7 +41,7 @@ public final class WorkerThread {
     /** Whether it was a shutdown that gave it up. */
     volatile boolean frozen;
 
-    /** Makes the thread, with the user's factory if there is one, and starts it. */
+    /** Makes the thread, with the user's factory if there is one. It is not started. */
     WorkerThread(WorkerGroup group, int slot) {
         this.group = group;
         this.config = group.context().config();
@@ -102,8 +103,9 @@ public final class WorkerThread {
             try {
                 loop.run();
                 return;
-            } catch (OutOfMemoryError e) {
-                // The loop allocates before it changes anything, so it can try again.
+            } catch (Dismissed e) { throw e; } catch (RuntimeException | Error e) {
+// Most likely the heap is full. The loop allocates before it changes anything, so it can try again.
+group.context().log().warnInBackground(LOOP_FAILED, e);
                 LockSupport.parkNanos(RETRY_NANOS);
             }
         }
