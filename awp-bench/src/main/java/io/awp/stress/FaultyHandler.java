@@ -2,19 +2,22 @@ package io.awp.stress;
 
 import io.awp.Frame;
 import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.OutcomeUnknownException;
 import io.awp.WorkerContext;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** One worker's handler: it checks each frame, and now and then misbehaves. */
 final class FaultyHandler implements FrameHandler {
     private static final long STALL_NANOS = 4 * Scenario.STALL_THRESHOLD.toNanos();
 
+    /** A producer's frames keep their order under each key, and so do those that it sends to all shards. */
+    private static final int STREAMS = Feeder.KEYS + 1;
+
     private final Scenario scenario;
-    private final Ledger ledger;
-    private final Violations violations;
-    private final AtomicInteger unstopped;
+    private final WorkerContext worker;
+    private final Books books;
     private final SplittableRandom random;
     private final Message scratch;
     private final int[] lastSerials;
@@ -30,41 +33,57 @@ final class FaultyHandler implements FrameHandler {
         private static final long serialVersionUID = 1L;
     }
 
-    /** The handler counts itself in {@code unstopped} from its start hook to its stop hook. */
-    FaultyHandler(Scenario scenario, long seed, Ledger ledger, Violations violations, AtomicInteger unstopped) {
+    FaultyHandler(Scenario scenario, WorkerContext worker, long seed, Books books) {
         this.scenario = scenario;
-        this.ledger = ledger;
-        this.violations = violations;
-        this.unstopped = unstopped;
+        this.worker = worker;
+        this.books = books;
         this.random = new SplittableRandom(seed);
         this.scratch = new Message(scenario.maxPayload());
-        this.lastSerials = new int[scenario.producers() * Feeder.KEYS];
+        this.lastSerials = new int[scenario.producers() * STREAMS];
     }
 
     @Override
     public void onFrame(Frame frame) throws InterruptedException {
-        ledger.handled(frame, scratch);
-        checkOrder(frame);
-        if (random.nextInt(scenario.faultEvery()) == 0) {
-            misbehave(frame);
+        books.calls().enter(worker);
+        try {
+            if (books.ledger().handled(frame, scratch)) {
+                checkOrder(frame);
+                if (random.nextInt(scenario.faultEvery()) == 0) {
+                    misbehave(frame, random, books.violations());
+                }
+                books.ledger().finished(frame);
+            }
+        } finally {
+            books.retirements().frameEnding(frame);
+            books.calls().leave(worker);
         }
     }
 
     /** The ledger checks the order from one worker to its replacement. */
     private void checkOrder(Frame frame) {
-        int stream = Message.producer(frame) * Feeder.KEYS + Message.key(frame);
+        int stream = Message.producer(frame) * STREAMS + Message.key(frame);
         boolean skipped = scenario.isOrdered()
                 && !scenario.hasTasks()
                 && lastSequence >= 0
                 && frame.sequence() != lastSequence + 1;
         if (skipped || Message.serial(frame) < lastSerials[stream]) {
-            violations.add(frame + " came out of order, after frame " + lastSequence);
+            books.violations().add(frame + " came out of order, after frame " + lastSequence);
         }
         lastSerials[stream] = Message.serial(frame);
         lastSequence = frame.sequence();
     }
 
-    private void misbehave(Frame frame) throws InterruptedException {
+    /** Checks that what an error handler got is the result of a planned fault. */
+    static void expectPlanned(Throwable error, Violations violations) {
+        if (!(error instanceof PlannedException
+                || error instanceof PlannedError
+                || error instanceof InterruptedException
+                || error instanceof OutcomeUnknownException)) {
+            violations.threw("the handler", error);
+        }
+    }
+
+    static void misbehave(Frame frame, SplittableRandom random, Violations violations) throws InterruptedException {
         switch (random.nextInt(6)) {
             case 0 -> throw new PlannedException();
             case 1 -> throw new PlannedError();
@@ -95,18 +114,38 @@ final class FaultyHandler implements FrameHandler {
 
     @Override
     public void onBatchEnd() {
-        if (random.nextInt(scenario.faultEvery()) == 0 && random.nextBoolean()) {
+        hook(2 * scenario.faultEvery());
+    }
+
+    @Override
+    public void onTick(long nowNanos) {
+        books.calls().enter(worker);
+        books.calls().leave(worker);
+    }
+
+    @Override
+    public void onKeyRetired(Key key) {
+        books.retirements().hookCalled(key, worker);
+        hook(Math.max(4, 2 * scenario.faultEvery() / scenario.retireEvery()));
+    }
+
+    @Override
+    public void onStart(WorkerContext context) {
+        books.calls().started();
+        hook(32);
+    }
+
+    @Override
+    public void onStop(WorkerContext context) {
+        hook(32);
+        books.calls().stopped();
+    }
+
+    private void hook(int stallEvery) {
+        books.calls().enter(worker);
+        if (random.nextInt(stallEvery) == 0) {
             stall(random);
         }
-    }
-
-    @Override
-    public void onStart(WorkerContext worker) {
-        unstopped.incrementAndGet();
-    }
-
-    @Override
-    public void onStop(WorkerContext worker) {
-        unstopped.decrementAndGet();
+        books.calls().leave(worker);
     }
 }

@@ -10,12 +10,20 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
-/** One producer thread: it sends in every way that the API offers, and aborts, retires keys and dies as well. */
+/**
+ * One producer: it sends in every way that the API offers, and aborts and retires keys as well. Now and then its thread
+ * {@linkplain HandOver hands over} to a new one.
+ */
 final class Feeder implements Runnable {
+    static final String FEED = "stress";
     static final int KEYS = 48;
+
+    /** The key number of a frame that goes to every shard. */
+    static final int ALL_SHARDS = KEYS;
 
     private static final String[] SYMBOLS =
             IntStream.range(0, KEYS).mapToObj(i -> "S" + i).toArray(String[]::new);
@@ -24,20 +32,24 @@ final class Feeder implements Runnable {
     private final Scenario scenario;
     private final int index;
     private final WorkerPool pool;
-    private final Producer producer;
-    private final Ledger ledger;
+    private final Books books;
+    private final ThreadSet threads;
     private final SplittableRandom random;
     private final Message message;
 
     /** The keys that it may write to: in a single-producer mode, those of its own shards. */
     private final int[] keys;
 
-    Feeder(Scenario scenario, int index, WorkerPool pool, Ledger ledger) {
+    private Producer producer;
+    private int serial;
+
+    Feeder(Scenario scenario, int index, WorkerPool pool, Books books, ThreadSet threads) {
         this.scenario = scenario;
         this.index = index;
         this.pool = pool;
         this.producer = pool.newProducer();
-        this.ledger = ledger;
+        this.books = books;
+        this.threads = threads;
         this.random = new SplittableRandom(scenario.seed() + index + 1);
         this.message = new Message(scenario.maxPayload());
         this.keys = IntStream.range(0, KEYS)
@@ -46,26 +58,32 @@ final class Feeder implements Runnable {
     }
 
     static String symbol(int key) {
-        return SYMBOLS[key];
+        return key == ALL_SHARDS ? "" : SYMBOLS[key];
     }
 
     private Key key(int key) {
-        return pool.key("stress", SYMBOLS[key]);
+        return pool.key(FEED, SYMBOLS[key]);
     }
 
     @Override
     public void run() {
-        for (int serial = 0; serial < scenario.frames(); serial++) {
+        for (; serial < scenario.frames(); serial++) {
             int number = keys[random.nextInt(keys.length)];
             Key key = key(number);
             try {
-                if (random.nextInt(2_000) == 0) {
-                    pool.retire(key);
+                if (random.nextInt(scenario.retireEvery()) == 0) {
+                    retire(key);
                 } else if (serial == scenario.frames() - 1 && random.nextBoolean()) {
                     // The thread ends with this claim open.
                     producer.claim(key, Message.MIN_LENGTH).putLong(0, -1);
-                } else if (send(key, number, serial)) {
-                    ledger.accepted(index, serial);
+                } else if (random.nextInt(200) == 0 && maySendToAll()) {
+                    sendToAll();
+                } else if (send(key, number)) {
+                    books.ledger().accepted(index, serial);
+                    if (random.nextInt(scenario.handOverEvery()) == 0) {
+                        handOver(key.shard());
+                        return;
+                    }
                 }
             } catch (RejectedException e) {
                 switch (e.reason()) {
@@ -85,10 +103,47 @@ final class Feeder implements Runnable {
         }
     }
 
+    private void retire(Key key) {
+        if (pool.retire(key)) {
+            books.retirements().retired(key);
+        }
+    }
+
+    /** Passes this feeder to a new thread. The calling one must not touch it again. */
+    private void handOver(int ownShard) {
+        HandOver handOver = new HandOver(pool, producer, ownShard, random, books.violations());
+        producer = pool.newProducer();
+        serial++;
+        threads.start(() -> {
+            handOver.take(producer, !scenario.mode().isMultiProducer());
+            run();
+        });
+        handOver.give();
+    }
+
+    private boolean maySendToAll() {
+        return (scenario.mode().isMultiProducer() || scenario.producers() == 1)
+                && serial + scenario.shards() <= scenario.frames();
+    }
+
+    /** Takes a serial for each shard. */
+    private void sendToAll() {
+        int first = serial;
+        serial += scenario.shards() - 1;
+        int length = random.nextInt(Message.MIN_LENGTH, scenario.maxPayload() + 1);
+        try {
+            pool.submitToAll(Arrays.copyOf(message.write(index, first, ALL_SHARDS, length, random), length));
+            books.ledger().sentToAll(index, first, 0);
+        } catch (RejectedException e) {
+            books.ledger().sentToAll(index, first, 1 + e.getSuppressed().length);
+            throw e;
+        }
+    }
+
     /** Returns whether the frame was accepted. */
-    private boolean send(Key key, int number, int serial) {
+    private boolean send(Key key, int number) {
         if (scenario.hasTasks() && random.nextInt(4) == 0) {
-            pool.executor(key).execute(ledger.task(index, serial, taskFault()));
+            pool.executor(key).execute(books.ledger().task(index, serial, taskFault()));
             return true;
         }
         int length = random.nextInt(Message.MIN_LENGTH, scenario.maxPayload() + 1);
@@ -98,7 +153,7 @@ final class Feeder implements Runnable {
             case 1 -> pool.submit(key, bytes, 0, length);
             case 2 -> pool.submit(key, ByteBuffer.wrap(bytes, 0, length));
             case 3 -> {
-                return trySend(key, bytes, length);
+                return trySend(key, bytes, length) || (random.nextBoolean() && sendOnRoom(key, bytes, length));
             }
             default -> {
                 return sendInPlace(key, bytes, length);
@@ -113,6 +168,21 @@ final class Feeder implements Runnable {
             case 1 -> pool.trySubmit(key, bytes, 0, length);
             default -> pool.trySubmit(key, Arrays.copyOf(bytes, length), SHORT_WAIT);
         };
+    }
+
+    /** Does as an event loop would after a refusal. */
+    private boolean sendOnRoom(Key key, byte[] bytes, int length) {
+        CountDownLatch room = new CountDownLatch(1);
+        pool.onRoom(key, length, books.room().callback(room::countDown));
+        if (!Waits.uninterruptibly(room)) {
+            books.violations().add("a producer waited in vain for a room callback on shard " + key.shard());
+            return false;
+        }
+        boolean accepted = pool.trySubmit(key, bytes, 0, length);
+        if (!accepted && !scenario.mode().isMultiProducer()) {
+            books.violations().add("the only producer of shard " + key.shard() + " found no room after its callback");
+        }
+        return accepted;
     }
 
     private Runnable taskFault() {

@@ -4,6 +4,7 @@ import io.awp.Claim;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RejectedException;
+import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
@@ -32,6 +33,7 @@ final class LoadChecks {
 
     void run() throws InterruptedException {
         idleWorkers();
+        idleWorkersOnFewThreads();
         workerBehindAnOpenClaim();
         parkedProducers();
         crowdedRing();
@@ -47,6 +49,19 @@ final class LoadChecks {
                 pool.submit(pool.keyForShard(shard), PAYLOAD);
             }
             expectIdle("32 idle workers whose handlers left an interrupt behind", threadsOf(pool), 1_000);
+        }
+    }
+
+    private void idleWorkersOnFewThreads() throws InterruptedException {
+        try (WorkerPool pool = WorkerPool.builder()
+                .workers(64)
+                .threads(4)
+                .waitStrategy(WaitStrategy.parking())
+                .ringBytes(4096)
+                .handler(frame -> {})
+                .start()) {
+            pool.submitToAll(PAYLOAD);
+            expectIdle("64 idle workers on 4 parking threads", threadsOf(pool), 1_000);
         }
     }
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Runs one random {@link Round} after another, until the time is up or a promise is broken. */
+/** Runs one random {@link Round} or {@link PipelineRound} after another, until the time is up or a promise is broken. */
 @Command(
         name = "scripts/stress",
         description =
@@ -47,6 +47,7 @@ public final class Stress implements Callable<Integer> {
     private long errors;
     private long stalls;
     private long restarts;
+    private long moves;
 
     Stress() {
         command = new CommandLine(this);
@@ -77,13 +78,14 @@ public final class Stress implements Callable<Integer> {
             runRounds(Math.min(PROGRESS_NANOS, end - System.nanoTime()));
             leaks.check(violations);
             out.printf(
-                    "%4d s: %,d rounds, %,d frames, %,d errors, %,d stalls, %,d restarts; %s%n",
+                    "%4d s: %,d rounds, %,d frames, %,d errors, %,d stalls, %,d restarts, %,d moves; %s%n",
                     TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
                     rounds,
                     frames,
                     errors,
                     stalls,
                     restarts,
+                    moves,
                     leaks);
         }
         violations.list().forEach(violation -> out.println("VIOLATION: " + violation));
@@ -94,17 +96,32 @@ public final class Stress implements Callable<Integer> {
     private void runRounds(long nanos) throws InterruptedException {
         long began = System.nanoTime();
         while (System.nanoTime() - began < nanos) {
-            Scenario scenario = Scenario.draw(seed + rounds++);
-            PoolMetrics metrics = new Round(scenario, violations).run();
-            frames += metrics.submitted();
-            errors += metrics.errors();
-            stalls += metrics.stalls();
-            restarts += metrics.restarts();
+            long roundSeed = seed + rounds++;
+            Record settings = runRound(roundSeed);
             if (!violations.list().isEmpty()) {
-                command.getOut()
-                        .println("--seed " + scenario.seed() + " starts with the round that failed: " + scenario);
+                command.getOut().println("--seed " + roundSeed + " starts with the round that failed: " + settings);
                 return;
             }
         }
+    }
+
+    /** Returns the settings that the seed has drawn. */
+    private Record runRound(long roundSeed) throws InterruptedException {
+        if (Pipeline.isDrawnBy(roundSeed)) {
+            Pipeline pipeline = Pipeline.draw(roundSeed);
+            new PipelineRound(pipeline, violations).run().forEach(this::count);
+            return pipeline;
+        }
+        Scenario scenario = Scenario.draw(roundSeed);
+        count(new Round(scenario, violations).run());
+        return scenario;
+    }
+
+    private void count(PoolMetrics metrics) {
+        frames += metrics.submitted();
+        errors += metrics.errors();
+        stalls += metrics.stalls();
+        restarts += metrics.restarts();
+        moves += metrics.moves();
     }
 }

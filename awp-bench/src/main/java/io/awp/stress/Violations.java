@@ -1,5 +1,6 @@
 package io.awp.stress;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,6 +15,10 @@ final class Violations {
         if (found.size() < KEPT) {
             found.add(violation);
         }
+    }
+
+    void threw(String who, Throwable error) {
+        add(who + " threw " + error + " at " + Arrays.toString(error.getStackTrace()));
     }
 
     void expect(String what, long actual, long expected) {
