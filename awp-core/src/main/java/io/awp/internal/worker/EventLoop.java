@@ -153,12 +153,15 @@ public final class EventLoop extends Padded {
             dispatchers = new FrameDispatcher[members.size()];
         }
         Arrays.fill(dispatchers, null);
-        count = members.size();
-        for (int i = 0; i < count; i++) {
+        count = 0;
+        for (int i = 0; i < members.size(); i++) {
             Worker worker = members.get(i);
+            if (group.isInTransit(worker)) {
+                continue;
+            }
             worker.cpu = cpu;
             worker.instance.attach(calls);
-            dispatchers[i] = worker.instance.dispatcher;
+            dispatchers[count++] = worker.instance.dispatcher;
             unprepared |= !worker.instance.isPrepared();
         }
         idler.membersChanged();

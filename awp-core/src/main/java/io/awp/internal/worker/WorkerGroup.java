@@ -187,6 +187,11 @@ public final class WorkerGroup {
         return target != Worker.NO_THREAD && worker.loop != null && slots.get(target).loop == null;
     }
 
+    /** Whether a worker takes no turns until its next thread has been started. A shutdown does not wait for that. */
+    boolean isInTransit(Worker worker) {
+        return !closing && awaitsThread(worker);
+    }
+
     /** Gives a slot a thread, for the moves that wait for one; or with null, calls those moves off. */
     public void fillSlot(int slot, @Nullable WorkerThread spare) {
         synchronized (lock) {
@@ -249,6 +254,14 @@ public final class WorkerGroup {
             return null;
         }
         slot.setLoop(spare.loop());
+        // A restart or a rescue may be what fills the slot, and then no one else tells the moves that wait for it.
+        for (int i = 0; i < workers.size(); i++) {
+            Worker worker = workers.get(i);
+            EventLoop source = worker.loop;
+            if (worker.destination == index && source != null) {
+                source.markChanged();
+            }
+        }
         return spare.loop();
     }
 
@@ -386,7 +399,7 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
 
     // Shutdown.
 
-    /** Lets the threads that have no workers end. */
+    /** Lets the threads that have no workers end, and the workers that wait for a thread drain where they are. */
     public void close() {
         synchronized (lock) {
             closing = true;
@@ -394,6 +407,13 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
                 EventLoop loop = slots.get(i).loop;
                 if (loop != null && loop.members.isEmpty()) {
                     loop.markChanged();
+                }
+            }
+            for (int i = 0; i < workers.size(); i++) {
+                Worker worker = workers.get(i);
+                EventLoop source = worker.loop;
+                if (source != null && awaitsThread(worker)) {
+                    source.markChanged();
                 }
             }
         }
