@@ -3,7 +3,6 @@ package io.awp;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Stalls.letPass;
-import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -18,29 +17,36 @@ import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
+import io.awp.testing.Threading;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The second step of {@link StallPolicy#RESTART}: a call that ignores its interrupt is given up on. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "IDLE_NEIGHBOURS"})
 class AbandonTest {
     private static final int MANY_LAPS = 2_000;
 
     private final Recorder recorder = new Recorder();
     private final EventLog events = new EventLog();
     private final Failures failures = new Failures();
+    private final Threading threading;
+
+    AbandonTest(Threading threading) {
+        this.threading = threading;
+    }
 
     private WorkerPool.Builder shardOf(int workers, RingMode mode, FrameHandler handler) {
-        return watched(handler, events)
+        return threading.withShardOf(workers, threading.watched(handler, events))
                 .ringMode(mode)
-                .workers(workers)
-                .workersPerShard(workers)
                 .errorHandler(failures);
     }
 
@@ -202,7 +208,7 @@ class AbandonTest {
             };
         };
         try (WorkerPool pool =
-                        shardOf(1, RingMode.MPSC, snag).handlerFactory(factory).start();
+                        shardOf(1, RingMode.MPSC, snag).handlerFactory(threading.forFirstWorker(factory)).start();
                 snag) {
             submitIds(pool, anyKey(pool), 2);
             recorder.awaitCount(1);
@@ -219,6 +225,7 @@ class AbandonTest {
 
     @Test
     void aCallThatReturnsWhileItsReplacementIsMadeKeepsItsWorker() {
+        threading.assumeOwnThreads("the first new thread would be for a rescue");
         var first = new Snag(recorder, 0);
         var second = new Snag(first, 1);
         List<Thread> threads = new CopyOnWriteArrayList<>();

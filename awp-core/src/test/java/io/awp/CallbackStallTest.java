@@ -2,7 +2,6 @@ package io.awp;
 
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.submitIds;
-import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
@@ -15,20 +14,30 @@ import io.awp.testing.Failures.Failure;
 import io.awp.testing.Ids;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
+import io.awp.testing.Threading;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stalls in user code other than the handler. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "IDLE_NEIGHBOURS"})
 class CallbackStallTest {
     private final Recorder recorder = new Recorder();
     private final EventLog events = new EventLog();
     private final Failures failures = new Failures();
     private final Snag snag = new Snag(recorder, 0);
+    private final Threading threading;
+
+    CallbackStallTest(Threading threading) {
+        this.threading = threading;
+    }
 
     private List<String> stalledActivities() {
         return events.all(Kind.STALL).stream()
@@ -82,7 +91,7 @@ class CallbackStallTest {
                 enter("onKeyRetired");
             }
         };
-        WorkerPool pool = watched(handler, events).errorHandler(failures).start();
+        WorkerPool pool = threading.watched(handler, events).errorHandler(failures).start();
         try (pool;
                 snag) {
             pool.retire(pool.key("options", "DEC"));
@@ -101,7 +110,7 @@ class CallbackStallTest {
 
     @Test
     void aStuckErrorHandlerKeepsItsBytesAndIsNotCalledAgain() {
-        WorkerPool pool = watched(this::failOnTheFirst, events)
+        WorkerPool pool = threading.watched(this::failOnTheFirst, events)
                 .errorHandler(this::recordAndHold)
                 .start();
         try (pool;
@@ -120,7 +129,7 @@ class CallbackStallTest {
     @Test
     void anErrorHandlerStuckOnAnAbandonedFrameIsAbandonedInTurn() {
         WorkerPool pool =
-                watched(snag, events).errorHandler(this::recordAndHold).start();
+                threading.watched(snag, events).errorHandler(this::recordAndHold).start();
         try (pool;
                 snag) {
             Background.run("feed", () -> submitIds(pool, anyKey(pool), 500)).join();
@@ -136,7 +145,7 @@ class CallbackStallTest {
     @Test
     void aStuckErrorHandlerHoldsUpItsOwnShardAlone() {
         var other = new Recorder();
-        try (WorkerPool pool = watched(other, events)
+        try (WorkerPool pool = threading.watched(other, events)
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 0 ? this::failOnTheFirst : other)
                         .errorHandler(this::recordAndHold)
@@ -176,8 +185,8 @@ class CallbackStallTest {
             }
             return worker.startReason() == StartReason.AFTER_STALL ? recorder : dying;
         };
-        try (WorkerPool pool = watched(dying, events)
-                        .handlerFactory(factory)
+        try (WorkerPool pool = threading.watched(dying, events)
+                        .handlerFactory(threading.forFirstWorker(factory))
                         .errorHandler(failures)
                         .start();
                 snag) {

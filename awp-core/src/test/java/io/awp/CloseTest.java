@@ -7,7 +7,6 @@ import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Pools.threadsOf;
 import static io.awp.testing.Shutdowns.assertCounts;
 import static io.awp.testing.Shutdowns.awaitClosed;
-import static io.awp.testing.Shutdowns.quiet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,20 +16,30 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Threading;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** When {@link WorkerPool#close()} throws, and what makes a shutdown clean. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "IDLE_NEIGHBOURS"})
 class CloseTest {
     private final Recorder recorder = new Recorder();
     private final Gate gate = new Gate(recorder);
+    private final Threading threading;
+
+    CloseTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @Test
     void theCloseThatRanAnUncleanShutdownThrowsWithTheReport() {
         Duration timeout = Duration.ofMillis(100);
-        try (WorkerPool pool = quiet(gate).shutdownTimeout(timeout).start();
+        try (WorkerPool pool = threading.quiet(gate).shutdownTimeout(timeout).start();
                 gate) {
             int backlog = fill(pool, anyKey(pool), gate);
 
@@ -45,7 +54,7 @@ class CloseTest {
 
     @Test
     void aCloseAfterARequestWaitsForTheReportButDoesNotThrow() {
-        try (WorkerPool pool = quiet(gate).start();
+        try (WorkerPool pool = threading.quiet(gate).start();
                 gate) {
             int backlog = fill(pool, anyKey(pool), gate);
             long start = System.nanoTime();
@@ -72,7 +81,7 @@ class CloseTest {
         });
         var events = new CopyOnWriteArrayList<PoolEvent>();
         try (WorkerPool pool =
-                        quiet(failing).name("dying").listener(events::add).start();
+                        threading.quiet(failing).name("dying").listener(threading.withoutRescues(events::add)).start();
                 failing) {
             submitIds(pool, anyKey(pool), 10);
             var close = Background.run("close", pool::close);
@@ -94,7 +103,7 @@ class CloseTest {
         var dying = new Gate(frame -> {
             throw fatal;
         });
-        try (WorkerPool pool = quiet(dying).supervised(false).start();
+        try (WorkerPool pool = threading.quiet(dying).supervised(false).start();
                 dying) {
             submitIds(pool, anyKey(pool), 5);
             pool.requestShutdown(PATIENCE);
@@ -109,7 +118,7 @@ class CloseTest {
 
     @Test
     void aNegativeDeadlineIsRefusedAndAnEndlessOneWorks() {
-        try (WorkerPool pool = quiet(gate).start();
+        try (WorkerPool pool = threading.quiet(gate).start();
                 gate) {
             Duration negative = Duration.ofNanos(-1);
             assertThatIllegalArgumentException()

@@ -8,7 +8,6 @@ import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Pools.threadsOf;
 import static io.awp.testing.Shutdowns.assertCounts;
 import static io.awp.testing.Shutdowns.awaitNoThreads;
-import static io.awp.testing.Shutdowns.quiet;
 import static io.awp.testing.Shutdowns.unprocessedIds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -21,6 +20,7 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Threading;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -28,11 +28,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shutdowns that a stuck call keeps from finishing. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "IDLE_NEIGHBOURS"})
 class DeadlineTest {
     private static final FrameHandler DIES = frame -> {
         throw new AssertionError("fatal");
@@ -40,11 +44,17 @@ class DeadlineTest {
 
     private final Recorder recorder = new Recorder();
     private final Gate gate = new Gate(recorder);
+    private final Threading threading;
+
+    DeadlineTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @Test
     void aStuckShardFreesItsProducersAndIsTheOnlyOneNamed() {
         Duration deadline = Duration.ofMillis(200);
-        try (WorkerPool pool = quiet(gate)
+        int stuckThread = threading.threadsFor(2) - 1;
+        try (WorkerPool pool = threading.quiet(gate)
                         .name("one-stuck")
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 1 ? gate : recorder)
@@ -68,15 +78,15 @@ class DeadlineTest {
                     .containsExactly(tuple(true, 0L, List.of()), tuple(false, (long) backlog, report.runningCalls()));
             assertThat(report.runningCalls()).singleElement().satisfies(call -> {
                 assertThat(call.activity()).isEqualTo("handler");
-                assertThat(call.threadName()).isEqualTo("one-stuck-worker-1");
+                assertThat(call.threadName()).isEqualTo("one-stuck-worker-" + stuckThread);
                 assertThat(call.key()).containsSame(key);
                 assertThat(call.stack())
                         .extracting(StackTraceElement::getClassName)
                         .contains(Gate.class.getName());
             });
             assertThat(report.toString())
-                    .contains("unclean", "\nshard 1: ", "one-stuck-worker-1", "Gate.onFrame")
-                    .doesNotContain("shard 0", "worker-0");
+                    .contains("unclean", "\nshard 1: ", "one-stuck-worker-" + stuckThread, "Gate.onFrame")
+                    .doesNotContain("shard 0", "worker-" + (1 - stuckThread));
             Await.until(
                     "only the stuck thread is left",
                     () -> threadsOf("one-stuck").size() == 1);
@@ -88,8 +98,12 @@ class DeadlineTest {
         int stuck = 30;
         Duration deadline = Duration.ofSeconds(1);
         var healthy = new Gate(recorder);
-        try (WorkerPool pool = quiet(gate)
-                        .workers(stuck + 2)
+        WorkerPool.Builder builder = threading.quiet(gate);
+        if (threading != Threading.OWN_THREADS) {
+            // Each call can begin only after a rescue from the one before.
+            builder.supervisorInterval(Duration.ofMillis(5));
+        }
+        try (WorkerPool pool = builder.workers(stuck + 2)
                         .handlerFactory(worker -> worker.shard() < stuck ? gate : healthy)
                         .start();
                 gate;
@@ -123,7 +137,7 @@ class DeadlineTest {
         var worker = new CompletableFuture<WorkerContext>();
         var outcome = new CompletableFuture<String>();
         var release = new CountDownLatch(1);
-        WorkerPool pool = quiet(gate)
+        WorkerPool pool = threading.quiet(gate)
                 .handlerFactory(context -> frame -> {
                     worker.complete(context);
                     release.await();
@@ -152,7 +166,7 @@ class DeadlineTest {
                 throw new AssertionError("too late");
             }
         });
-        try (WorkerPool pool = quiet(late).errorHandler(failures).start();
+        try (WorkerPool pool = threading.quiet(late).errorHandler(failures).start();
                 late) {
             int backlog = fill(pool, anyKey(pool), late);
             ShutdownReport report = pool.shutdown(Duration.ZERO);
@@ -181,7 +195,7 @@ class DeadlineTest {
     @CsvSource({"onStart,0,2", "error handler,1,1", "onBatchEnd,1,0", "onKeyRetired,1,0", "onStop,1,0"})
     void anyStuckCallbackIsNamed(String activity, int processed, int unprocessed) {
         var trap = new Trap(activity);
-        try (WorkerPool pool = quiet(trap)
+        try (WorkerPool pool = threading.quiet(trap)
                         .errorHandler((frame, error) -> trap.at("error handler"))
                         .start();
                 trap) {
@@ -204,7 +218,7 @@ class DeadlineTest {
     void aStuckListenerMakesTheReportUncleanButNoShard() {
         var trap = new Trap("listener");
         try (WorkerPool pool =
-                        quiet(DIES).listener(event -> trap.at("listener")).start();
+                        threading.quiet(DIES).listener(event -> trap.at("listener")).start();
                 trap) {
             submitIds(pool, anyKey(pool), 1);
             Await.until("the listener is stuck", () -> trap.sprung);
@@ -219,9 +233,10 @@ class DeadlineTest {
 
     @Test
     void aDeadlineIsKeptWhileTheSupervisorIsStuckInTheThreadFactory() {
+        threading.assumeOwnThreads("a restart on a shared thread needs no new one");
         var trap = new Trap("thread 2");
         var made = new AtomicInteger();
-        try (WorkerPool pool = quiet(DIES)
+        try (WorkerPool pool = threading.quiet(DIES)
                         .threadFactory(task -> {
                             trap.at("thread " + made.incrementAndGet());
                             return new Thread(task);

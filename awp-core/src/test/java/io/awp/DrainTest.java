@@ -6,7 +6,6 @@ import static io.awp.testing.Pools.assertRejected;
 import static io.awp.testing.Pools.fill;
 import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Pools.threadsOf;
-import static io.awp.testing.Pools.tiny;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -16,20 +15,29 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Threading;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Shutdowns in which every call returns. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "POLLED_NEIGHBOURS"})
 class DrainTest {
     private final Recorder recorder = new Recorder();
     private final Gate gate = new Gate(recorder);
+    private final Threading threading;
+
+    DrainTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @Test
     void aShutdownDrainsEveryShardAndAccountsForIt() {
-        try (WorkerPool pool = tiny(gate).name("draining").workers(2).start();
+        try (WorkerPool pool = threading.tiny(gate).name("draining").workers(2).handler(gate).start();
                 gate) {
             submitIds(pool, pool.keyForShard(0), 10);
             submitIds(pool, pool.keyForShard(1), 5);
@@ -58,7 +66,7 @@ class DrainTest {
 
     @Test
     void allCallersGetOneReportAndAnInterruptDoesNotCutTheWaitShort() {
-        try (WorkerPool pool = tiny(gate).start();
+        try (WorkerPool pool = threading.tiny(gate).start();
                 gate) {
             int backlog = fill(pool, anyKey(pool), gate);
             var first = Background.call("first", () -> {
@@ -80,7 +88,7 @@ class DrainTest {
     @ParameterizedTest
     @EnumSource(RingMode.class)
     void aClaimThatWasOpenMayBeCommittedDuringTheDrain(RingMode mode) {
-        try (WorkerPool pool = tiny(recorder).ringMode(mode).start();
+        try (WorkerPool pool = threading.tiny(recorder).ringMode(mode).start();
                 Producer producer = pool.newProducer()) {
             Claim claim = producer.claim(anyKey(pool), 64);
             pool.submit(anyKey(pool), Payloads.of(1));
@@ -101,7 +109,7 @@ class DrainTest {
             self.get().close();
             recorder.onFrame(frame);
         });
-        try (WorkerPool pool = tiny(closing).start();
+        try (WorkerPool pool = threading.tiny(closing).start();
                 closing) {
             self.set(pool);
             submitIds(pool, anyKey(pool), 5);
@@ -114,7 +122,7 @@ class DrainTest {
 
     @Test
     void aHaltFinishesTheRunningCallAndReportsTheBacklog() {
-        try (WorkerPool pool = tiny(gate).start();
+        try (WorkerPool pool = threading.tiny(gate).start();
                 gate) {
             int frames = fill(pool, anyKey(pool), gate);
             var halt = Background.call("halt", () -> pool.halt(PATIENCE)).awaitParked();

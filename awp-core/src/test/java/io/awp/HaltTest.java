@@ -8,7 +8,6 @@ import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Pools.threadsOf;
 import static io.awp.testing.Shutdowns.assertCounts;
 import static io.awp.testing.Shutdowns.awaitClosed;
-import static io.awp.testing.Shutdowns.quiet;
 import static io.awp.testing.Shutdowns.unprocessedIds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,19 +17,28 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Threading;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Shutdowns that do not drain. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "POLLED_NEIGHBOURS"})
 class HaltTest {
     private final Recorder recorder = new Recorder();
     private final Gate gate = new Gate(recorder);
+    private final Threading threading;
+
+    HaltTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @Test
     void haltingAnIdlePoolIsCleanAndJoinsItsThreads() {
-        try (WorkerPool pool = quiet(recorder).name("halted").workers(4).start()) {
+        try (WorkerPool pool = threading.quiet(recorder).name("halted").workers(4).start()) {
             submitIds(pool, anyKey(pool), 5);
             recorder.awaitCount(5);
             ShutdownReport report = pool.halt(PATIENCE);
@@ -45,7 +53,7 @@ class HaltTest {
 
     @Test
     void aHaltFreesBlockedProducersWhileACallStillRuns() {
-        try (WorkerPool pool = quiet(gate).start();
+        try (WorkerPool pool = threading.quiet(gate).start();
                 gate) {
             int backlog = fill(pool, anyKey(pool), gate);
             var feeds = Background.runMany("feed", 8, i -> pool.submit(anyKey(pool), Payloads.of(backlog + i)));
@@ -61,7 +69,7 @@ class HaltTest {
 
     @Test
     void aHaltCutsADrainShort() {
-        try (WorkerPool pool = quiet(gate).start();
+        try (WorkerPool pool = threading.quiet(gate).start();
                 gate) {
             submitIds(pool, anyKey(pool), 10);
             var drain = Background.call("drain", () -> pool.shutdown(PATIENCE));
@@ -79,7 +87,7 @@ class HaltTest {
 
     @Test
     void aLaterShutdownDoesNotTurnAHaltIntoADrain() {
-        try (WorkerPool pool = quiet(gate).start();
+        try (WorkerPool pool = threading.quiet(gate).start();
                 gate) {
             int backlog = fill(pool, anyKey(pool), gate);
             var halt = Background.call("halt", () -> pool.halt(PATIENCE));
@@ -95,7 +103,7 @@ class HaltTest {
     @EnumSource(names = {"SPMC", "MPMC"})
     void everyStuckWorkerOfASharedRingIsNamedAndItsFrameListedFirst(RingMode mode) {
         try (WorkerPool pool =
-                        quiet(gate).ringMode(mode).workers(3).workersPerShard(3).start();
+                        threading.withShardOf(3, threading.quiet(gate)).ringMode(mode).start();
                 gate) {
             submitIds(pool, anyKey(pool), 12);
             gate.awaitArrivals(3);

@@ -3,7 +3,6 @@ package io.awp;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.submitIds;
-import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
@@ -16,6 +15,7 @@ import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
 import io.awp.testing.Recorder.Delivery;
+import io.awp.testing.Threading;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -26,12 +26,21 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The first step of {@link StallPolicy#RESTART}: the stalled call is interrupted, and no other. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "POLLED_NEIGHBOURS"})
 class InterruptTest {
     private final Recorder recorder = new Recorder();
     private final EventLog events = new EventLog();
     private final Failures failures = new Failures();
+    private final Threading threading;
+
+    InterruptTest(Threading threading) {
+        this.threading = threading;
+    }
 
     private static void waitForAnInterrupt() throws InterruptedException {
         new CountDownLatch(1).await();
@@ -45,11 +54,12 @@ class InterruptTest {
                 waitForAnInterrupt();
             }
         };
-        WorkerPool pool = watched(handler, events)
-                .stallGrace(PATIENCE)
-                .errorHandler(failures)
-                .start();
-        try (pool) {
+        WorkerPool.Builder builder = threading.watched(handler, events).stallGrace(PATIENCE).errorHandler(failures);
+        if (threading != Threading.OWN_THREADS) {
+            // With a second thread to go to, the neighbour leaves and the stalled worker keeps its thread.
+            builder.threads(2);
+        }
+        try (WorkerPool pool = builder.start()) {
             submitIds(pool, anyKey(pool), 200);
         }
         assertThat(events.kinds()).containsExactly(Kind.STALL, Kind.RECOVERY);
@@ -74,7 +84,7 @@ class InterruptTest {
                 throw new IOException("gave up");
             }
         };
-        try (WorkerPool pool = watched(handler, events)
+        try (WorkerPool pool = threading.watched(handler, events)
                 .stallGrace(PATIENCE)
                 .errorHandler((frame, error) -> flags.add(Thread.currentThread().isInterrupted()))
                 .start()) {
@@ -96,7 +106,7 @@ class InterruptTest {
                 interrupted.add(frame.key());
             }
         };
-        try (WorkerPool pool = watched(handler, events)
+        try (WorkerPool pool = threading.watched(handler, events)
                 .stallThreshold(Duration.ofMillis(1))
                 .supervisorInterval(Duration.ofNanos(200_000))
                 .stallGrace(PATIENCE)
@@ -121,8 +131,9 @@ class InterruptTest {
                 submitIds(self.get(), self.get().keyForShard(1 - frame.key().shard()), 200);
             }
         };
-        WorkerPool pool = watched(handler, events)
+        WorkerPool pool = threading.watched(handler, events)
                 .workers(2)
+                .handler(handler)
                 .stallGrace(PATIENCE)
                 .errorHandler(failures)
                 .start();

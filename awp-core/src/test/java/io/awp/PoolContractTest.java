@@ -6,7 +6,6 @@ import static io.awp.testing.Pools.LARGEST;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.fill;
 import static io.awp.testing.Pools.submitIds;
-import static io.awp.testing.Pools.tiny;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
@@ -17,8 +16,10 @@ import io.awp.testing.Failures;
 import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
+import io.awp.testing.Pools;
 import io.awp.testing.Recorder;
 import io.awp.testing.Recorder.Delivery;
+import io.awp.testing.Threading;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,28 +28,40 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a pool promises in every ring mode. */
 @ParameterizedClass
-@EnumSource(RingMode.class)
+@CsvSource({
+    "SPSC, OWN_THREADS",
+    "MPSC, OWN_THREADS",
+    "SPMC, OWN_THREADS",
+    "MPMC, OWN_THREADS",
+    "SPSC, IDLE_NEIGHBOURS",
+    "MPSC, IDLE_NEIGHBOURS",
+    "SPMC, POLLED_NEIGHBOURS",
+    "MPMC, POLLED_NEIGHBOURS"
+})
 class PoolContractTest {
     private final RingMode mode;
+    private final Threading threading;
     private final Recorder recorder = new Recorder();
     private final Gate gate = new Gate(recorder);
 
-    PoolContractTest(RingMode mode) {
+    PoolContractTest(RingMode mode, Threading threading) {
         this.mode = mode;
+        this.threading = threading;
     }
 
     private WorkerPool start(FrameHandler handler) {
-        return tiny(handler).ringMode(mode).start();
+        return threading.tiny(handler).ringMode(mode).start();
     }
 
     @Test
@@ -73,7 +86,12 @@ class PoolContractTest {
         int keys = 16;
         int producers = mode.isMultiProducer() ? 4 : 1;
         int frames = 20_000;
-        try (WorkerPool pool = tiny(recorder).ringMode(mode).workers(3).start()) {
+        WorkerPool.Builder builder = Pools.tiny(recorder).ringMode(mode).workers(3);
+        if (threading != Threading.OWN_THREADS) {
+            // A crowded machine can hold a call long enough for a rescue, which would change the thread.
+            builder.threads(1).supervised(false);
+        }
+        try (WorkerPool pool = builder.start()) {
             Background.runMany("feed", producers, first -> {
                         for (int id = first; id < frames; id += producers) {
                             pool.submit("trades", "S" + id % keys, Payloads.of(id));
@@ -89,7 +107,8 @@ class PoolContractTest {
             assertThat(workers.computeIfAbsent(delivery.key().shard(), shard -> delivery.thread()))
                     .isSameAs(delivery.thread());
         }
-        assertThat(workers.values()).hasSize(3).doesNotHaveDuplicates();
+        assertThat(workers.values()).hasSize(3);
+        assertThat(Set.copyOf(workers.values())).hasSize(threading.threadsFor(3));
     }
 
     @Test
@@ -150,7 +169,7 @@ class PoolContractTest {
             assertThat(frame.asByteBuffer().mismatch(ByteBuffer.wrap(noise, shift, longest - shift)))
                     .isEqualTo(-1);
         };
-        try (WorkerPool pool = tiny(compare)
+        try (WorkerPool pool = threading.tiny(compare)
                 .ringMode(mode)
                 .ringBytes(1 << 20)
                 .errorHandler(failures)

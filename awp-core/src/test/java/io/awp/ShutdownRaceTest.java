@@ -6,7 +6,6 @@ import static io.awp.testing.Pools.assertRejected;
 import static io.awp.testing.Shutdowns.assertCounts;
 import static io.awp.testing.Shutdowns.awaitClosed;
 import static io.awp.testing.Shutdowns.awaitNoThreads;
-import static io.awp.testing.Shutdowns.quiet;
 import static io.awp.testing.Shutdowns.unprocessedIds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,18 +15,29 @@ import io.awp.testing.Background;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Threading;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Submits and claims that race the end of a pool: each is refused, handled or reported, and only one of those. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "IDLE_NEIGHBOURS"})
 class ShutdownRaceTest {
     private static final int ROUNDS = 50;
+
+    private final Threading threading;
+
+    ShutdownRaceTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @ParameterizedTest
     @CsvSource({"SPSC,1,1", "MPSC,3,1", "SPMC,1,2", "MPMC,3,2"})
@@ -51,14 +61,12 @@ class ShutdownRaceTest {
         });
     }
 
-    private static void race(RingMode mode, int producers, int workers, Function<WorkerPool, ShutdownReport> end) {
+    private void race(RingMode mode, int producers, int workers, Function<WorkerPool, ShutdownReport> end) {
         for (int round = 0; round < ROUNDS; round++) {
             var handled = new Recorder();
             Queue<Long> accepted = new ConcurrentLinkedQueue<>();
-            try (WorkerPool pool = quiet(handled)
+            try (WorkerPool pool = threading.withShardOf(workers, threading.quiet(handled))
                     .ringMode(mode)
-                    .workers(workers)
-                    .workersPerShard(workers)
                     .start()) {
                 // In every other round, one commit is held back until the shutdown is about as far as the report.
                 long lingerNanos = round % 2 == 0 ? 0 : round * 10_000L;

@@ -7,7 +7,6 @@ import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Stalls.GRACE;
 import static io.awp.testing.Stalls.THRESHOLD;
 import static io.awp.testing.Stalls.letPass;
-import static io.awp.testing.Stalls.watched;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
@@ -19,22 +18,31 @@ import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
+import io.awp.testing.Threading;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What counts as a stall, how it is reported, and the two policies that never abandon a call. */
+@ParameterizedClass
+@EnumSource(names = {"OWN_THREADS", "POLLED_NEIGHBOURS"})
 class StallTest {
     private final Recorder recorder = new Recorder();
     private final EventLog events = new EventLog();
     private final Snag snag = new Snag(recorder, 0);
+    private final Threading threading;
+
+    StallTest(Threading threading) {
+        this.threading = threading;
+    }
 
     @ParameterizedTest
     @EnumSource(StallPolicy.class)
     void aStallIsReportedWithItsCulpritWhileOtherShardsFlow(StallPolicy policy) {
         var other = new Recorder();
-        try (WorkerPool pool = watched(snag, events)
+        try (WorkerPool pool = threading.watched(snag, events)
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 1 ? snag : other)
                         .stallPolicy(policy)
@@ -70,7 +78,7 @@ class StallTest {
     @ParameterizedTest
     @EnumSource(names = {"SPSC", "MPMC"})
     void reportLeavesTheCallAndItsBlockedProducerAlone(RingMode mode) {
-        WorkerPool pool = watched(snag, events)
+        WorkerPool pool = threading.watched(snag, events)
                 .ringMode(mode)
                 .stallPolicy(StallPolicy.REPORT)
                 .start();
@@ -98,7 +106,7 @@ class StallTest {
     @ParameterizedTest
     @EnumSource(RingMode.class)
     void quarantineRefusesFramesUntilTheCallReturns(RingMode mode) {
-        WorkerPool pool = watched(snag, events)
+        WorkerPool pool = threading.watched(snag, events)
                 .ringMode(mode)
                 .stallPolicy(StallPolicy.QUARANTINE)
                 .start();
@@ -126,10 +134,8 @@ class StallTest {
     @Test
     void aSharedShardStaysQuarantinedUntilItsLastStalledCallReturns() {
         var second = new Snag(snag, 1);
-        try (WorkerPool pool = watched(second, events)
+        try (WorkerPool pool = threading.withShardOf(2, threading.watched(second, events))
                         .ringMode(RingMode.MPMC)
-                        .workers(2)
-                        .workersPerShard(2)
                         .stallPolicy(StallPolicy.QUARANTINE)
                         .start();
                 snag;
@@ -157,9 +163,9 @@ class StallTest {
             letPass(THRESHOLD.dividedBy(5));
             recorder.onFrame(frame);
         };
-        try (WorkerPool parked = watched(unhurried, events).start();
+        try (WorkerPool parked = threading.watched(unhurried, events).start();
                 WorkerPool asleep =
-                        watched(unhurried, events).waitStrategy(dozing).start()) {
+                        threading.watched(unhurried, events).waitStrategy(dozing).start()) {
             submitIds(parked, anyKey(parked), 1);
             letPass(THRESHOLD.multipliedBy(3));
             submitIds(parked, anyKey(parked), 1);
@@ -172,7 +178,7 @@ class StallTest {
     @Test
     void aLongRunOfShortCallsIsNoStall() {
         WorkerPool pool =
-                watched(frame -> letPass(THRESHOLD.dividedBy(10)), events).start();
+                threading.watched(frame -> letPass(THRESHOLD.dividedBy(10)), events).start();
         try (pool) {
             submitIds(pool, anyKey(pool), 25);
         }
@@ -183,7 +189,7 @@ class StallTest {
     @Test
     void withoutSupervisionStallsAndOpenClaimsGoUnnoticed() {
         try (WorkerPool pool =
-                        watched(snag, events).workers(2).supervised(false).start();
+                        threading.watched(snag, events).workers(2).handler(snag).supervised(false).start();
                 snag;
                 Producer producer = pool.newProducer();
                 Claim claim = producer.claim(pool.keyForShard(1), Payloads.SMALL)) {
