@@ -9,9 +9,11 @@ import io.awp.RejectedException.Reason;
 import io.awp.ThreadlessPool;
 import io.awp.Timing;
 import io.awp.WorkerPool;
+import io.awp.testing.Await;
 import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
 import io.awp.testing.Stalls;
+import io.awp.testing.Workers;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.Tag;
@@ -105,6 +107,26 @@ class PoolMetersTest {
             clock.add(15, TimeUnit.SECONDS);
             assertThat(value("awp.handler.time.max")).isNaN();
             assertThat(value("awp.processed")).isOne();
+        }
+    }
+
+    @Test
+    void metersShowTheThreadsAndTheMoves() {
+        try (WorkerPool pool = Workers.sharing(3, 2, frame -> Stalls.letPass(Duration.ofMillis(10))).start()) {
+            pool.moveWorker(2, 1);
+            submitIds(pool, pool.keyForShard(2), 2);
+            Await.parked(Workers.threadOf(pool, 2));
+
+            new PoolMeters(pool).bindTo(registry);
+
+            assertThat(value("awp.moves", "worker", "2")).isOne();
+            assertThat(value("awp.moves", "worker", "0")).isZero();
+            assertThat(value("awp.worker.thread", "worker", "2")).isOne();
+            assertThat(value("awp.worker.busy", "worker", "2")).isBetween(0.02, 30.0);
+            assertThat(value("awp.thread.workers", "thread", "0")).isOne();
+            assertThat(value("awp.thread.workers", "thread", "1")).isEqualTo(2);
+            assertThat(value("awp.thread.busy", "thread", "1")).isBetween(0.02, 30.0);
+            assertThat(value("awp.thread.busy.share", "thread", "1")).isBetween(0.0, 1.0);
         }
     }
 
