@@ -4,9 +4,13 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.openjdk.jcstress.JCStress;
 import org.openjdk.jcstress.Options;
 import org.openjdk.jcstress.infra.Status;
@@ -17,14 +21,55 @@ import org.openjdk.jcstress.infra.grading.GradingResult;
 import org.openjdk.jcstress.infra.grading.ReportUtils;
 
 /**
- * Runs jcstress with the given arguments, and judges the results: jcstress itself succeeds when it skips tests. A test
- * named {@code Weakened} is a twin with a deliberate fault, and is <i>caught</i> if it shows an interesting outcome.
+ * Runs jcstress with the given arguments, and judges the results: jcstress itself succeeds when it skips tests.
+ *
+ * <p>A test whose name starts with {@code Weakened} is a twin with a deliberate fault, and is <i>caught</i> if it shows an
+ * interesting outcome. One that is not caught is run again for longer, and in the end fails the run, because then the real
+ * test's success proves little. A twin named {@code WeakenedBeyondX86} has a fault that x86 hides, and is only reported.
  */
 public final class StressRun {
+    /** The milliseconds of an iteration in each further run of the twins that have not been caught. */
+    private static final int[] RETRY_MILLIS = {2_000, 5_000, 15_000};
+
+    private enum Verdict {
+        PASSED,
+        FAILED,
+        NOT_CAUGHT
+    }
+
+    private boolean failed;
+
     private StressRun() {}
 
     public static void main(String[] args) throws Exception {
-        Options options = new Options(args);
+        StressRun run = new StressRun();
+        List<String> uncaught = run.pass(List.of(args));
+        for (int i = 0; i < RETRY_MILLIS.length && !uncaught.isEmpty() && !run.failed; i++) {
+            System.err.println("Running the twins that were not caught again, for " + RETRY_MILLIS[i] + " ms");
+            String filter = uncaught.stream().map(Pattern::quote).collect(Collectors.joining("|", "^(", ")$"));
+            uncaught = run.pass(with(with(List.of(args), "-t", filter), "-time", Integer.toString(RETRY_MILLIS[i])));
+        }
+        if (!uncaught.isEmpty()) {
+            System.err.println("Never caught: " + String.join(", ", uncaught) + "; are 2 CPUs free?");
+        }
+        System.exit(run.failed || !uncaught.isEmpty() ? 1 : 0);
+    }
+
+    /** Returns the arguments with another value for one option. */
+    private static List<String> with(List<String> args, String option, String value) {
+        List<String> changed = new ArrayList<>(args);
+        int at = changed.indexOf(option);
+        if (at < 0) {
+            changed.addAll(List.of(option, value));
+        } else {
+            changed.set(at + 1, value);
+        }
+        return changed;
+    }
+
+    /** Runs jcstress once, and returns the twins that it should have caught and did not. */
+    private List<String> pass(List<String> args) throws Exception {
+        Options options = new Options(args.toArray(String[]::new));
         if (!options.parse()) {
             System.exit(2);
         }
@@ -34,18 +79,22 @@ public final class StressRun {
             System.err.println("No test matches " + options.getTestFilter());
             System.exit(1);
         }
-        boolean passed = true;
         try {
             jcstress.run();
         } catch (AssertionError failures) {
             System.out.println(failures.getMessage());
-            passed = false;
+            failed = true;
         }
         Map<String, TestResult> results = read(options.getResultFile());
+        List<String> uncaught = new ArrayList<>();
         for (String name : expected) {
-            passed &= judge(name, results.get(name));
+            Verdict verdict = judge(name, results.get(name));
+            failed |= verdict == Verdict.FAILED;
+            if (verdict == Verdict.NOT_CAUGHT) {
+                uncaught.add(name);
+            }
         }
-        System.exit(passed ? 0 : 1);
+        return uncaught;
     }
 
     private static Map<String, TestResult> read(String file) throws Exception {
@@ -61,30 +110,39 @@ public final class StressRun {
         return results;
     }
 
-    /** Prints a test's verdict, and returns whether it passed. */
-    private static boolean judge(String name, TestResult result) {
+    /** Prints a test's verdict, and returns it. */
+    private static Verdict judge(String name, TestResult result) {
         if (result != null && result.status() != Status.NORMAL) {
             print("ERROR", name, result.status().toString());
-            return false;
+            return Verdict.FAILED;
         }
         if (result == null || result.getTotalCount() == 0) {
             print("SKIPPED", name, "no samples; each test needs 2 CPUs");
-            return false;
+            return Verdict.FAILED;
         }
         long faults = 0;
         for (GradingResult outcome : result.grading().gradingResults.values()) {
             faults += outcome.expect == ACCEPTABLE ? 0 : outcome.count;
         }
-        boolean passed = result.grading().isPassed;
-        String verdict = passed ? "ok" : "FORBIDDEN";
-        if (passed && name.endsWith(".Weakened")) {
-            verdict = faults > 0 ? "caught" : "not caught";
+        String detail = String.format("%,d faults in %,d samples", faults, result.getTotalCount());
+        if (!result.grading().isPassed) {
+            print("FORBIDDEN", name, detail);
+            return Verdict.FAILED;
         }
-        print(verdict, name, String.format("%,d faults in %,d samples", faults, result.getTotalCount()));
-        return passed;
+        if (!name.contains(".Weakened")) {
+            print("ok", name, detail);
+        } else if (faults > 0) {
+            print("caught", name, detail);
+        } else if (name.endsWith(".WeakenedBeyondX86")) {
+            print("not caught", name, detail + ", as expected on x86");
+        } else {
+            print("NOT CAUGHT", name, detail);
+            return Verdict.NOT_CAUGHT;
+        }
+        return Verdict.PASSED;
     }
 
     private static void print(String verdict, String name, String detail) {
-        System.err.printf("%-10s  %-42s  %s%n", verdict, name.replace("io.awp.internal.", ""), detail);
+        System.err.printf("%-10s  %-44s  %s%n", verdict, name.replace("io.awp.internal.", ""), detail);
     }
 }

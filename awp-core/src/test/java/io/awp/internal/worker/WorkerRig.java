@@ -1,0 +1,188 @@
+package io.awp.internal.worker;
+
+import io.awp.Frame;
+import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.RingMode;
+import io.awp.Router;
+import io.awp.Timing;
+import io.awp.WorkerPool;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.routing.ShardMap;
+import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardRig;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
+/**
+ * A pool's shards, workers and event loops with no threads and no supervisor, for one stress sample. The actors run the
+ * loops. Worker {@code i} starts on loop {@code i}, and logs what it is handed.
+ */
+public final class WorkerRig {
+    /** What a worker logs when its key is retired. */
+    static final int RETIRED = 9;
+
+    /** A wait this long is taken to be for ever. */
+    static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    /** The settings and the notifier of closed pools, which all samples share. Nothing is delivered. */
+    private static final Map<List<?>, PoolContext> TEMPLATES = new ConcurrentHashMap<>();
+
+    private static final Router BY_SYMBOL = (feed, symbol, shards) -> Integer.parseInt(symbol.toString());
+
+    /** The first shard, and its producers' side, worker and loop. */
+    public final Shard shard;
+
+    public final ShardRig producers;
+    final Worker worker;
+    final EventLoop loop;
+
+    final WorkerGroup group;
+    final List<WorkerThread> threads;
+    private final Runnable inHandler;
+
+    /** Plain, as a handler's own state would be. */
+    private final int[] logs;
+
+    public WorkerRig(RingMode mode) {
+        this(mode, 1, () -> {});
+    }
+
+    /** The first worker runs {@code inHandler} in each call of its handler. */
+    WorkerRig(RingMode mode, int workers, Runnable inHandler) {
+        this.inHandler = inHandler;
+        this.logs = new int[workers];
+        PoolContext template = TEMPLATES.computeIfAbsent(List.of(mode, workers), unused -> template(mode, workers));
+        PoolConfig config = template.config();
+        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers);
+        ClaimRegistry claims = new ClaimRegistry();
+        List<Shard> shards = IntStream.range(0, workers)
+                .mapToObj(i -> new Shard("rig", i, config.rings(), claims))
+                .toList();
+        WorkerGroup made = new WorkerGroup(
+                new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);
+        group = made;
+        threads = IntStream.range(0, workers)
+                .mapToObj(i -> new WorkerThread(made, i))
+                .toList();
+        group.populate(threads.stream().map(WorkerThread::loop).toList());
+        shard = shards.get(0);
+        producers = new ShardRig(shard, keys);
+        worker = group.workers().get(0);
+        loop = threads.get(0).loop();
+        threads.forEach(thread -> thread.loop().startOnCaller());
+        for (Worker each : group.workers()) {
+            each.instance.dispatcher.handler = new LoggingHandler(each.index());
+        }
+    }
+
+    private static PoolContext template(RingMode mode, int workers) {
+        CompletableFuture<PoolContext> context = new CompletableFuture<>();
+        WorkerPool.builder()
+                .workers(workers)
+                .ringMode(mode)
+                .ringBytes(ShardRig.CAPACITY)
+                .timing(Timing.OFF)
+                .errorHandler((frame, error) -> {})
+                .handlerFactory(started -> {
+                    context.complete(((WorkerInstance) started).worker.context);
+                    return frame -> {};
+                })
+                .start()
+                .close();
+        return context.join();
+    }
+
+    private final class LoggingHandler implements FrameHandler {
+        private final int index;
+
+        LoggingHandler(int index) {
+            this.index = index;
+        }
+
+        @Override
+        public void onFrame(Frame frame) {
+            int logged = 10 * logs[index] + frame.getByte(0);
+            if (index == 0) {
+                inHandler.run();
+            }
+            logs[index] = logged;
+        }
+
+        @Override
+        public void onKeyRetired(Key key) {
+            logs[index] = 10 * logs[index] + RETIRED;
+        }
+    }
+
+    /** The tags that the first worker has handled, as the digits of a number. */
+    public int log() {
+        return log(0);
+    }
+
+    int log(int index) {
+        return logs[index];
+    }
+
+    /** Gives the first loop's workers a turn, on the calling thread. */
+    public void turn() {
+        loop.poll(() -> false);
+    }
+
+    /** Gives turns until the first worker has nothing to do. */
+    public void catchUp() {
+        while (!worker.instance.hasEnded() && worker.instance.hasWork()) {
+            turn();
+        }
+    }
+
+    /** Takes turns until the first worker has stopped. Its shard must be closed. */
+    public void drain() {
+        while (!worker.instance.hasEnded()) {
+            turn();
+        }
+    }
+
+    /** Makes the calling thread the first loop's, with no unpark left over from an earlier sample. */
+    void adoptLoop() {
+        loop.moveToCaller();
+        LockSupport.unpark(Thread.currentThread());
+        LockSupport.park();
+        loop.readClock();
+    }
+
+    /** Idles and takes turns, with real parks. The other actor must call {@link #sleepsThrough}. */
+    void serveUntil(BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            loop.idler.idle();
+            turn();
+        }
+    }
+
+    /**
+     * Watches {@link #serveUntil}, after the caller has done all that should wake the worker. Returns whether it parked with
+     * no timer and no wake-up instead. Either way the worker is unparked, so that the sample ends.
+     */
+    boolean sleepsThrough(BooleanSupplier done) {
+        boolean woken = shard.counters().wakeups() > 0;
+        long began = System.nanoTime();
+        boolean asleep = false;
+        while (!asleep && !done.getAsBoolean()) {
+            boolean stuck = (!woken && loop.isParked() && loop.thread().getState() == Thread.State.WAITING)
+                    || System.nanoTime() - began > PATIENCE_NANOS;
+            // Asked again, as the thread may be parked in the next sample by now.
+            asleep = stuck && !done.getAsBoolean();
+        }
+        LockSupport.unpark(loop.thread());
+        return asleep;
+    }
+}
