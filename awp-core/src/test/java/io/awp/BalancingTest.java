@@ -5,6 +5,7 @@ import static io.awp.testing.Workers.threadOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.PoolEvent.Kind;
+import io.awp.testing.Await;
 import io.awp.testing.EventLog;
 import io.awp.testing.Payloads;
 import io.awp.testing.Shutdowns;
@@ -60,8 +61,9 @@ class BalancingTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
     void theHotWorkerStaysAndItsNeighbourGoes(int hot) {
-        int[] millis = {2, 0, 2, 0};
-        millis[hot] = 20;
+        // The hot one has under three quarters of the load, so moving either would narrow the gap.
+        int[] millis = {20, 0, 20, 0};
+        millis[hot] = 45;
         try (WorkerPool pool = loaded().start()) {
             load(pool, millis);
 
@@ -95,7 +97,7 @@ class BalancingTest {
             }
 
             assertThat(events.all(Kind.MOVE)).isEmpty();
-            assertThat(off.metrics().threads().get(0).busyShare()).isGreaterThan(0.5);
+            Await.until("the load shows", () -> off.metrics().threads().get(0).busyShare() > 0.5);
         }
     }
 }
