@@ -4,7 +4,7 @@ import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.supervision.Driver;
-import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,14 +28,14 @@ final class HandledWait {
         this.untilNanos = System.nanoTime() + Threads.nanos(timeout);
     }
 
-    boolean await(List<Barriers> shards) {
+    boolean await(List<ShardWorkers> shards) {
         if (driver.isWorkerThread()) {
             throw new IllegalStateException(
                     "a worker cannot call awaitHandled on its own pool: it would wait for itself");
         }
         Stacks.requireHeadroom();
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
-        shards.forEach(shard -> marks.add(shard.mark()));
+        shards.forEach(shard -> marks.add(shard.barriers().mark()));
         try {
             for (int i = 0; i < shards.size(); i++) {
                 if (!await(shards.get(i), marks.get(i))) {
@@ -53,16 +53,16 @@ final class HandledWait {
      * Waits for the workers to pass the mark. A closed shard has no mark, and a halted or sleeping worker may not pass one;
      * then it is enough that nothing is left in the ring.
      */
-    private boolean await(Barriers crew, @Nullable CountDownLatch mark) throws InterruptedException {
+    private boolean await(ShardWorkers unit, @Nullable CountDownLatch mark) throws InterruptedException {
         CountDownLatch passed = mark != null ? mark : new CountDownLatch(1);
         while (true) {
-            boolean helped = driver.helpOut();
-            boolean halted = crew.shard().flags().has(ShardFlags.HALTED);
+            boolean helped = driver.pollIfCallerIsWorker();
+            boolean halted = unit.shard().flags().has(ShardFlags.HALTED);
             // A halt lets each worker finish its frame, and those may be the last.
             boolean stopped = halted
-                    && !(isWindingDown(crew) && backlog(crew) <= crew.workers().size());
+                    && !(isWindingDown(unit) && backlog(unit) <= unit.workers().size());
             long left = untilNanos - System.nanoTime();
-            if (passed.getCount() == 0 || ((halted || mark == null || left <= 0) && isEmpty(crew))) {
+            if (passed.getCount() == 0 || ((halted || mark == null || left <= 0) && isEmpty(unit))) {
                 return true;
             }
             if (stopped || left <= 0) {
@@ -75,19 +75,19 @@ final class HandledWait {
     }
 
     /** The counts leave out a claim that is open, so the ring is asked too. */
-    private static boolean isEmpty(Barriers crew) {
-        return !crew.shard().rings().hasUntakenRecords() && backlog(crew) <= 0;
+    private static boolean isEmpty(ShardWorkers unit) {
+        return !unit.shard().rings().hasUntakenRecords() && backlog(unit) <= 0;
     }
 
-    private boolean isWindingDown(Barriers crew) {
+    private boolean isWindingDown(ShardWorkers unit) {
         return !threadless
-                && crew.workers().stream()
+                && unit.workers().stream()
                         .map(Worker::instance)
                         .anyMatch(instance -> !instance.hasEnded() && !instance.isAbandoned());
     }
 
-    private static long backlog(Barriers crew) {
-        return crew.shard().rings().submitted()
-                - crew.workers().stream().mapToLong(Worker::finished).sum();
+    private static long backlog(ShardWorkers unit) {
+        return unit.shard().rings().submitted()
+                - unit.workers().stream().mapToLong(Worker::finished).sum();
     }
 }

@@ -17,9 +17,9 @@ import io.awp.internal.metrics.WorkerSnapshot;
 import io.awp.internal.shard.RingChain;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardCounters;
-import io.awp.internal.worker.Barriers;
 import io.awp.internal.worker.EventLoop;
 import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerCounters;
 import io.awp.internal.worker.WorkerGroup;
@@ -43,7 +43,7 @@ final class MetricsCollector {
         List<WorkerMetrics> workers = new ArrayList<>();
         Map<RejectedException.Reason, Long> rejections = new EnumMap<>(RejectedException.Reason.class);
         long callbackErrors = context.notifier().callbackErrors();
-        for (Barriers shard : group.shards()) {
+        for (ShardWorkers shard : group.shards()) {
             for (Worker worker : shard.workers()) {
                 workers.add(worker(worker));
                 callbackErrors += worker.counters().callbackErrors();

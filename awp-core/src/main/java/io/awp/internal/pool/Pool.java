@@ -20,7 +20,7 @@ import io.awp.internal.shard.PoolProducer;
 import io.awp.internal.shard.ShardPublisher;
 import io.awp.internal.supervision.Driver;
 import io.awp.internal.supervision.ShutdownCoordinator;
-import io.awp.internal.worker.Barriers;
+import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerGroup;
 import java.nio.ByteBuffer;
@@ -93,12 +93,12 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
         Stacks.requireHeadroom();
-        Barriers shard = group.shards().get(own.shard());
+        ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
 if (own.isLabelled() && !own.isRetired()) {
 // Checked again under the locks, but describing a failure calls user code, which should not hold them.
 shard.shard().requireOpen(); }
-        boolean retired = shard.retire(own);
+        boolean retired = shard.barriers().retire(own);
         executors.forget(own);
         return retired;
     }

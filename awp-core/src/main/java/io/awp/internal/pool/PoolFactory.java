@@ -222,7 +222,7 @@ return new PoolConfig.Supervision( settings.supervised, interval, scratch ? Math
         ClaimRegistry claims = new ClaimRegistry();
         try {
             return IntStream.range(0, shards)
-                    .mapToObj(i -> new Shard(config.name(), i, config.rings(), claims))
+                    .mapToObj(i -> new Shard(config, i, claims))
                     .toList();
         } catch (IllegalStateException e) {
             throw new IllegalStateException(

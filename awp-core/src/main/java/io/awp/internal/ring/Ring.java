@@ -45,7 +45,7 @@ public class Ring extends Padded {
 
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", long.class);
-    private static final VarHandle LIMIT = Handles.field(MethodHandles.lookup(), "limit", long.class);
+    private static final VarHandle FREE_UNTIL = Handles.field(MethodHandles.lookup(), "freeUntil", long.class);
     private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", long.class);
     private static final VarHandle MARK = Handles.field(MethodHandles.lookup(), "mark", long.class);
     private static final VarHandle RECLAIMED = Handles.field(MethodHandles.lookup(), "reclaimedFrames", long.class);
@@ -59,7 +59,7 @@ public static final Ring EMPTY = new Ring(RingMode.SPSC, ByteBuffer.allocateDire
     private volatile long tail;
 
     /** A recent head plus the capacity, which spares producers the readers' cache line. */
-    private volatile long limit;
+    private volatile long freeUntil;
 
     @SuppressWarnings("unused")
     private long a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14;
@@ -98,7 +98,7 @@ public static final Ring EMPTY = new Ring(RingMode.SPSC, ByteBuffer.allocateDire
         this.multiProducer = mode.isMultiProducer();
         this.start = start;
         this.tail = start;
-        this.limit = start + capacity;
+        this.freeUntil = start + capacity;
         this.head = start;
         this.mark = bookmark(start, 0);
         this.cursor = bookmark(start, 0);
@@ -110,7 +110,7 @@ public static final Ring EMPTY = new Ring(RingMode.SPSC, ByteBuffer.allocateDire
         while (true) {
             long position = tail;
             long next = position + span;
-            if (next > limit && next > refreshLimit()) {
+            if (next > freeUntil && next > refreshFreeUntil()) {
                 return (position & SEAL_BIT) != 0 ? SEALED : FULL;
             }
             if (!multiProducer) {
@@ -124,9 +124,9 @@ public static final Ring EMPTY = new Ring(RingMode.SPSC, ByteBuffer.allocateDire
     }
 
     /** The release passes the head's acquire on to other producers. A late writer can only lower the limit. */
-    private long refreshLimit() {
+    private long refreshFreeUntil() {
         long fresh = head + capacity();
-        LIMIT.setRelease(this, fresh);
+        FREE_UNTIL.setRelease(this, fresh);
         return fresh;
     }
 

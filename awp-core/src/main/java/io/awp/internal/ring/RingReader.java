@@ -19,7 +19,7 @@ public abstract class RingReader extends PayloadView {
     long frames;
 
     /** A single reader looks no further: one lap past the head, or where it stopped. */
-    private long limit;
+    private long readUntil;
 
     /** Where enough will have piled up for the next release. */
     private long releaseAt;
@@ -46,7 +46,7 @@ public abstract class RingReader extends PayloadView {
         position = next.cursor();
         frames = next.framesTaken();
         headPinned = next.head() < position;
-        limit = next.head() + next.capacity();
+        readUntil = next.head() + next.capacity();
         scheduleRelease();
     }
 
@@ -58,7 +58,7 @@ public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
         if (shared != null) {
             return shared.peek(this);
         }
-        return position < limit ? wordAt(offset(position)) : Header.EMPTY;
+        return position < readUntil ? wordAt(offset(position)) : Header.EMPTY;
     }
 
     /** Takes the ready record just peeked. Returns false if another reader was first. */
@@ -83,7 +83,7 @@ public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
 
     /** Where a single reader's run of records must end, for a release or at the end of the lap. */
     protected final long runEnd() {
-        return Math.min(limit, releaseAt);
+        return Math.min(readUntil, releaseAt);
     }
 
     public final boolean isReleaseDue() {
@@ -100,7 +100,7 @@ public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
         ring.setCursor(position, frames);
         if (!headPinned) {
             ring.reclaim(position, frames);
-            limit = position + mask + 1;
+            readUntil = position + mask + 1;
         }
     }
 
@@ -140,7 +140,7 @@ public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
         }
         release();
         headPinned = true;
-        limit = position;
+        readUntil = position;
         return true;
     }
 

@@ -40,7 +40,7 @@ public final class Backlog {
         this.firstPosition = first.cursor();
         for (int i = 0; i < rings.size(); i++) {
             ShardRing ring = rings.get(i);
-            ring.end = ring.limit();
+            ring.end = ring.acceptedUntil();
             ring.counted = ring.cursor();
         }
     }

@@ -83,7 +83,7 @@ final class Backpressure {
                 if (attempt < YIELDS) {
                     Thread.yield();
                 } else if (waiter == null) {
-                    flightEvent = Flight.beginWait();
+                    flightEvent = shard.isScratch() ? null : Flight.beginWait();
                     waiter = shard.waiters().join(span);
                 } else {
                     requireAbleToWait();

@@ -111,7 +111,7 @@ current = fresh;
         }
     }
 
-    void dismissWriter() {
+    void clearWriter() {
         admit(Actor.NOBODY);
     }
 
@@ -177,7 +177,7 @@ current = fresh;
     /** The position that workers will have reached once every record reserved so far is behind them. */
     public long horizon() {
         synchronized (lock) {
-            long horizon = first.limit();
+            long horizon = first.acceptedUntil();
             for (ShardRing ring = first.next; ring != null; ring = ring.next) {
                 horizon = ring.tail() > ring.start() ? ring.tail() : horizon;
             }
@@ -219,7 +219,7 @@ current = fresh;
             int voided = voidedStretches(rings);
             long count = rings.get(0).firstSequence;
             for (ShardRing ring : rings) {
-                count += RingScan.countFrames(ring, ring.limit(), ring::isVoided);
+                count += RingScan.countFrames(ring, ring.acceptedUntil(), ring::isVoided);
             }
             synchronized (lock) {
                 // Otherwise the walk may have counted a commit that came too late.
@@ -244,7 +244,7 @@ current = fresh;
     /** Whether a record, open or committed, lies beyond those that the workers have taken. Aborted ones do not count. */
     public boolean hasUntakenRecords() {
         for (ShardRing ring : rings()) {
-            long limit = ring.limit();
+            long limit = ring.acceptedUntil();
             for (long position = ring.cursor(); position < limit; ) {
                 long word = ring.word(position);
                 if (Header.state(word) != Header.ABORTED) {
@@ -261,7 +261,7 @@ current = fresh;
         synchronized (lock) {
             long bytes = 0;
             for (ShardRing ring = first; ring != null; ring = ring.next) {
-                bytes += Math.max(0, ring.limit() - (ring == current ? ring.head() : ring.cursor()));
+                bytes += Math.max(0, ring.acceptedUntil() - (ring == current ? ring.head() : ring.cursor()));
             }
             return bytes;
         }
@@ -273,7 +273,7 @@ current = fresh;
      *
      * @param safepoint brings all threads to a safepoint, unless that has been done since the close
      */
-    public Backlog closeBooks(Runnable safepoint) {
+    public Backlog takeBacklog(Runnable safepoint) {
         synchronized (lock) {
             Backlog closed = backlog;
             if (closed == null) {

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Shard {
     private final String poolName;
     private final int index;
+private final boolean scratch;
     private final ShardFlags flags = new ShardFlags();
     private final ShardCounters counters = new ShardCounters();
     private final WaitQueue waiters = new WaitQueue(flags);
@@ -53,8 +54,10 @@ public final class Shard {
     private volatile ShardWorker[] workers = {};
 
     @SuppressWarnings("this-escape") // The publisher only keeps the reference.
-    public Shard(String poolName, int index, PoolConfig.Rings config, ClaimRegistry claims) {
-        this.poolName = poolName;
+    public Shard(PoolConfig pool, int index, ClaimRegistry claims) {
+PoolConfig.Rings config = pool.rings();
+this.poolName = pool.name();
+this.scratch = pool.scratch();
         this.index = index;
         this.claims = claims;
         this.rings = new RingChain(flags, config);
@@ -148,19 +151,19 @@ public final class Shard {
         if (ring.writer == abandoned) {
             replaceRing(ring, allocateInPlaceOf(ring));
         }
-        shutOut(abandoned);
+        fenceOff(abandoned);
     }
 
     /** Has the workers step over a claim that an abandoned call has left open. It may block. */
     public void forfeit(ClaimRegistry.OpenClaim claim) {
         replaceRing(claim.ring(), allocateInPlaceOf(claim.ring()));
-        shutOut(claim.owner());
+        fenceOff(claim.owner());
         rings.forfeit(claim.ring(), claim.position(), claim.span());
         wakeWorkers();
     }
 
     /** From here on, each commit of the actor is either visible already or asks whether it came in time. */
-    private void shutOut(Actor abandoned) {
+    private void fenceOff(Actor abandoned) {
         flags.set(ShardFlags.EVICTED);
         Safepoints.await(abandoned.thread());
     }
@@ -269,7 +272,7 @@ public final class Shard {
     /** Frees a single-producer shard that belongs to the caller. */
     void giveUpProducer() {
         if (producer != null && producer.owner().isCurrent()) {
-            producer.ifOwner(owner -> rings.dismissWriter());
+            producer.ifOwner(owner -> rings.clearWriter());
             producer.giveUp();
         }
     }
@@ -353,7 +356,9 @@ public final class Shard {
         return claims;
     }
 
-    CapacityListeners capacityListeners() {
+    boolean isScratch() { return scratch; }
+
+CapacityListeners capacityListeners() {
         return capacityListeners;
     }
 

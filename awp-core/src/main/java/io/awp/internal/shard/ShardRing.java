@@ -9,7 +9,13 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One ring of a {@link RingChain}, and its place there. Except where noted, it changes under the chain's lock. */
+/**
+ * One ring of a {@link RingChain}, and its place there. Except where noted, it changes under the chain's lock.
+ *
+ * <p>A ring that is replaced is first <i>sealed</i>, when producers have left it, and then <i>spent</i>, when workers have.
+ * A record that will never be committed in time is <i>torn</i> if its producer's stack overflowed, and <i>forfeited</i> if
+ * its producer was abandoned; once it has been passed over, its space is <i>voided</i>.
+ */
 public final class ShardRing extends Ring {
     static final long NO_END = Long.MAX_VALUE;
 
@@ -25,7 +31,7 @@ public final class ShardRing extends Ring {
     /** The workers have gone on to a later ring. */
     volatile boolean spent;
 
-    /** Where the workers left the ring, or the books were closed. Nothing from here on is accepted. */
+    /** Where the workers left the ring, or the backlog was taken. Nothing from here on is accepted. */
     volatile long end = NO_END;
 
     /** The starts and ends of stretches that were passed over unfinished. A commit there comes too late. */
@@ -36,7 +42,7 @@ public final class ShardRing extends Ring {
 
     int forfeitedSpan;
 
-    /** Once the books are closed, where the {@link Backlog} has counted up to. */
+    /** After a shutdown, where the {@link Backlog} has counted up to. */
     long counted = NO_END;
 
     /** The number of the shard's frames in earlier rings; set before any worker arrives. */
@@ -62,7 +68,7 @@ public final class ShardRing extends Ring {
     }
 
     /** The end of the records that are, or may yet be, accepted. */
-    long limit() {
+    long acceptedUntil() {
         return Math.min(end, tail());
     }
 

@@ -201,7 +201,7 @@ String name = context.config().name();
     }
 
     @Override
-    public boolean helpOut() {
+    public boolean pollIfCallerIsWorker() {
         boolean isWorker = !isCallbackThread() && loop.thread() == Thread.currentThread();
         if (isWorker) {
             poll();

@@ -16,5 +16,5 @@ public interface Driver {
     boolean isWorkerThread();
 
     /** Runs the workers once if that is the caller's job, and returns whether it was. */
-    boolean helpOut();
+    boolean pollIfCallerIsWorker();
 }

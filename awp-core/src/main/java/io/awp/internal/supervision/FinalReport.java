@@ -32,10 +32,10 @@ public record FinalReport(String poolName, Duration duration, List<ShardReport> 
         }
         PoolContext context = group.context();
         List<ShardReport> shards = group.shards().stream()
-                .<ShardReport>map(crew -> new ShardAccount(
-                        crew,
+                .<ShardReport>map(unit -> new ShardAccount(
+                        unit,
                         context.keys(),
-                        List.copyOf(calls.getOrDefault(crew.shard(), List.of())),
+                        List.copyOf(calls.getOrDefault(unit.shard(), List.of())),
                         beganNanos,
                         safepoint))
                 .toList();

@@ -84,7 +84,7 @@ final class Placement {
                 try {
                     call.whileRunning(() -> group.rescue(held.loop(), call, worker -> own, spare));
                 } finally {
-                    group.settle(spare);
+                    group.admitOrCancel(spare);
                 }
             });
         }
@@ -116,7 +116,7 @@ final class Placement {
                     spare = group.launch(slot.index());
                 } finally {
                     group.fillSlot(slot.index(), spare);
-                    group.settle(spare);
+                    group.admitOrCancel(spare);
                 }
             });
         }

@@ -8,8 +8,8 @@ import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.Backlog;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.UnprocessedRecord;
-import io.awp.internal.worker.Barriers;
 import io.awp.internal.worker.RetainedFrame;
+import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.AbstractList;
@@ -34,15 +34,15 @@ public final class ShardAccount implements ShardReport {
     private final @Nullable Throwable failure;
 
     /** No thread may touch the shard's workers any more. */
-    ShardAccount(Barriers crew, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
-        Shard shard = crew.shard();
-        List<Worker> workers = crew.workers();
+    ShardAccount(ShardWorkers unit, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
+        Shard shard = unit.shard();
+        List<Worker> workers = unit.workers();
         long now = System.nanoTime();
         this.index = shard.index();
         this.processed = workers.stream().mapToLong(Worker::processed).sum();
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
-        this.backlog = shard.rings().closeBooks(safepoint);
+        this.backlog = shard.rings().takeBacklog(safepoint);
         this.held = workers.stream()
                 .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
                 .sorted(Comparator.comparingLong(UnprocessedRecord::sequence))

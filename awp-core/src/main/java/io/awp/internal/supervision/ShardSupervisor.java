@@ -11,10 +11,10 @@ import io.awp.internal.event.Event;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.worker.Barriers;
 import io.awp.internal.worker.CallMonitor;
 import io.awp.internal.worker.EventLoop;
 import io.awp.internal.worker.PoolContext;
+import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerGroup;
 import io.awp.internal.worker.WorkerInstance;
@@ -46,12 +46,12 @@ final class ShardSupervisor {
     private final RestartBudget budget;
     private final ClaimWatch claimWatch;
 
-    ShardSupervisor(WorkerGroup group, Barriers crew, Remedies remedies) {
+    ShardSupervisor(WorkerGroup group, ShardWorkers unit, Remedies remedies) {
         this.group = group;
         this.context = group.context();
         this.rules = context.config().supervision();
-        this.shard = crew.shard();
-        this.workers = crew.workers();
+        this.shard = unit.shard();
+        this.workers = unit.workers();
         this.remedies = remedies;
         this.budget = new RestartBudget(rules.maxRestarts(), rules.restartWindow());
         this.claimWatch = new ClaimWatch(context, shard, remedies);
@@ -169,7 +169,7 @@ final class ShardSupervisor {
                 budget.spend();
             }
         } finally {
-            group.settle(spare);
+            group.admitOrCancel(spare);
         }
     }
 

@@ -58,7 +58,7 @@ public final class ShutdownCoordinator {
     private volatile boolean begun;
     private volatile boolean closed;
     private volatile boolean halted;
-    private volatile boolean producersSettled;
+    private volatile boolean producersPassedSafepoint;
     private volatile @Nullable ShutdownReport report;
 private volatile Runnable whenOver = () -> {};
 
@@ -192,7 +192,7 @@ boolean hasBegun() {
                 }
                 context.notifier().couriers().forEach(Courier::close);
                 joinEndingThreads();
-                made = FinalReport.of(group, beganNanos, this::settleProducers);
+                made = FinalReport.of(group, beganNanos, this::awaitProducersSafepoint);
                 report = made;
                 reported.countDown();
 whenOver.run();
@@ -217,7 +217,7 @@ whenOver.run();
                 Thread.yield();
             } else {
                 call.whileRunning(() -> {
-                    group.leaveRunning(thread, call);
+                    group.abandonAtShutdown(thread, call);
                     return true;
                 });
             }
@@ -238,10 +238,10 @@ whenOver.run();
         }
     }
 
-    private void settleProducers() {
-        if (!producersSettled) {
+    private void awaitProducersSafepoint() {
+        if (!producersPassedSafepoint) {
             Safepoints.awaitAll();
-            producersSettled = true;
+            producersPassedSafepoint = true;
         }
     }
 

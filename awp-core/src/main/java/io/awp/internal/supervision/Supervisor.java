@@ -163,7 +163,7 @@ public final class Supervisor implements Driver {
     }
 
     @Override
-    public boolean helpOut() {
+    public boolean pollIfCallerIsWorker() {
         return false;
     }
 }

@@ -5,7 +5,6 @@ import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
@@ -39,7 +38,7 @@ public final class Barriers {
 
     private final Shard shard;
     private final KeyTable keys;
-    private final List<Worker> workers = new ArrayList<>();
+    private final List<Worker> workers;
     private final Object lock = new Object();
 
     // Guarded by the lock.
@@ -48,18 +47,11 @@ public final class Barriers {
     private @Nullable CountDownLatch lastMark;
     private long lastMarkAt;
 
-    Barriers(Shard shard, KeyTable keys) {
+    /** The list is filled before any worker runs. */
+Barriers(Shard shard, List<Worker> workers, KeyTable keys) {
+this.workers = workers;
         this.shard = shard;
         this.keys = keys;
-    }
-
-    /** The shard's workers. Only the group adds to it, before any runs. */
-    public List<Worker> workers() {
-        return workers;
-    }
-
-    public Shard shard() {
-        return shard;
     }
 
     /** Retires a key behind its frames. Returns false if it was retired already. */

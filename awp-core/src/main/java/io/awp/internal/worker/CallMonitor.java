@@ -22,7 +22,7 @@ public final class CallMonitor {
     private final Object lock = new Object();
 
     // Written under the lock.
-    private volatile boolean revoked;
+    private volatile boolean abandoned;
     private volatile @Nullable Runnable onRecovery;
     private @Nullable Thread interrupter;
 
@@ -77,14 +77,14 @@ public final class CallMonitor {
         }
 
         /** In such a step: gives the call up. Its thread will touch no worker again. */
-        void revoke() {
-            revoked = true;
+        void abandon() {
+            abandoned = true;
         }
     }
 
     /** The ticket of the call that is running and has not been given up, or {@link CallState#NONE}. */
     public long ticket() {
-        return revoked ? CallState.NONE : calls.ticket();
+        return abandoned ? CallState.NONE : calls.ticket();
     }
 
     /** Returns null if the call has returned. It stops the thread, or on JDK 17 all threads, for about 0.1 ms. */
@@ -97,7 +97,7 @@ public final class CallMonitor {
     /** Runs on the thread itself, when a call that may have been intercepted has returned. */
     void returned(long ticket) {
         // An interrupt may be stuck on its way, and meanwhile the call can still be given up.
-        calls.show(ticket, true);
+        calls.setRunning(ticket, true);
         while (!tryReturn(ticket)) {
             Thread.interrupted();
             LockSupport.parkNanos(INTERRUPT_POLL_NANOS);
@@ -106,14 +106,14 @@ public final class CallMonitor {
 
     private boolean tryReturn(long ticket) {
         synchronized (lock) {
-            if (revoked) {
-                throw Dismissed.INSTANCE;
+            if (abandoned) {
+                throw CallAbandoned.INSTANCE;
             }
             if (interrupter != null && interrupter.isAlive()) {
                 return false;
             }
             interrupter = null;
-            calls.show(ticket, false);
+            calls.setRunning(ticket, false);
             calls.intercepted = false;
             Runnable recovery = onRecovery;
             onRecovery = null;
@@ -128,8 +128,8 @@ public final class CallMonitor {
         }
     }
 
-    public boolean isRevoked() {
-        return revoked;
+    public boolean isAbandoned() {
+        return abandoned;
     }
 
     boolean isStalled() {

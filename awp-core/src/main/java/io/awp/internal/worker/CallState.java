@@ -68,7 +68,7 @@ public final class CallState extends Padded {
         return ticket;
     }
 
-    /** Ends a call, or throws {@link Dismissed} if it was given up on. */
+    /** Ends a call, or throws {@link CallAbandoned} if it was given up on. */
     void leave(long ticket) {
         STATE.setRelease(this, ticket & -NEXT_CALL);
         if (intercepted) {
@@ -81,7 +81,7 @@ public final class CallState extends Padded {
     }
 
     /** For the monitor, on the thread itself: shows the call as running, or as over. */
-    void show(long ticket, boolean running) {
+    void setRunning(long ticket, boolean running) {
         state = running ? ticket : ticket & -NEXT_CALL;
     }
 

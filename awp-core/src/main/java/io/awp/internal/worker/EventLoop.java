@@ -45,7 +45,7 @@ public final class EventLoop extends Padded {
     private volatile boolean changed = true;
 
     /** The instances that its thread must stop once its call, which was given up on, returns. */
-    volatile List<WorkerInstance> dismissed = List.of();
+    volatile List<WorkerInstance> abandoned = List.of();
 
     // Only the loop's thread uses the rest.
     private FrameDispatcher[] dispatchers = {};
@@ -235,9 +235,9 @@ public final class EventLoop extends Padded {
         if (index == CallState.NO_WORKER) {
             return null;
         }
-        // Read first: a replacement is installed only after the old instance has been listed as dismissed.
+        // Read first: a replacement is installed only after the old instance has been listed as abandoned.
         WorkerInstance latest = group.workers().get(index).instance;
-        List<WorkerInstance> given = dismissed;
+        List<WorkerInstance> given = abandoned;
         for (int i = 0; i < given.size(); i++) {
             if (given.get(i).index() == index) {
                 return given.get(i);
@@ -275,8 +275,8 @@ public final class EventLoop extends Padded {
         return ticket != CallState.NONE && CallState.activity(ticket) == Activity.PARK;
     }
 
-    public List<WorkerInstance> dismissed() {
-        return dismissed;
+    public List<WorkerInstance> abandoned() {
+        return abandoned;
     }
 
     long busyNanos() {

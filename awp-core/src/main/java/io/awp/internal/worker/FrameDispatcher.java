@@ -195,7 +195,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
         Throwable fatal = failure instanceof Error || worker.context.config().threadless() ? failure : null;
         try {
             instance.reportFailure(calls, this, failure);
-        } catch (Dismissed e) {
+        } catch (CallAbandoned e) {
             throw e;
         } catch (RuntimeException | Error e) {
             // The heap is full, or a threadless pool's error handler threw. The frame must not be taken again.

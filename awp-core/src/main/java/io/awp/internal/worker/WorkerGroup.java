@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class WorkerGroup {
     private final PoolContext context;
     private final List<Worker> workers = new ArrayList<>();
-    private final List<Barriers> shards = new ArrayList<>();
+    private final List<ShardWorkers> shards = new ArrayList<>();
     private final List<ThreadSlot> slots;
     private final boolean crowded;
     private final Object lock = new Object();
@@ -50,14 +50,14 @@ public final class WorkerGroup {
                                 .count()
                         < layout.threads();
         for (Shard shard : allShards) {
-            Barriers barriers = new Barriers(shard, context.keys());
+            List<Worker> own = new ArrayList<>();
+Barriers barriers = new Barriers(shard, own, context.keys());
             for (int i = 0; i < layout.workersPerShard(); i++) {
                 Worker worker = new Worker(context, this, shard, barriers, workers.size());
-                barriers.workers().add(worker);
+                own.add(worker);
                 workers.add(worker);
             }
-            shard.setWorkers(barriers.workers());
-            shards.add(barriers);
+            shard.setWorkers(own); shards.add(new ShardWorkers(shard, own, barriers));
         }
     }
 
@@ -266,7 +266,7 @@ public final class WorkerGroup {
     }
 
     /** Admits a spare thread if it has been given a slot, and otherwise ends it. */
-    public void settle(@Nullable WorkerThread spare) {
+    public void admitOrCancel(@Nullable WorkerThread spare) {
         if (spare != null) {
             synchronized (lock) {
                 if (slots.get(spare.loop().slot).loop == spare.loop()
@@ -345,7 +345,7 @@ public final class WorkerGroup {
                 return false;
             }
             UnprocessedRecord frame = worker.instance.dispatcher.held();
-            List<WorkerInstance> dismissed = List.of(worker.instance);
+            List<WorkerInstance> abandoned = List.of(worker.instance);
             CallSnapshot snapshot = call.snapshot(worker.heldKey());
             if (!rescue(source, call, neighbour -> source.slot, spare)) {
                 return false;
@@ -356,7 +356,7 @@ public final class WorkerGroup {
             }
             target.members.ensureCapacity(target.members.size() + 1);
 
-            giveUp(held, call, dismissed, snapshot);
+            markAbandoned(held, call, abandoned, snapshot);
             if (call.activity() == Activity.ERROR_HANDLER) {
                 worker.counters().countError();
                 worker.unfinished = null;
@@ -372,17 +372,17 @@ public final class WorkerGroup {
     }
 
     /** It allocates nothing. */
-    private void giveUp(
+    private void markAbandoned(
             WorkerThread held,
             CallMonitor.InterceptedCall call,
-            List<WorkerInstance> dismissed,
+            List<WorkerInstance> abandoned,
             CallSnapshot snapshot) {
         EventLoop loop = held.loop();
-        call.revoke();
+        call.abandon();
         held.abandonedCall = snapshot;
-        loop.dismissed = dismissed;
-        for (int i = 0; i < dismissed.size(); i++) {
-            dismissed.get(i).abandon(loop.calls);
+        loop.abandoned = abandoned;
+        for (int i = 0; i < abandoned.size(); i++) {
+            abandoned.get(i).abandon(loop.calls);
         }
         close(loop);
     }
@@ -427,7 +427,7 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
     }
 
     /** Gives up on a call for the shutdown report, with all of its thread's workers, as a step of that call. */
-    public void leaveRunning(WorkerThread held, CallMonitor.InterceptedCall call) {
+    public void abandonAtShutdown(WorkerThread held, CallMonitor.InterceptedCall call) {
         synchronized (lock) {
             Worker culprit = workerOf(held.loop(), call.ticket());
             if (culprit == null) {
@@ -435,18 +435,18 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
                 held.loop().markChanged();
                 return;
             }
-            List<WorkerInstance> dismissed = Stream.concat(Stream.of(culprit), held.loop().members.stream())
+            List<WorkerInstance> abandoned = Stream.concat(Stream.of(culprit), held.loop().members.stream())
                     .distinct()
                     .map(Worker::instance)
                     .toList();
             UnprocessedRecord frame = culprit.instance.dispatcher.held();
             CallSnapshot snapshot = call.snapshot(culprit.heldKey());
 
-            held.frozen = true;
+            held.abandonedAtShutdown = true;
             if (frame != null) {
                 culprit.unfinished = frame;
             }
-            giveUp(held, call, dismissed, snapshot);
+            markAbandoned(held, call, abandoned, snapshot);
         }
     }
 
@@ -493,8 +493,8 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
         return workers;
     }
 
-    /** Each shard, with its workers. */
-    public List<Barriers> shards() {
+    
+    public List<ShardWorkers> shards() {
         return shards;
     }
 

@@ -82,7 +82,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             }
             advanceStart(loop);
 // Starting up is no load.
-loop.readClock(); } catch (Dismissed e) {
+loop.readClock(); } catch (CallAbandoned e) {
             throw e;
         } catch (Throwable t) {
             if (config.threadless()) {
@@ -102,7 +102,7 @@ return 1;
         }
         dispatcher.endBatch(loop.calls);
         if (dispatcher.alwaysDue || flags.has(ShardFlags.ATTENTION)) {
-            work += attend(loop);
+            work += serveBetweenBatches(loop);
         }
         return work;
     }
@@ -133,12 +133,12 @@ return 1;
     }
 
     /** All that is not a batch: barriers, changes of ring, the duty cycle, and stopping. */
-    private int attend(EventLoop loop) {
+    private int serveBetweenBatches(EventLoop loop) {
         int steps = 0;
         worker.shard().signalRoom();
         // Its hook was abandoned or threw, and is not called twice.
         worker.barriers.finishPassing(worker);
-        while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && stepAside(loop.calls)) {
+        while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && passBarrierOrRing(loop.calls)) {
             steps++;
         }
         if (isOver()) {
@@ -152,7 +152,7 @@ return 1;
     }
 
     /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
-    private boolean stepAside(CallState calls) {
+    private boolean passBarrierOrRing(CallState calls) {
         dispatcher.peek();
         if (isBarrierDue()) {
             Key retired = worker.barriers.beginPassing(worker);

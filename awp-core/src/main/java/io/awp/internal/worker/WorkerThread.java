@@ -39,7 +39,7 @@ private static final String LOOP_FAILED = "a step of an event loop failed, and w
     volatile @Nullable CallSnapshot abandonedCall;
 
     /** Whether it was a shutdown that gave it up. */
-    volatile boolean frozen;
+    volatile boolean abandonedAtShutdown;
 
     /** Makes the thread, with the user's factory if there is one. It is not started. */
     WorkerThread(WorkerGroup group, int slot) {
@@ -74,9 +74,9 @@ private static final String LOOP_FAILED = "a step of an event loop failed, and w
             if (admitted.join()) {
                 serve();
             }
-        } catch (Dismissed e) {
+        } catch (CallAbandoned e) {
             Thread.interrupted();
-            loop.dismissed.forEach(instance -> instance.stopAbandoned(loop.calls));
+            loop.abandoned.forEach(instance -> instance.stopAbandoned(loop.calls));
         } finally {
             Actor.leavePool();
             if (loop.cpu != Pinning.UNPINNED) {
@@ -93,7 +93,7 @@ private static final String LOOP_FAILED = "a step of an event loop failed, and w
         try {
             pin();
             makeIdleStrategy();
-        } catch (Dismissed e) {
+        } catch (CallAbandoned e) {
             throw e;
         } catch (RuntimeException | Error e) {
             // Workers that have yet to start fail with it. Those that have moved here run all the same.
@@ -103,7 +103,7 @@ private static final String LOOP_FAILED = "a step of an event loop failed, and w
             try {
                 loop.run();
                 return;
-            } catch (Dismissed e) { throw e; } catch (RuntimeException | Error e) {
+            } catch (CallAbandoned e) { throw e; } catch (RuntimeException | Error e) {
 // Most likely the heap is full. The loop allocates before it changes anything, so it can try again.
 group.context().log().warnInBackground(LOOP_FAILED, e);
                 LockSupport.parkNanos(RETRY_NANOS);
@@ -177,7 +177,7 @@ group.context().log().warnInBackground(LOOP_FAILED, e);
     /** The call that a shutdown left running, or a fresh picture of one that a restart gave up on and that still runs. */
     public @Nullable CallSnapshot runningCall() {
         CallSnapshot call = abandonedCall;
-        if (call == null || frozen) {
+        if (call == null || abandonedAtShutdown) {
             return call;
         }
         return ended
@@ -188,7 +188,7 @@ group.context().log().warnInBackground(LOOP_FAILED, e);
 
     /** The worker whose call was given up on, if one was. */
     public @Nullable Worker abandonedWorker() {
-        List<WorkerInstance> dismissed = loop.dismissed;
-        return dismissed.isEmpty() ? null : dismissed.get(0).worker;
+        List<WorkerInstance> abandoned = loop.abandoned;
+        return abandoned.isEmpty() ? null : abandoned.get(0).worker;
     }
 }

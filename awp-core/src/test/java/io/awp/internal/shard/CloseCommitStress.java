@@ -44,7 +44,7 @@ public class CloseCommitStress {
         start.await();
         producers.close();
         producers.shard.halt();
-        return producers.shard.rings().closeBooks(Safepoints::awaitAll).size() == 1;
+        return producers.shard.rings().takeBacklog(Safepoints::awaitAll).size() == 1;
     }
 
     /** The count brings all threads to a safepoint before it passes over the record. */

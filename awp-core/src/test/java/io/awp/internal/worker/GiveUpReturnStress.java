@@ -38,7 +38,7 @@ public class GiveUpReturnStress {
             rig.producers.submit(1);
             try {
                 rig.turn();
-            } catch (Dismissed e) {
+            } catch (CallAbandoned e) {
                 // This is how a call that was given up on returns.
             }
             r.r1 = rig.worker.processed() == 1;
@@ -53,7 +53,7 @@ public class GiveUpReturnStress {
             CallMonitor.InterceptedCall call = rig.loop.monitor().intercept(ticket);
             r.r2 = call != null
                     && call.whileRunning(() -> {
-                        rig.group.leaveRunning(rig.threads.get(0), call);
+                        rig.group.abandonAtShutdown(rig.threads.get(0), call);
                         return true;
                     });
         }

@@ -66,7 +66,7 @@ public final class WorkerRig {
         KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers);
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)
-                .mapToObj(i -> new Shard("rig", i, config.rings(), claims))
+                .mapToObj(i -> new Shard(config, i, claims))
                 .toList();
         WorkerGroup made = new WorkerGroup(
                 new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);
