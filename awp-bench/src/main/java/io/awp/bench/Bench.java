@@ -35,13 +35,13 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 6 minutes, and need a quiet machine.")
+        description = "Compares AWP with its peers. The headline rows take about 7 minutes, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
     private static final int JDK = Runtime.version().feature();
 
     private final CommandLine command;
 
-    @Option(names = "--full", description = "Run the other rows too: modes, payloads, threads, rates and JMH.")
+    @Option(names = "--full", description = "Run the other rows too: executors, modes, payloads, threads, rates and JMH.")
     private boolean full;
 
     @Option(

@@ -17,7 +17,7 @@ sealed interface Row {
      */
     record Comparison(String id, String title, Workload work, double percentile, List<Entry> entries) implements Row {}
 
-    /** Figures of AWP alone. */
+    /** Figures that are not taken in turns. */
     record Measurement(String id, String title, Method method) implements Row {}
 
     /** A row that cannot run here. */

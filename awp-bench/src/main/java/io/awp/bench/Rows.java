@@ -2,6 +2,7 @@ package io.awp.bench;
 
 import io.awp.RingMode;
 import io.awp.bench.Row.Entry;
+import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AgronaSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.DisruptorSetup;
@@ -10,6 +11,7 @@ import io.awp.bench.contenders.JcToolsSetup;
 import io.awp.bench.work.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Puts comparisons together. */
 final class Rows {
@@ -17,10 +19,25 @@ final class Rows {
 
     /** The peers, each with the set-ups that it may try. A new peer is one more line here. */
     static List<Entry> peers(Workload work, boolean multiProducer) {
-        return List.of(
-                Entry.peer("Disruptor", DisruptorSetup.choices(work, multiProducer)),
-                Entry.peer("JCTools", JcToolsSetup.choices(work, multiProducer)),
-                Entry.peer("Agrona", AgronaSetup.choices(work, multiProducer)));
+        List<Entry> peers = new ArrayList<>();
+        peers.add(Entry.peer("Disruptor", DisruptorSetup.choices(work, multiProducer)));
+        peers.add(Entry.peer("JCTools", JcToolsSetup.choices(work, multiProducer)));
+        peers.add(Entry.peer("Agrona", AgronaSetup.choices(work, multiProducer)));
+        if (multiProducer && !work.isSpinning() && work.threads() == work.workers()) {
+            peers.add(Entry.peer("JCTools blocking", JcToolsSetup.blockingChoices(work)));
+        }
+        return peers;
+    }
+
+    /** One spinning ring against the peers, and Aeron. That can cross processes, so it never counts as the best peer. */
+    static Row withAeron(String id, String traffic, Workload work, RingMode mode, Entry... others) {
+        Entry aeron = new Entry("Aeron IPC", false, AeronSetup.choices(work, mode.isMultiProducer()));
+        return againstPeers(
+                id,
+                traffic,
+                work,
+                mode,
+                Stream.concat(Stream.of(aeron), Stream.of(others)).toArray(Entry[]::new));
     }
 
     /** AWP against the peers in the same producer form, and any others. One spinning ring's latency has a floor. */

@@ -6,6 +6,7 @@ import static io.awp.RingMode.SPMC;
 import static io.awp.RingMode.SPSC;
 import static io.awp.bench.Rows.againstPeers;
 import static io.awp.bench.Rows.awp;
+import static io.awp.bench.Rows.withAeron;
 
 import io.awp.RingMode;
 import io.awp.Timing;
@@ -50,12 +51,12 @@ final class Suite {
 
     /** The rows of a plain run. */
     List<Row> headline() {
-        return join(oneRing(), manyRings(), waitingWorkers(), manyProducers(), awpAlone());
+        return join(oneRing(), manyRings(), waitingWorkers(), List.of(feeds(), orderBooks(), coldStart()), awpAlone());
     }
 
     /** The rows of {@code --full}. */
     List<Row> full() {
-        return join(headline(), variants(), sweeps());
+        return join(headline(), secondary(), variants(), sweeps());
     }
 
     /** Every row, with those that run only when they are named. */
@@ -69,12 +70,68 @@ final class Suite {
 
     private List<Row> oneRing() {
         Workload one = spinning(ONE_KEY, 1, 1, 1);
+        Workload paced = spinning(Traffic.of(32).atRate(500_000), 1, 1, 1);
         Entry crowded = Entry.of("AWP, crowded JVM", AwpSetup.of(MPSC).in(Style.CROWDED));
         return List.of(
-                againstPeers("mpsc", "64 bytes", one, MPSC, THREAD_POOL, FORK_JOIN, crowded),
-                againstPeers("spsc", "64 bytes", one, SPSC),
-                recorded("payload-recorded", 1),
-                paced("latency", 500_000),
+                withAeron("mpsc", "64 bytes", one, MPSC, crowded),
+                withAeron("spsc", "64 bytes", one, SPSC),
+                withCapture(
+                        "payload-recorded",
+                        found -> withAeron(
+                                "payload-recorded", found.toString(), spinning(found.flatOut(), 1, 1, 1), MPSC)),
+                withAeron("latency", "32 bytes at 500,000/s", paced, MPSC));
+    }
+
+    private List<Row> manyRings() {
+        return List.of(
+                rings(8, SPSC), recordedRings(8), pacedRings(8), rings(32, SPSC), rings(32, MPSC), pacedRings(32));
+    }
+
+    private static List<Row> waitingWorkers() {
+        return List.of(sleeping(4), sleeping(8), lightlyLoaded(8), sleeping(32), lightlyLoaded(32));
+    }
+
+    private Row feeds() {
+        // The feed threads have a CPU each, so that they do write at once. The reader spins only if a third is left.
+        Traffic twoFeeds = Traffic.of(64, KEYS, "trades", "quotes");
+        Workload feeds =
+                cpus.size() > 2 ? spinning(twoFeeds, 2, 1, 1) : new Workload(twoFeeds, 2, 1, 1, Waiting.ANY, twoCpus());
+        return Rows.of(
+                "feeds",
+                "An SPSC ring for each feed against one shared queue, 64 bytes",
+                feeds,
+                join(
+                        List.of(Entry.of("AWP", AwpSetup.of(SPSC).in(Style.PER_FEED))),
+                        Rows.peers(feeds, true),
+                        List.of(Entry.of("AWP, shared ring", AwpSetup.of(MPSC)))));
+    }
+
+    private Row orderBooks() {
+        int threads = Integer.highestOneBit(Math.min(8, cpus.size() - 1));
+        Workload work = spinning(Traffic.ofOrders(64, 1 << 18), 1, 8, threads);
+        return againstPeers("order-books", "orders for 64 of exchange-core's books", work, SPSC);
+    }
+
+    private Row coldStart() {
+        return new Measurement(
+                "cold-start",
+                "The first 100 frames of a new JVM, at 5,000/s to one spinning worker",
+                plan -> ColdStarts.measure(plan, twoCpus()));
+    }
+
+    /** More shapes of the headline rows, and the JDK's executors. */
+    private List<Row> secondary() {
+        return List.of(
+                rings(8, MPSC),
+                recordedRings(32),
+                lightlyLoaded(4),
+                againstPeers("wide", "64 bytes", waiting(MANY_KEYS, 1, 32, Waiting.ANY), SPSC, THREAD_POOL, FORK_JOIN),
+                againstPeers("fan-in", "64 bytes", waiting(ONE_KEY, 4, 1, Waiting.ANY), MPSC, THREAD_POOL, FORK_JOIN),
+                Rows.of(
+                        "executors",
+                        "The JDK's executors, 64 bytes",
+                        spinning(ONE_KEY, 1, 1, 1),
+                        List.of(awp(MPSC), THREAD_POOL, FORK_JOIN)),
                 Rows.of(
                         "submit",
                         "Submit by labels, 64 bytes over 2,000 keys",
@@ -82,49 +139,6 @@ final class Suite {
                         List.of(
                                 Entry.of("AWP", AwpSetup.of(MPSC).in(Style.BY_LABELS)),
                                 Entry.of("AWP claims", AwpSetup.of(MPSC)))));
-    }
-
-    private List<Row> manyRings() {
-        List<Row> rows = new ArrayList<>();
-        for (int rings : new int[] {8, 32}) {
-            String id = "rings-" + rings;
-            Workload work = spinning(MANY_KEYS, 1, rings, 1);
-            Workload paced = spinning(MANY_KEYS.atRate(200_000), 1, rings, 1);
-            rows.add(againstPeers(id + "-spsc", "64 bytes", work, SPSC));
-            rows.add(againstPeers(id + "-mpsc", "64 bytes", work, MPSC));
-            rows.add(recorded(id + "-recorded", rings));
-            rows.add(againstPeers(id + "-latency", "64 bytes at 200,000/s", paced, MPSC));
-        }
-        return rows;
-    }
-
-    private List<Row> waitingWorkers() {
-        List<Row> rows = new ArrayList<>();
-        for (int workers : new int[] {4, 8, 32}) {
-            Workload light = waiting(MANY_KEYS.atRate(Turns.LIGHT_RATE), 1, workers, Waiting.SLEEPING);
-            rows.add(sleeping(workers));
-            rows.add(againstPeers("workers-" + workers + "-latency", "64 bytes at 50,000/s", light, MPSC));
-        }
-        rows.add(
-                againstPeers("wide", "64 bytes", waiting(MANY_KEYS, 1, 32, Waiting.ANY), SPSC, THREAD_POOL, FORK_JOIN));
-        return rows;
-    }
-
-    private List<Row> manyProducers() {
-        // The feed threads have a CPU each, so that they do write at once. The reader spins only if a third is left.
-        Traffic twoFeeds = Traffic.of(64, KEYS, "trades", "quotes");
-        Workload feeds =
-                cpus.size() > 2 ? spinning(twoFeeds, 2, 1, 1) : new Workload(twoFeeds, 2, 1, 1, Waiting.ANY, twoCpus());
-        return List.of(
-                againstPeers("fan-in", "64 bytes", waiting(ONE_KEY, 4, 1, Waiting.ANY), MPSC, THREAD_POOL, FORK_JOIN),
-                Rows.of(
-                        "feeds",
-                        "An SPSC ring for each feed against one shared queue, 64 bytes",
-                        feeds,
-                        join(
-                                List.of(Entry.of("AWP", AwpSetup.of(SPSC).in(Style.PER_FEED))),
-                                Rows.peers(feeds, true),
-                                List.of(Entry.of("AWP, shared ring", AwpSetup.of(MPSC))))));
     }
 
     private List<Row> awpAlone() {
@@ -203,7 +217,18 @@ final class Suite {
         return againstPeers(id, traffic, spinning(Traffic.of(32).atRate(rate), 1, 1, 1), MPSC);
     }
 
-    private Row recorded(String id, int rings) {
+    private Row rings(int rings, RingMode mode) {
+        String id = "rings-" + rings + "-" + mode.name().toLowerCase(Locale.ROOT);
+        return againstPeers(id, "64 bytes", spinning(MANY_KEYS, 1, rings, 1), mode);
+    }
+
+    private Row pacedRings(int rings) {
+        Workload work = spinning(MANY_KEYS.atRate(200_000), 1, rings, 1);
+        return againstPeers("rings-" + rings + "-latency", "64 bytes at 200,000/s", work, MPSC);
+    }
+
+    private Row recordedRings(int rings) {
+        String id = "rings-" + rings + "-recorded";
         return withCapture(
                 id, found -> againstPeers(id, found.toString(), spinning(found.flatOut(), 1, rings, 1), MPSC));
     }
@@ -216,6 +241,11 @@ final class Suite {
 
     private static Row sleeping(int workers) {
         return againstPeers("workers-" + workers, "64 bytes", waiting(MANY_KEYS, 1, workers, Waiting.SLEEPING), MPSC);
+    }
+
+    private static Row lightlyLoaded(int workers) {
+        Workload work = waiting(MANY_KEYS.atRate(Turns.LIGHT_RATE), 1, workers, Waiting.SLEEPING);
+        return againstPeers("workers-" + workers + "-latency", "64 bytes at 50,000/s", work, MPSC);
     }
 
     private static Entry sharing(RingMode mode) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.awp.RingMode;
+import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.Contender;
 import io.awp.bench.contenders.ExecutorSetup;
@@ -16,6 +17,7 @@ import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;
 import io.awp.bench.work.Workload.Waiting;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +55,46 @@ class DriverTest {
         Workload work = new Workload(Traffic.of(64, 50, "trades", "quotes"), 2, 1, 1, Waiting.ANY, List.of());
 
         delivers(work, AwpSetup.of(RingMode.SPSC).in(AwpSetup.Style.PER_FEED));
+    }
+
+    @Test
+    void everySetUpBuildsTheSameOrderBooks() throws InterruptedException {
+        Workload work = new Workload(Traffic.ofOrders(5, 700), 1, 3, 1, Waiting.SLEEPING, List.of());
+
+        deliversWithEverySetUp(work, RingMode.SPSC);
+    }
+
+    @Test
+    void failsAContenderThatReordersABooksOrders() {
+        long[] held = {-1};
+        ObjLongConsumer<Sink> swapsPairs = (sink, stamp) -> {
+            if (held[0] < 0) {
+                held[0] = stamp;
+                return;
+            }
+            sink.accept(stamp, Words.sum(stamp, 4));
+            sink.accept(held[0], Words.sum(held[0], 4));
+            held[0] = -1;
+        };
+
+        assertThatThrownBy(() -> runFaulty(Traffic.ofOrders(1, 5_000), swapsPairs))
+                .hasMessageContaining("book of symbol 0");
+    }
+
+    @Test
+    void aeronDeliversInEverySetUpAndKeepsNoFiles() throws IOException, InterruptedException {
+        for (Traffic traffic : List.of(TICKS, capture().flatOut())) {
+            Workload work = new Workload(traffic, 1, 1, 1, Waiting.SPINNING, List.of());
+            for (Setup setup : AeronSetup.choices(work, traffic.isRecorded())) {
+                delivers(work, setup);
+            }
+        }
+
+        String prefix = "awp-bench-aeron-" + ProcessHandle.current().pid() + "-";
+        for (String parent : List.of("/dev/shm", System.getProperty("java.io.tmpdir"))) {
+            assertThat(new File(parent).list((directory, name) -> name.startsWith(prefix)))
+                    .isNullOrEmpty();
+        }
     }
 
     @Test
@@ -104,6 +146,10 @@ class DriverTest {
     }
 
     private static void runFaulty(ObjLongConsumer<Sink> delivery) throws InterruptedException {
+        runFaulty(TICKS, delivery);
+    }
+
+    private static void runFaulty(Traffic traffic, ObjLongConsumer<Sink> delivery) throws InterruptedException {
         Setup faulty = (work, sinks) -> new Contender() {
             @Override
             public Sender newSender() {
@@ -123,7 +169,7 @@ class DriverTest {
             @Override
             public void close() {}
         };
-        Workload work = new Workload(TICKS, 1, 1, 1, Waiting.ANY, List.of());
+        Workload work = new Workload(traffic, 1, 1, 1, Waiting.ANY, List.of());
         try (Driver driver = new Driver(work, faulty, Duration.ofMillis(20))) {
             driver.turn(TURN_NANOS);
         }

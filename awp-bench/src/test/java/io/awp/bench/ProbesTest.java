@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.awp.bench.probe.Balancing;
+import io.awp.bench.probe.ColdStart;
 import io.awp.bench.probe.EvenLoad;
 import io.awp.bench.probe.Footprint;
 import io.awp.bench.probe.IdleCpu;
@@ -42,6 +43,15 @@ class ProbesTest {
     void aFrameAllocatesLessThanAnObject() {
         assertThat(value(new Footprint(4, 2, 200_000, 100).run(), "Bytes allocated"))
                 .isLessThan(16);
+    }
+
+    @Test
+    void aColdStartTimesOnlyTheRealPoolsFirstFrames() throws InterruptedException {
+        ColdStart.Sample sample = new ColdStart(ColdStart.Subject.AWP_WARMED, twoCpus(), BRIEF).run();
+
+        assertThat(sample.first().getTotalCount()).isEqualTo(100);
+        assertThat(sample.warm().getTotalCount()).isEqualTo(1_000);
+        assertThat(sample.startNanos()).isGreaterThanOrEqualTo(BRIEF.toNanos());
     }
 
     private static List<Integer> twoCpus() {

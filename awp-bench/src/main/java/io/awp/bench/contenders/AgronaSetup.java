@@ -114,7 +114,11 @@ public final class AgronaSetup implements Setup {
 
     private static void write(RingBuffer ring, long n, int words, IdleStrategy idle) {
         int at = claim(ring, words * Long.BYTES, idle);
-        MutableDirectBuffer buffer = ring.buffer();
+        write(ring.buffer(), at, n, words);
+        ring.commit(at);
+    }
+
+    static void write(MutableDirectBuffer buffer, int at, long n, int words) {
         buffer.putLong(at, n);
         if (words >= 4) {
             buffer.putLong(at + 8, n + 1);
@@ -130,10 +134,9 @@ public final class AgronaSetup implements Setup {
         for (int w = Words.unrolled(words); w < words; w++) {
             buffer.putLong(at + w * Long.BYTES, n + w);
         }
-        ring.commit(at);
     }
 
-    private static void read(DirectBuffer buffer, int at, int words, Sink sink) {
+    static void read(DirectBuffer buffer, int at, int words, Sink sink) {
         long n = buffer.getLong(at);
         long sum = n;
         if (words >= 4) {
@@ -151,7 +154,7 @@ public final class AgronaSetup implements Setup {
         sink.accept(n, sum);
     }
 
-    private static void readMessage(DirectBuffer buffer, int at, int length, Sink sink) {
+    static void readMessage(DirectBuffer buffer, int at, int length, Sink sink) {
         int last = length - Long.BYTES;
         long sum = buffer.getLong(at + last);
         for (int offset = 0; offset < last; offset += Long.BYTES) {

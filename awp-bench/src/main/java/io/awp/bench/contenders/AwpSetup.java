@@ -13,7 +13,9 @@ import io.awp.bench.work.Sink;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The pool through its public API. Every setting has its default, but for the mode, what the workload asks for and the
@@ -64,10 +66,33 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         if (style == Style.CROWDED) {
             Crowd.run();
         }
-        WorkerPool pool = builder(work, sinks).start();
-        Key[] keys = work.traffic().keys().stream()
+        return contender(work, builder(work, sinks, sinks).start());
+    }
+
+    /**
+     * Starts after a warm-up, whose frames go through the same classes of sender and handler as the real ones.
+     *
+     * @param scratch the sinks of the warm-up's frames
+     */
+    public Contender startWarm(
+            Workload work, List<Sink> sinks, List<Sink> scratch, Duration limit, Consumer<Contender.Sender> traffic) {
+        WorkerPool.Builder builder = builder(work, sinks, scratch).warmUp(limit, pool -> {
+            KeySender sender = new KeySender(pool, keys(work, pool), work.traffic().words());
+            try (Producer producer = sender.producer) {
+                traffic.accept(sender);
+            }
+        });
+        return contender(work, builder.start());
+    }
+
+    private static Key[] keys(Workload work, WorkerPool pool) {
+        return work.traffic().keys().stream()
                 .map(labels -> pool.key(labels.feed(), labels.symbol()))
                 .toArray(Key[]::new);
+    }
+
+    private Contender contender(Workload work, WorkerPool pool) {
+        Key[] keys = keys(work, pool);
         int words = work.traffic().words();
         return new Contender() {
             @Override
@@ -84,13 +109,13 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         };
     }
 
-    private WorkerPool.Builder builder(Workload work, List<Sink> sinks) {
+    private WorkerPool.Builder builder(Workload work, List<Sink> sinks, List<Sink> scratch) {
         int words = work.traffic().words();
         WorkerPool.Builder builder = WorkerPool.builder()
                 .workers(sinks.size())
                 .ringMode(mode)
                 .handlerFactory(worker -> {
-                    Sink sink = sinks.get(worker.index());
+                    Sink sink = (worker.isWarmUp() ? scratch : sinks).get(worker.index());
                     return work.traffic().isRecorded()
                             ? frame -> readMessage(frame, sink)
                             : frame -> read(frame, Words.of(words), sink);

@@ -38,10 +38,16 @@ public final class JcToolsSetup implements Setup {
                     choices.add(new JcToolsSetup(multiProducer, slots, false, idling));
                     choices.add(new JcToolsSetup(multiProducer, slots, true, idling));
                 }));
-        if (multiProducer && !work.isSpinning() && work.threads() == work.workers()) {
-            choices.add(new JcToolsSetup(true, Event.slotChoices(work).max().orElseThrow(), true, null));
-        }
         return choices;
+    }
+
+    /** The set-ups of the queue whose consumer blocks. It has many producers, and needs a thread for each worker. */
+    public static List<Setup> blockingChoices(Workload work) {
+        return Event.slotChoices(work)
+                .boxed()
+                .<Setup>flatMap(slots ->
+                        Stream.of(false, true).map(recycled -> new JcToolsSetup(true, slots, recycled, null)))
+                .toList();
     }
 
     @Override
@@ -153,7 +159,9 @@ public final class JcToolsSetup implements Setup {
 
     @Override
     public String toString() {
-        return (multiProducer ? "Mpsc" : "Spsc") + "ArrayQueue, " + slots + " slots, " + (recycled ? "recycled" : "new")
-                + " events, " + (idling == null ? "blocking consumer" : Idling.words(idling));
+        String sizes = "ArrayQueue, " + slots + " slots, " + (recycled ? "recycled" : "new") + " events";
+        return idling == null
+                ? "MpscBlockingConsumer" + sizes
+                : (multiProducer ? "Mpsc" : "Spsc") + sizes + ", " + Idling.words(idling);
     }
 }

@@ -47,6 +47,17 @@ final class WorkerThreads {
         });
     }
 
+    /** Starts one more thread, which repeats a step until {@link #stop}. */
+    void startUnpinned(Runnable step) {
+        Thread thread = new Thread(() -> {
+            while (!stopped) {
+                step.run();
+            }
+        });
+        threads.add(thread);
+        thread.start();
+    }
+
     private static int pollAll(IntSupplier[] polls) {
         int count = 0;
         for (IntSupplier poll : polls) {

@@ -1,4 +1,4 @@
-/** Measurements of AWP alone, each in a JVM of its own. */
+/** Measurements that take no turns, each in a JVM of its own. */
 @NullMarked
 package io.awp.bench.probe;
 

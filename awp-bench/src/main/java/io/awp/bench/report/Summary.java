@@ -47,7 +47,7 @@ final class Summary {
                 + LEGEND
                 + rates.under("## Throughput, in million frames a second")
                 + latencies.under("## Latency as p50 / p90 / p99, in µs; a lower ratio is better")
-                + figures.under("## AWP alone");
+                + figures.under("## Other measurements");
     }
 
     /** Rows from separate runs may differ in their conditions. Then each line names its rows. */

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** A contender and its producer threads, started once and then driven for many turns. Every turn is checked. */
 public final class Driver implements AutoCloseable {
@@ -25,6 +26,7 @@ public final class Driver implements AutoCloseable {
     private final Setup setup;
     private final long patienceNanos;
     private final Sink[] sinks;
+    private final @Nullable BookCheck books;
     private final Contender contender;
     private final List<ExecutorService> producers = new ArrayList<>();
     private final List<Feed> feeds = new ArrayList<>();
@@ -38,7 +40,11 @@ public final class Driver implements AutoCloseable {
         this.work = work;
         this.setup = setup;
         this.patienceNanos = patience.toNanos();
-        this.sinks = Stream.generate(Sink::new).limit(setup.workers(work)).toArray(Sink[]::new);
+        BookCheck books = work.traffic().isOrders() ? new BookCheck(work.traffic()) : null;
+        this.books = books;
+        this.sinks = Stream.generate(() -> new Sink(books == null ? null : books.newShard()))
+                .limit(setup.workers(work))
+                .toArray(Sink[]::new);
         this.contender = setup.start(work, List.of(sinks));
         for (int i = 0; i < work.producers(); i++) {
             int index = i;
@@ -121,6 +127,9 @@ public final class Driver implements AutoCloseable {
         if (received != sent() || checksum != expected) {
             throw new IllegalStateException(setup + " read " + received + " frames with a checksum of " + checksum
                     + ", not " + sent() + " with " + expected);
+        }
+        if (books != null) {
+            books.verify(setup, received);
         }
     }
 

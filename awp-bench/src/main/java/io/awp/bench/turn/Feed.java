@@ -14,6 +14,7 @@ final class Feed {
     private final int words;
     private final byte[][] messages;
     private final long[] checksums;
+    private final long[] orders;
     private int position;
     private long count;
     private long checksum;
@@ -24,12 +25,15 @@ final class Feed {
         this.words = traffic.words();
         this.messages = traffic.messages();
         this.checksums = traffic.checksums();
+        this.orders = traffic.orders();
     }
 
     /** A closed loop: sends as fast as the contender takes frames. */
     void flood(long untilNanos) {
         do {
-            if (words > 0) {
+            if (orders.length > 0) {
+                sendOrders();
+            } else if (words > 0) {
                 sendGenerated();
             } else {
                 sendRecorded();
@@ -49,6 +53,20 @@ final class Feed {
         position = at;
         count += CHUNK;
         checksum += CHUNK * Words.sum(first, words) + words * (CHUNK * (CHUNK - 1L) / 2);
+    }
+
+    private void sendOrders() {
+        Contender.Sender sender = this.sender;
+        int at = position;
+        long sum = 0;
+        for (int i = 0; i < CHUNK; i++) {
+            sender.send(order[at], orders[at]);
+            sum += Words.sum(orders[at], words);
+            at = at + 1 == order.length ? 0 : at + 1;
+        }
+        position = at;
+        count += CHUNK;
+        checksum += sum;
     }
 
     private void sendRecorded() {

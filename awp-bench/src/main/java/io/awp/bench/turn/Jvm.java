@@ -22,7 +22,7 @@ public final class Jvm {
     private Jvm() {}
 
     /** Repeats a turn until the compiler has been quiet for several in a row. */
-    static void warmUp(Job<?> turn) throws InterruptedException {
+    public static void warmUp(Job<?> turn) throws InterruptedException {
         int quiet = 0;
         for (int i = 0; i < MAX_WARM_UP_TURNS && (i < MIN_WARM_UP_TURNS || quiet < QUIET_TURNS); i++) {
             long before = compilingMillis();

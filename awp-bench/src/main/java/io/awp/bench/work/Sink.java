@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one worker has read: the number of frames, their checksum and, in an open loop, their latencies. The count is
@@ -19,8 +20,18 @@ public final class Sink {
     private final long[] cells = new long[COUNT + 17];
 
     private final Histogram latencies = newHistogram();
+    private final @Nullable OrderBooks books;
     private boolean timed;
     private long timedFromNanos;
+
+    public Sink() {
+        this(null);
+    }
+
+    /** With books, each frame's stamp is an order for them. */
+    public Sink(@Nullable OrderBooks books) {
+        this.books = books;
+    }
 
     public static Histogram newHistogram() {
         return new Histogram(MAX_NANOS, 2);
@@ -30,6 +41,9 @@ public final class Sink {
     public void accept(long stamp, long checksum) {
         if (timed) {
             time(stamp);
+        }
+        if (books != null) {
+            books.apply(stamp);
         }
         long[] cells = this.cells;
         cells[SUM] += checksum;

@@ -18,13 +18,15 @@ public final class Traffic implements Serializable {
     private final int[] order;
     private final int words;
     private final byte[][] messages;
+    private final long[] stamps;
     private final long[] gapNanos;
 
-    private Traffic(Labels[] keys, int[] order, int words, byte[][] messages, long[] gapNanos) {
+    private Traffic(Labels[] keys, int[] order, int words, byte[][] messages, long[] stamps, long[] gapNanos) {
         this.keys = keys;
         this.order = order;
         this.words = words;
         this.messages = messages;
+        this.stamps = stamps;
         this.gapNanos = gapNanos;
     }
 
@@ -39,12 +41,20 @@ public final class Traffic implements Serializable {
                 .mapToObj(key -> new Labels(feeds[key % feeds.length], Workload.symbol(key)))
                 .toArray(Labels[]::new);
         int[] order = new Random(1).ints(keys == 1 ? 1 : ORDER_LENGTH, 0, keys).toArray();
-        return new Traffic(labels, order, bytes / Long.BYTES, new byte[0][], new long[0]);
+        return new Traffic(labels, order, bytes / Long.BYTES, new byte[0][], new long[0], new long[0]);
+    }
+
+    /** Seeded {@link Orders} for some symbols, each as the stamp of a 32-byte frame. They are for one producer. */
+    public static Traffic ofOrders(int symbols, int count) {
+        long[] orders = Orders.generate(symbols, count);
+        int[] order = Arrays.stream(orders).mapToInt(Orders::symbol).toArray();
+        return new Traffic(of(32, symbols, "orders").keys, order, 4, new byte[0][], orders, new long[0]);
     }
 
     /** Message {@code i} goes under key {@code order[i]}, and has at least 8 bytes. */
     static Traffic recorded(List<Labels> keys, int[] order, List<byte[]> messages) {
-        return new Traffic(keys.toArray(Labels[]::new), order, 0, messages.toArray(byte[][]::new), new long[0]);
+        return new Traffic(
+                keys.toArray(Labels[]::new), order, 0, messages.toArray(byte[][]::new), new long[0], new long[0]);
     }
 
     public Traffic atRate(int perSecond) {
@@ -58,7 +68,7 @@ public final class Traffic implements Serializable {
             stamped[i] = new byte[Long.BYTES + messages[i].length];
             System.arraycopy(messages[i], 0, stamped[i], Long.BYTES, messages[i].length);
         }
-        return new Traffic(keys, order, words, stamped, gaps);
+        return new Traffic(keys, order, words, stamped, stamps, gaps);
     }
 
     public boolean isPaced() {
@@ -67,6 +77,15 @@ public final class Traffic implements Serializable {
 
     public boolean isRecorded() {
         return messages.length > 0;
+    }
+
+    public boolean isOrders() {
+        return stamps.length > 0;
+    }
+
+    /** Each frame's packed order, or nothing for other traffic. */
+    public long[] orders() {
+        return stamps;
     }
 
     public List<Labels> keys() {

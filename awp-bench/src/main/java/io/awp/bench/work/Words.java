@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 
 /**
  * Payloads as 8-byte words. Word {@code w} of a generated frame is its stamp plus {@code w}. The stamp is the frame's
- * number in a closed loop, and the time at which it was due in an open one.
+ * number or a packed order in a closed loop, and the time at which it was due in an open one.
  */
 public final class Words {
     /** Names the JVM's one payload size, if it has only one. */
