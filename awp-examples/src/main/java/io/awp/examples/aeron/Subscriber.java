@@ -33,7 +33,7 @@ final class Subscriber implements ControlledFragmentHandler, AutoCloseable {
     Subscriber() {
         pool = WorkerPool.builder()
                 .workers(WORKERS)
-                .ringBytes(4096)
+                .ringBytes(4 * Transport.MAX_MESSAGE_BYTES) // A payload may take a quarter of its ring.
                 .handler(this::handle)
                 .start();
         Arrays.setAll(keys, key -> pool.key(Feed.NAME, Feed.symbol(key)));
@@ -47,11 +47,12 @@ final class Subscriber implements ControlledFragmentHandler, AutoCloseable {
                 Subscriber subscriber = new Subscriber()) {
             Publication statuses = transport.connect(Integer.parseInt(args[2]));
             int port = transport.port();
+            Inbox inbox = new Inbox(transport.inbox());
             while (publisher.isAlive()) {
                 statuses.offer(subscriber.status(number, port).encode()); // If refused, the next one makes up for it.
                 long nextStatus = System.nanoTime() + STATUS_INTERVAL_NANOS;
                 while (System.nanoTime() - nextStatus < 0) {
-                    if (transport.inbox().controlledPoll(subscriber, 256) == 0) {
+                    if (inbox.poll(subscriber) == 0) {
                         Transport.idle();
                     }
                 }
@@ -62,6 +63,9 @@ final class Subscriber implements ControlledFragmentHandler, AutoCloseable {
     /**
      * A frame that finds its ring full stays in Aeron's buffer, to be polled again. The stream's window then stops
      * moving, and the publisher's offers are refused. A blocking submit would do that too, but stop the heartbeat.
+     *
+     * <p>A pool that refuses for good throws. The {@link Inbox} then keeps the message too, and the process ends with the
+     * cause, so that the publisher reports the subscriber as lost.
      */
     @Override
     public Action onFragment(DirectBuffer buffer, int offset, int length, Header header) {
@@ -81,7 +85,7 @@ final class Subscriber implements ControlledFragmentHandler, AutoCloseable {
         }
     }
 
-    private Status status(int number, int port) {
+    Status status(int number, int port) {
         PoolMetrics metrics = pool.metrics();
         return new Status(
                 number,

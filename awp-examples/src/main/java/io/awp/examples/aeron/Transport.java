@@ -17,6 +17,9 @@ final class Transport implements AutoCloseable {
     private static final int STREAM = 1;
     private static final int TERM_BYTES = 64 * 1024;
 
+    /** Aeron refuses to publish a message of over an eighth of a term. */
+    static final int MAX_MESSAGE_BYTES = TERM_BYTES / 8;
+
     private final MediaDriver driver;
     private final Aeron aeron;
     private final Subscription inbox;

@@ -26,7 +26,12 @@ final class BookHandler implements FrameHandler {
             throw new IllegalArgumentException("no book for " + frame.key().symbol());
         }
         DirectBuffer buffer = frame.asDirectBuffer();
-        switch (header.wrap(buffer, 0).templateId()) {
+        // A template id means something only within its schema, and the generated decoders do not check that.
+        if (header.wrap(buffer, 0).schemaId() != MessageHeaderDecoder.SCHEMA_ID) {
+            throw new IllegalArgumentException(
+                    "the SBE schema id is " + header.schemaId() + ", but must be " + MessageHeaderDecoder.SCHEMA_ID);
+        }
+        switch (header.templateId()) {
             case TradeDecoder.TEMPLATE_ID -> {
                 trade.wrapAndApplyHeader(buffer, 0, header);
                 book.trade(trade.price(), trade.quantity());

@@ -1,5 +1,6 @@
 package io.awp.examples.socket;
 
+import io.awp.ErrorPolicy;
 import io.awp.WorkerPool;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -50,6 +51,7 @@ public final class Gateway {
                         .name("journal")
                         .workers(1)
                         .ringBytes(4096)
+                        .errorPolicy(ErrorPolicy.FAIL_SHARD_STRICT) // No order may follow a failed write or sync.
                         .handler(writer)
                         .start();
                 WorkerPool gateway = WorkerPool.builder()
