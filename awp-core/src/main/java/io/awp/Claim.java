@@ -53,7 +53,8 @@ public abstract sealed class Claim implements AutoCloseable permits PaddedClaim 
     public abstract ByteBuffer asByteBuffer();
 
     /**
-     * Returns a reused Agrona view of the claimed bytes, for SBE encoders. It is emptied when the claim ends.
+     * Returns a reused Agrona view of the claimed bytes, for SBE encoders. It is emptied when the claim ends. Only
+     * Agrona's bounds checks keep it from other frames, so do not disable them.
      *
      * @throws IllegalStateException if the JVM lacks Agrona's flag, {@code --add-opens
      *     java.base/jdk.internal.misc=ALL-UNNAMED}
@@ -64,6 +65,7 @@ public abstract sealed class Claim implements AutoCloseable permits PaddedClaim 
      * Publishes the frame and ends the claim.
      *
      * @throws RejectedException if a shutdown no longer waits for this claim; the frame is then not accepted
+     * @throws IllegalStateException if the claim has ended, or its call was abandoned and the shard has gone on without it
      */
     public abstract void commit();
 

@@ -4,7 +4,7 @@ package io.awp;
  * Receives each frame whose handler failed, on that frame's worker (or its replacement) and before the next
  * frame. Workers call it concurrently, and it may call the pool as a handler may.
  *
- * <p>If it throws, that is logged and counted in {@link PoolMetrics#callbackErrors()}.
+ * <p>If it throws, that is treated as a throw from a {@linkplain FrameHandler hook} is.
  */
 @FunctionalInterface
 public interface ErrorHandler {

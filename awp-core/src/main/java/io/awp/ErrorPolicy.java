@@ -7,6 +7,9 @@ public enum ErrorPolicy {
 
     /** It fails, and keeps its backlog for the shutdown report: for order flow, where a gap must stop what follows. */
     FAIL_SHARD,
-    /** As {@link #FAIL_SHARD}, and it also fails if a hook or an agent throws, as a flush in {@code onBatchEnd} may. */
+    /**
+     * As {@link #FAIL_SHARD}, and it also fails if a hook or an agent throws, as a flush in {@code onBatchEnd} may. An agent's
+     * {@link org.agrona.concurrent.AgentTerminationException} only closes the agent.
+     */
     FAIL_SHARD_STRICT
 }

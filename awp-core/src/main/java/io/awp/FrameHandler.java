@@ -3,11 +3,14 @@ package io.awp;
 /**
  * Handles frames on a worker's thread. One worker makes one call at a time, so state that belongs to a key or a worker
  * needs no lock. A handler shared by the pool is called by all workers at once, and gets each hook from each.
+ * Workers that share {@linkplain WorkerPool.Builder#threads threads} move between calls, so keep no state in a {@link
+ * ThreadLocal}.
  *
  * <p>There are two exceptions. Several {@linkplain WorkerPool.Builder#workersPerShard workers on a shard} handle one key's
  * frames at once. And a call that {@link StallPolicy#RESTART} has abandoned may still run beside its replacement.
  *
- * <p>A hook that throws is logged and counted in {@link PoolMetrics#callbackErrors()}, and the worker goes on.
+ * <p>A hook that throws is logged, counted in {@link PoolMetrics#callbackErrors()} and reported as a {@link
+ * PoolEvent.Kind#CALLBACK_ERROR}. The worker goes on, except under {@link ErrorPolicy#FAIL_SHARD_STRICT}.
  */
 @FunctionalInterface
 public interface FrameHandler {

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call these methods. Each thread that writes or reads takes a handle of its own. A single end of
  * the ring belongs to the first thread that uses it, until that thread closes its handle or dies; any other thread
- * gets an {@link IllegalStateException}.
+ * gets an {@link IllegalStateException}. An end that a pool's handler uses belongs to its worker, on whichever thread that
+ * runs. A replacement gets it once the old worker's last call has returned.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface FrameRing permits StandaloneRing {

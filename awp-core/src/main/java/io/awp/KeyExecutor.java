@@ -9,6 +9,9 @@ import java.util.concurrent.Executor;
  *
  * <p>A task is refused, supervised and counted as a frame is. If it throws, the {@link ErrorHandler} gets an empty frame
  * whose {@link Frame#task()} it is. A worker must not wait for a task of its own shard.
+ *
+ * <p>So a refusal is not always the {@link RejectedException} that {@link Executor} leads one to expect. A retired key gets a
+ * {@link RetiredKeyException}, and a second writer to a single-producer shard an {@link IllegalStateException}.
  */
 public sealed interface KeyExecutor extends Executor permits TaskPublisher {
 

@@ -47,7 +47,8 @@ public sealed interface Payload permits Frame, PayloadView {
     ByteBuffer asByteBuffer();
 
     /**
-     * Returns a reused Agrona view of the payload, for SBE decoders. It is emptied when the call ends.
+     * Returns a reused Agrona view of the payload, for SBE decoders. It is emptied when the call ends. Only Agrona's
+     * bounds checks keep it from other frames, so do not disable them.
      *
      * @throws IllegalStateException if the JVM lacks Agrona's flag, {@code --add-opens
      *     java.base/jdk.internal.misc=ALL-UNNAMED}

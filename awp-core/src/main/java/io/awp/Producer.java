@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is not thread-safe, but may be made on one thread and handed to another. The pool remembers it until it is
  * closed or its thread ends.
+ *
+ * <p>A handler's producer belongs to its worker, and follows that through moves and restarts. Once a replacement has used it,
+ * an abandoned call's new claims throw {@link IllegalStateException}. A claim that such a call leaves open is stepped over.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface Producer extends AutoCloseable permits PoolProducer {

@@ -17,8 +17,9 @@ public final class RejectedException extends RejectedExecutionException {
         /** The thread was interrupted when it had to wait for room. Its flag is still set. */
         INTERRUPTED,
         /**
-         * The ring is full, and room may depend on the caller: it is the shard's worker, has a claim open there, or is a
-         * factory that the pool's start is waiting for.
+         * The ring is full, and room may depend on the caller: it is the shard's worker, or shares a thread with that worker
+         * in a pool with no supervisor to part them; it has a claim open there; or it is a factory that the pool's start is
+         * waiting for.
          */
         SELF_WAIT
     }

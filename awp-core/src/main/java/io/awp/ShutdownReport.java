@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * The final account of a pool: {@code submitted = processed + errors + unprocessed}. Calls that return later change
- * nothing. Any thread may read it. A report with unprocessed frames keeps their rings in memory.
+ * nothing. Any thread may read it. A report with unprocessed frames keeps their rings in memory, and counts them
+ * only when it is first asked to, which takes time in proportion to their number.
  */
 public sealed interface ShutdownReport permits FinalReport {
 

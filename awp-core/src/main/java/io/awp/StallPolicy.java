@@ -9,6 +9,8 @@ public enum StallPolicy {
      * Interrupts the call. If it has not returned after the grace, abandons it: its frame goes to the error handler with
      * an {@link OutcomeUnknownException}, and a new worker goes on with the next frame. The abandoned call may still run
      * beside the new worker, so this suits market data and <b>not order flow</b>.
+     *
+     * <p>A call that waits for room in any pool's ring is reported and left to wait, unless the wait leads back to itself.
      */
     RESTART,
 

@@ -319,8 +319,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * worker's own core.
          *
          * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: after a throw it
-         * is still polled. An {@link org.agrona.concurrent.AgentTerminationException} closes it early. With {@link
-         * WaitStrategy#parking()} an idle worker polls it about once a millisecond.
+         * is still polled. If it keeps throwing, it rests between polls, from 1 ms doubling to 1 s. An {@link
+         * org.agrona.concurrent.AgentTerminationException} closes it early, and is a {@link PoolEvent.Kind#CALLBACK_ERROR} unless
+         * it is marked as expected. With {@link WaitStrategy#parking()} an idle worker polls it about once a millisecond.
          */
         Builder agentFactory(AgentFactory factory);
 
@@ -377,6 +378,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Sets what makes the workers' threads, at start and for each restart. It must not block or call the pool.
+         * Virtual threads cannot be pinned, and are refused with a wait strategy that spins or yields.
          *
          * <p>By default a pool keeps the JVM alive until its shutdown ends, so that accepted frames are not lost when
          * {@code main} returns, and no longer, so that a stuck handler cannot prevent an exit. With a factory, only its
@@ -418,7 +420,8 @@ Builder drainOnExit(boolean drainOnExit);
 
         /**
          * Allocates the rings and starts the workers. It returns once each is pinned and has its handler, and does
-         * not wait for {@link FrameHandler#onStart}. If it fails, it leaves no thread behind.
+         * not wait for {@link FrameHandler#onStart}. If it fails, it leaves no thread behind, except one that is stuck in a
+         * factory. From a static initializer, it fails if a factory waits for that class, as a lambda of the class does.
          *
          * @throws IllegalArgumentException if there is no handler, or settings conflict
          * @throws IllegalStateException if memory, a thread, a pin or a handler cannot be had
