@@ -2,6 +2,7 @@ package io.awp.internal.pool;
 
 import io.awp.KeyExecutor;
 import io.awp.RetiredKeyException;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.shard.ShardPublisher;
 import io.awp.internal.shard.TaskPublisher;
@@ -29,6 +30,8 @@ final class KeyExecutors {
             throw new IllegalStateException("workersPerShard is " + workersPerShard
                     + ", so a key has no one worker to run tasks on; set it to 1");
         }
+        // An overflow inside the map would leave its bin reserved for good.
+        Stacks.requireHeadroom();
         KeyExecutor executor = byKey.computeIfAbsent(key, k -> new TaskPublisher(publishers[k.shard()], k));
         // Afterwards, as a retirement may have come and gone meanwhile.
         if (key.isRetired()) {
