@@ -168,6 +168,24 @@ public final class EventLoop extends Padded {
         changed = false;
     }
 
+    /**
+     * Catches up with the loss of one member, under the same conditions. Adopting all the others again would make a shutdown
+     * quadratic in the workers of a thread. The pass that is under way may skip a worker, which the next pass serves.
+     */
+    void drop(FrameDispatcher stopped) {
+        if (changed || closed || unprepared || threadless) {
+            markChanged();
+            return;
+        }
+        int at = 0;
+        while (dispatchers[at] != stopped) {
+            at++;
+        }
+        count--;
+        System.arraycopy(dispatchers, at + 1, dispatchers, at, count - at);
+        dispatchers[count] = null;
+    }
+
     void markChanged() {
         changed = true;
         idler.wake();

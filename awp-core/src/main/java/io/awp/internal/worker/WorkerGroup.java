@@ -137,7 +137,7 @@ Barriers barriers = new Barriers(shard, own, context.keys());
             if (loop.members.isEmpty()) {
                 close(loop);
             }
-            loop.markChanged();
+            loop.drop(worker.instance.dispatcher);
         }
     }
 
