@@ -40,8 +40,19 @@ public final class Flight {
         }
     }
 
-    public static void shutdown(String pool, ShutdownReport report) {
-        if (isOn()) {
+    /**
+     * The event has the report's counts, which take a walk over the backlog. A long walk would overrun the deadline, so it
+     * gets a thread of its own. That is no daemon, or the event would be lost whenever the JVM exits next.
+     */
+    public static void shutdown(String pool, ShutdownReport report, boolean slowToCount) {
+        if (!isOn()) {
+            return;
+        }
+        if (slowToCount) {
+            Thread counter = new Thread(() -> FlightEvents.shutdown(pool, report), pool + "-flight");
+            counter.setDaemon(false);
+            counter.start();
+        } else {
             FlightEvents.shutdown(pool, report);
         }
     }

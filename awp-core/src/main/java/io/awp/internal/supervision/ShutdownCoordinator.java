@@ -40,6 +40,9 @@ public final class ShutdownCoordinator {
 
     static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    /** A backlog of up to this size is counted in about a millisecond. */
+    private static final long QUICK_COUNT_BYTES = 1 << 20;
+
     private final WorkerGroup group;
     private final PoolContext context;
     private final BooleanSupplier remediesIdle;
@@ -196,7 +199,9 @@ boolean hasBegun() {
                 report = made;
                 reported.countDown();
 whenOver.run();
-                if (!context.config().scratch()) { Flight.shutdown(context.config().name(), made); }
+                if (!context.config().scratch()) {
+                    Flight.shutdown(context.config().name(), made, isSlowToCount());
+                }
             }
             return made;
         }
@@ -236,6 +241,15 @@ whenOver.run();
                 Threads.join(courier.thread(), until);
             }
         }
+    }
+
+    /** A threadless pool has no thread to leave the count to. */
+    private boolean isSlowToCount() {
+        long bytes = 0;
+        for (int i = 0; i < group.shards().size(); i++) {
+            bytes += group.shards().get(i).shard().rings().depthBytes();
+        }
+        return bytes > QUICK_COUNT_BYTES && !context.config().threadless();
     }
 
     private void awaitProducersSafepoint() {
