@@ -235,8 +235,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * are headroom against skew, and few threads can each have a core: {@code workers(64).threads(4).pinTo(2, 3, 4, 5)}.
          *
          * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast workers}
-         * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds at most, or
-         * one call. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
+         * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds, or one
+ * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
          * another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
          *
          * <p>It is refused with several {@link #workersPerShard}.

@@ -32,7 +32,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private static final long TURN_NANOS = 50_000;
 
     /** The most records between two looks at the clock in such a turn. */
-    private static final int MAX_CHUNK = 64;
+    private static final int MAX_CHUNK = 32;
 
     private enum Phase {
         NEW,
