@@ -39,7 +39,7 @@ public sealed interface PoolEvent permits Event {
         MOVE,
         /**
          * A hook, an agent or the error handler threw. It has a cause, and a call with no stack that names which. A worker
- * reports one a second at most. An agent's unexpected termination is reported so too.
+         * reports one a second at most. An agent's unexpected termination is reported so too.
          */
         CALLBACK_ERROR,
         /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */

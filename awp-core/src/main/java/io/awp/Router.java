@@ -52,10 +52,10 @@ public interface Router {
     }
 
     /**
- * Returns a router that puts one named key on the given shard, and all others where this one does. So it reserves no
- * shard, and can part feeds that {@link #bySymbol()} joins. If the pool lacks that shard, its start logs a warning, and
- * the key is refused.
- */
+     * Returns a router that puts one named key on the given shard, and all others where this one does. So it reserves no
+     * shard, and can part feeds that {@link #bySymbol()} joins. If the pool lacks that shard, its start logs a warning, and
+     * the key is refused.
+     */
     default Router withPlacement(String feed, String symbol, int shard) {
         return Routers.place(this, feed, symbol, shard);
     }

@@ -11,20 +11,27 @@ public final class UncleanShutdownException extends IllegalStateException {
 
     private final transient ShutdownReport report;
 
-/** The message, once it has been asked for. */
-private @Nullable String summary;
+    /** The message, once it has been asked for. */
+    private @Nullable String summary;
 
     /** Makes the exception for a report, whose summary becomes the message. */
     public UncleanShutdownException(ShutdownReport report) {
-        this.report = Objects.requireNonNull(report, "report"); }
+        this.report = Objects.requireNonNull(report, "report");
+    }
 
-/** Returns the report's summary. The first call counts the backlog, which {@code close()} has no time for. */
-@Override public String getMessage() {
-if (summary == null) { summary = report != null ? report.toString() : String.valueOf(super.getMessage()); }
-return summary;
-}
+    /** Returns the report's summary. The first call counts the backlog, which {@code close()} has no time for. */
+    @Override
+    public String getMessage() {
+        if (summary == null) {
+            summary = report != null ? report.toString() : String.valueOf(super.getMessage());
+        }
+        return summary;
+    }
 
-private void writeObject(ObjectOutputStream out) throws IOException { summary = getMessage(); out.defaultWriteObject(); }
+    private void writeObject(ObjectOutputStream out) throws IOException {
+        summary = getMessage();
+        out.defaultWriteObject();
+    }
 
     /** Returns the report, with the frames that were left. It does not survive serialization. */
     public ShutdownReport report() {

@@ -37,9 +37,9 @@ public sealed interface WorkerContext permits WorkerInstance {
     /** Returns whether the pool has stopped waiting for this worker, after a stall or at a shutdown's deadline. */
     boolean isAbandoned();
 
-/**
- * Returns whether the worker belongs to the scratch pool of a {@linkplain WorkerPool.Builder#warmUp warm-up}. Its handler
- * should then run the real code, but on state of its own and with no effect outside.
- */
-boolean isWarmUp();
+    /**
+     * Returns whether the worker belongs to the scratch pool of a {@linkplain WorkerPool.Builder#warmUp warm-up}. Its handler
+     * should then run the real code, but on state of its own and with no effect outside.
+     */
+    boolean isWarmUp();
 }

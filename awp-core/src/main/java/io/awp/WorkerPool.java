@@ -236,7 +236,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          *
          * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast workers}
          * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds, or one
- * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
+         * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
          * another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
          *
          * <p>It is refused with several {@link #workersPerShard}.
@@ -387,28 +387,28 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder threadFactory(ThreadFactory factory);
 
         /**
- * Has the start compile the code that frames will run through. It first runs a scratch pool of the same settings and
- * factories, and calls {@code traffic} with it on the calling thread, again and again, until the JIT compiler has been
- * quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as a full ring and a wake-up.
- *
- * <p>Each call should send some hundreds of typical frames through the code that will send the real ones. Handlers see
- * {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch pool tells the listener
- * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric or event from it.
- * If {@code traffic} throws, the start fails.
- */
-Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
+         * Has the start compile the code that frames will run through. It first runs a scratch pool of the same settings and
+         * factories, and calls {@code traffic} with it on the calling thread, again and again, until the JIT compiler has been
+         * quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as a full ring and a wake-up.
+         *
+         * <p>Each call should send some hundreds of typical frames through the code that will send the real ones. Handlers see
+         * {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch pool tells the listener
+         * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric or event from it.
+         * If {@code traffic} throws, the start fails.
+         */
+        Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
 
-/** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
+        /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
         Builder shutdownTimeout(Duration timeout);
 
         /**
- * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs an unclean
- * report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are queued. Hooks run
- * concurrently, so if the handlers need something that another hook closes, close the pool in that hook instead.
- */
-Builder drainOnExit(boolean drainOnExit);
+         * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs an unclean
+         * report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are queued. Hooks run
+         * concurrently, so if the handlers need something that another hook closes, close the pool in that hook instead.
+         */
+        Builder drainOnExit(boolean drainOnExit);
 
-/**
+        /**
          * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
          * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
          * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a

@@ -45,7 +45,8 @@ class AbandonTest {
     }
 
     private WorkerPool.Builder shardOf(int workers, RingMode mode, FrameHandler handler) {
-        return threading.withShardOf(workers, threading.watched(handler, events))
+        return threading
+                .withShardOf(workers, threading.watched(handler, events))
                 .ringMode(mode)
                 .errorHandler(failures);
     }
@@ -207,8 +208,9 @@ class AbandonTest {
                 }
             };
         };
-        try (WorkerPool pool =
-                        shardOf(1, RingMode.MPSC, snag).handlerFactory(threading.forFirstWorker(factory)).start();
+        try (WorkerPool pool = shardOf(1, RingMode.MPSC, snag)
+                        .handlerFactory(threading.forFirstWorker(factory))
+                        .start();
                 snag) {
             submitIds(pool, anyKey(pool), 2);
             recorder.awaitCount(1);

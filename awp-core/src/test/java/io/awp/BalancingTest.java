@@ -50,7 +50,9 @@ class BalancingTest {
         try (WorkerPool pool = loaded().start()) {
             load(pool, 2, 0, 2, 0);
 
-            assertThat(events.await(Kind.MOVE).call()).as("the call behind a rescue").isEmpty();
+            assertThat(events.await(Kind.MOVE).call())
+                    .as("the call behind a rescue")
+                    .isEmpty();
             letPass(LONG_ENOUGH);
 
             assertThat(threadOf(pool, 0)).isNotSameAs(threadOf(pool, 2));
@@ -79,12 +81,17 @@ class BalancingTest {
         var properties = new Properties();
         properties.setProperty("balancing", "false");
         try (WorkerPool off = loaded().name("off").balancing(false).start();
-                WorkerPool configured = loaded().name("configured").configure(properties, "").start();
-                WorkerPool unsupervised = loaded().name("unsupervised").supervised(false).start();
-                WorkerPool broadcast = loaded().name("broadcast").broadcastFeeds(1, "funding").start();
+                WorkerPool configured =
+                        loaded().name("configured").configure(properties, "").start();
+                WorkerPool unsupervised =
+                        loaded().name("unsupervised").supervised(false).start();
+                WorkerPool broadcast =
+                        loaded().name("broadcast").broadcastFeeds(1, "funding").start();
                 WorkerPool even = loaded().name("even").start();
                 WorkerPool alone = loaded().name("alone").start();
-                WorkerPool light = loaded().name("light").handler(frame -> letPass(Duration.ofMillis(1))).start()) {
+                WorkerPool light = loaded().name("light")
+                        .handler(frame -> letPass(Duration.ofMillis(1)))
+                        .start()) {
             for (WorkerPool pool : List.of(off, configured, unsupervised)) {
                 load(pool, 2, 0, 2, 0);
             }

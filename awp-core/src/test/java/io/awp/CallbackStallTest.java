@@ -91,7 +91,8 @@ class CallbackStallTest {
                 enter("onKeyRetired");
             }
         };
-        WorkerPool pool = threading.watched(handler, events).errorHandler(failures).start();
+        WorkerPool pool =
+                threading.watched(handler, events).errorHandler(failures).start();
         try (pool;
                 snag) {
             pool.retire(pool.key("options", "DEC"));
@@ -110,7 +111,8 @@ class CallbackStallTest {
 
     @Test
     void aStuckErrorHandlerKeepsItsBytesAndIsNotCalledAgain() {
-        WorkerPool pool = threading.watched(this::failOnTheFirst, events)
+        WorkerPool pool = threading
+                .watched(this::failOnTheFirst, events)
                 .errorHandler(this::recordAndHold)
                 .start();
         try (pool;
@@ -128,8 +130,10 @@ class CallbackStallTest {
 
     @Test
     void anErrorHandlerStuckOnAnAbandonedFrameIsAbandonedInTurn() {
-        WorkerPool pool =
-                threading.watched(snag, events).errorHandler(this::recordAndHold).start();
+        WorkerPool pool = threading
+                .watched(snag, events)
+                .errorHandler(this::recordAndHold)
+                .start();
         try (pool;
                 snag) {
             Background.run("feed", () -> submitIds(pool, anyKey(pool), 500)).join();
@@ -145,7 +149,8 @@ class CallbackStallTest {
     @Test
     void aStuckErrorHandlerHoldsUpItsOwnShardAlone() {
         var other = new Recorder();
-        try (WorkerPool pool = threading.watched(other, events)
+        try (WorkerPool pool = threading
+                        .watched(other, events)
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 0 ? this::failOnTheFirst : other)
                         .errorHandler(this::recordAndHold)
@@ -185,7 +190,8 @@ class CallbackStallTest {
             }
             return worker.startReason() == StartReason.AFTER_STALL ? recorder : dying;
         };
-        try (WorkerPool pool = threading.watched(dying, events)
+        try (WorkerPool pool = threading
+                        .watched(dying, events)
                         .handlerFactory(threading.forFirstWorker(factory))
                         .errorHandler(failures)
                         .start();

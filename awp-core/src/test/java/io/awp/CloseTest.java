@@ -80,8 +80,11 @@ class CloseTest {
             }
         });
         var events = new CopyOnWriteArrayList<PoolEvent>();
-        try (WorkerPool pool =
-                        threading.quiet(failing).name("dying").listener(threading.withoutRescues(events::add)).start();
+        try (WorkerPool pool = threading
+                        .quiet(failing)
+                        .name("dying")
+                        .listener(threading.withoutRescues(events::add))
+                        .start();
                 failing) {
             submitIds(pool, anyKey(pool), 10);
             var close = Background.run("close", pool::close);

@@ -54,7 +54,8 @@ class DeadlineTest {
     void aStuckShardFreesItsProducersAndIsTheOnlyOneNamed() {
         Duration deadline = Duration.ofMillis(200);
         int stuckThread = threading.threadsFor(2) - 1;
-        try (WorkerPool pool = threading.quiet(gate)
+        try (WorkerPool pool = threading
+                        .quiet(gate)
                         .name("one-stuck")
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 1 ? gate : recorder)
@@ -137,7 +138,8 @@ class DeadlineTest {
         var worker = new CompletableFuture<WorkerContext>();
         var outcome = new CompletableFuture<String>();
         var release = new CountDownLatch(1);
-        WorkerPool pool = threading.quiet(gate)
+        WorkerPool pool = threading
+                .quiet(gate)
                 .handlerFactory(context -> frame -> {
                     worker.complete(context);
                     release.await();
@@ -195,7 +197,8 @@ class DeadlineTest {
     @CsvSource({"onStart,0,2", "error handler,1,1", "onBatchEnd,1,0", "onKeyRetired,1,0", "onStop,1,0"})
     void anyStuckCallbackIsNamed(String activity, int processed, int unprocessed) {
         var trap = new Trap(activity);
-        try (WorkerPool pool = threading.quiet(trap)
+        try (WorkerPool pool = threading
+                        .quiet(trap)
                         .errorHandler((frame, error) -> trap.at("error handler"))
                         .start();
                 trap) {
@@ -217,8 +220,10 @@ class DeadlineTest {
     @Test
     void aStuckListenerMakesTheReportUncleanButNoShard() {
         var trap = new Trap("listener");
-        try (WorkerPool pool =
-                        threading.quiet(DIES).listener(event -> trap.at("listener")).start();
+        try (WorkerPool pool = threading
+                        .quiet(DIES)
+                        .listener(event -> trap.at("listener"))
+                        .start();
                 trap) {
             submitIds(pool, anyKey(pool), 1);
             Await.until("the listener is stuck", () -> trap.sprung);
@@ -236,7 +241,8 @@ class DeadlineTest {
         threading.assumeOwnThreads("a restart on a shared thread needs no new one");
         var trap = new Trap("thread 2");
         var made = new AtomicInteger();
-        try (WorkerPool pool = threading.quiet(DIES)
+        try (WorkerPool pool = threading
+                        .quiet(DIES)
                         .threadFactory(task -> {
                             trap.at("thread " + made.incrementAndGet());
                             return new Thread(task);

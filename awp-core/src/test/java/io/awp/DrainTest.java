@@ -37,7 +37,12 @@ class DrainTest {
 
     @Test
     void aShutdownDrainsEveryShardAndAccountsForIt() {
-        try (WorkerPool pool = threading.tiny(gate).name("draining").workers(2).handler(gate).start();
+        try (WorkerPool pool = threading
+                        .tiny(gate)
+                        .name("draining")
+                        .workers(2)
+                        .handler(gate)
+                        .start();
                 gate) {
             submitIds(pool, pool.keyForShard(0), 10);
             submitIds(pool, pool.keyForShard(1), 5);

@@ -38,7 +38,8 @@ class HaltTest {
 
     @Test
     void haltingAnIdlePoolIsCleanAndJoinsItsThreads() {
-        try (WorkerPool pool = threading.quiet(recorder).name("halted").workers(4).start()) {
+        try (WorkerPool pool =
+                threading.quiet(recorder).name("halted").workers(4).start()) {
             submitIds(pool, anyKey(pool), 5);
             recorder.awaitCount(5);
             ShutdownReport report = pool.halt(PATIENCE);
@@ -102,8 +103,10 @@ class HaltTest {
     @ParameterizedTest
     @EnumSource(names = {"SPMC", "MPMC"})
     void everyStuckWorkerOfASharedRingIsNamedAndItsFrameListedFirst(RingMode mode) {
-        try (WorkerPool pool =
-                        threading.withShardOf(3, threading.quiet(gate)).ringMode(mode).start();
+        try (WorkerPool pool = threading
+                        .withShardOf(3, threading.quiet(gate))
+                        .ringMode(mode)
+                        .start();
                 gate) {
             submitIds(pool, anyKey(pool), 12);
             gate.awaitArrivals(3);

@@ -54,7 +54,8 @@ class InterruptTest {
                 waitForAnInterrupt();
             }
         };
-        WorkerPool.Builder builder = threading.watched(handler, events).stallGrace(PATIENCE).errorHandler(failures);
+        WorkerPool.Builder builder =
+                threading.watched(handler, events).stallGrace(PATIENCE).errorHandler(failures);
         if (threading != Threading.OWN_THREADS) {
             // With a second thread to go to, the neighbour leaves and the stalled worker keeps its thread.
             builder.threads(2);
@@ -84,7 +85,8 @@ class InterruptTest {
                 throw new IOException("gave up");
             }
         };
-        try (WorkerPool pool = threading.watched(handler, events)
+        try (WorkerPool pool = threading
+                .watched(handler, events)
                 .stallGrace(PATIENCE)
                 .errorHandler((frame, error) -> flags.add(Thread.currentThread().isInterrupted()))
                 .start()) {
@@ -106,7 +108,8 @@ class InterruptTest {
                 interrupted.add(frame.key());
             }
         };
-        try (WorkerPool pool = threading.watched(handler, events)
+        try (WorkerPool pool = threading
+                .watched(handler, events)
                 .stallThreshold(Duration.ofMillis(1))
                 .supervisorInterval(Duration.ofNanos(200_000))
                 .stallGrace(PATIENCE)
@@ -131,7 +134,8 @@ class InterruptTest {
                 submitIds(self.get(), self.get().keyForShard(1 - frame.key().shard()), 200);
             }
         };
-        WorkerPool pool = threading.watched(handler, events)
+        WorkerPool pool = threading
+                .watched(handler, events)
                 .workers(2)
                 .handler(handler)
                 .stallGrace(PATIENCE)

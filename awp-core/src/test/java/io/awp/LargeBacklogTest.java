@@ -127,7 +127,11 @@ class LargeBacklogTest {
         try (var recording = new Recording();
                 gate) {
             recording.start();
-            WorkerPool pool = quiet(gate).name("large-backlog").workers(SHARDS).ringBytes(2 << 20).start();
+            WorkerPool pool = quiet(gate)
+                    .name("large-backlog")
+                    .workers(SHARDS)
+                    .ringBytes(2 << 20)
+                    .start();
             each = fillAll(pool);
             pool.shutdown(Duration.ZERO);
             gate.open();
@@ -136,7 +140,8 @@ class LargeBacklogTest {
         }
 
         assertThat(RecordingFile.readAllEvents(file))
-                .filteredOn(event -> event.hasField("unprocessed") && event.getString("pool").equals("large-backlog"))
+                .filteredOn(event ->
+                        event.hasField("unprocessed") && event.getString("pool").equals("large-backlog"))
                 .singleElement()
                 .satisfies(event -> {
                     assertThat(event.getLong("unprocessed")).isEqualTo((long) SHARDS * each);
@@ -169,7 +174,8 @@ class LargeBacklogTest {
                 if (choice == 0) {
                     open.add(Payloads.write(pool.newProducer().claim(key, Payloads.lengthFor(id)), id));
                 } else if (choice < 15) {
-                    Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id).abort();
+                    Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id)
+                            .abort();
                 } else if (choice < 45) {
                     tasks.add(new Task(id));
                     pool.executor(key).execute(tasks.get(tasks.size() - 1));

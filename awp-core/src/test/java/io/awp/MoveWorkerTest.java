@@ -63,7 +63,9 @@ class MoveWorkerTest {
             assertThat(move.call()).isEmpty();
             assertThat(move.toString()).contains("MOVE", pool.name());
             assertThat(placement(pool)).containsExactly(0, 1, 2, 0, 2, 2);
-            assertThat(pool.metrics().workers()).extracting(WorkerMetrics::moves).containsExactly(0L, 0L, 0L, 0L, 1L, 0L);
+            assertThat(pool.metrics().workers())
+                    .extracting(WorkerMetrics::moves)
+                    .containsExactly(0L, 0L, 0L, 0L, 1L, 0L);
             assertThat(pool.metrics().moves()).isOne();
         }
     }
@@ -112,7 +114,8 @@ class MoveWorkerTest {
                 pool.submit(pool.keyForShard(2), Payloads.of(id));
                 recorder.awaitCount(id + 1);
             }
-            assertThat(recorder.deliveries()).allMatch(call -> call.thread().equals(threads.get((int) (call.id() + 1) % 2)));
+            assertThat(recorder.deliveries())
+                    .allMatch(call -> call.thread().equals(threads.get((int) (call.id() + 1) % 2)));
             assertThat(pool.metrics().moves()).isEqualTo(moves);
         }
     }
@@ -241,7 +244,9 @@ class MoveWorkerTest {
             }
 
             recorder.awaitCount(5);
-            assertThat(recorder.deliveries()).extracting(Recorder.Delivery::thread).containsOnly(source);
+            assertThat(recorder.deliveries())
+                    .extracting(Recorder.Delivery::thread)
+                    .containsOnly(source);
             snag.release();
             assertThat(pool.shutdown(PATIENCE).unprocessed()).isZero();
         }
@@ -251,12 +256,20 @@ class MoveWorkerTest {
     void badIndicesAndPoolsWhoseWorkersCannotMoveAreRefused() {
         try (WorkerPool pool = sharing(4, 2, recorder).start();
                 WorkerPool threadless = tiny(recorder).startThreadless();
-                WorkerPool oneShard = tiny(recorder).ringMode(RingMode.MPMC).workers(2).workersPerShard(2).start()) {
+                WorkerPool oneShard = tiny(recorder)
+                        .ringMode(RingMode.MPMC)
+                        .workers(2)
+                        .workersPerShard(2)
+                        .start()) {
             for (int worker : new int[] {-1, 4}) {
-                assertThatIllegalArgumentException().isThrownBy(() -> pool.moveWorker(worker, 0)).withMessageContaining("worker is " + worker);
+                assertThatIllegalArgumentException()
+                        .isThrownBy(() -> pool.moveWorker(worker, 0))
+                        .withMessageContaining("worker is " + worker);
             }
             for (int thread : new int[] {-1, 2}) {
-                assertThatIllegalArgumentException().isThrownBy(() -> pool.moveWorker(0, thread)).withMessageContaining("thread is " + thread);
+                assertThatIllegalArgumentException()
+                        .isThrownBy(() -> pool.moveWorker(0, thread))
+                        .withMessageContaining("thread is " + thread);
             }
             assertThatIllegalStateException().isThrownBy(() -> threadless.moveWorker(0, 0));
             assertThatIllegalStateException().isThrownBy(() -> oneShard.moveWorker(0, 1));
@@ -295,7 +308,11 @@ class MoveWorkerTest {
                 inCall.setPlain(false);
             };
         };
-        WorkerPool pool = sharing(workers, 3, recorder).ringMode(mode).handlerFactory(counting).errorHandler(failures).start();
+        WorkerPool pool = sharing(workers, 3, recorder)
+                .ringMode(mode)
+                .handlerFactory(counting)
+                .errorHandler(failures)
+                .start();
         try (pool) {
             var random = new Random(mode.name().hashCode());
             for (int i = 0; i < frames; i++) {
@@ -330,7 +347,8 @@ class MoveWorkerTest {
             try (var recording = new Recording()) {
                 recording.start();
                 var events = new EventLog();
-                try (WorkerPool pool = sharing(6, 3, frame -> {}).name("md").listener(events).start()) {
+                try (WorkerPool pool =
+                        sharing(6, 3, frame -> {}).name("md").listener(events).start()) {
                     pool.moveWorker(4, 2);
                     events.await(Kind.MOVE);
                 }

@@ -46,7 +46,10 @@ class NeighbourTest {
                         worker.pool().submit(frame.key(), Payloads.of(0));
                     }
                 };
-        try (WorkerPool pool = sharing(2, 1, recorder).handlerFactory(factory).errorHandler(failures).start()) {
+        try (WorkerPool pool = sharing(2, 1, recorder)
+                .handlerFactory(factory)
+                .errorHandler(failures)
+                .start()) {
             run(pool, 0, () -> submitIds(pool, pool.keyForShard(0), 4));
             submitIds(pool, pool.keyForShard(1), 2_000);
             recorder.awaitCount(2_000);
@@ -88,7 +91,11 @@ class NeighbourTest {
                 recorder.onFrame(frame);
             };
         };
-        WorkerPool pool = sharing(3, 1, recorder).handlerFactory(factory).errorHandler(failures).listener(events).start();
+        WorkerPool pool = sharing(3, 1, recorder)
+                .handlerFactory(factory)
+                .errorHandler(failures)
+                .listener(events)
+                .start();
         try (pool) {
             for (int id = 0; id < 900; id++) {
                 pool.submit(pool.keyForShard(id % 3), Payloads.of(id));
@@ -108,16 +115,21 @@ class NeighbourTest {
         assertThat(pool.metrics().workers())
                 .extracting(WorkerMetrics::processed, WorkerMetrics::restarts)
                 .containsExactly(tuple(300L, 0L), tuple(299L, 1L), tuple(300L, 0L));
-        assertThat(recorder.deliveries().stream().filter(call -> call.key().shard() != 1).map(Recorder.Delivery::thread).distinct())
+        assertThat(recorder.deliveries().stream()
+                        .filter(call -> call.key().shard() != 1)
+                        .map(Recorder.Delivery::thread)
+                        .distinct())
                 .hasSize(1);
     }
 
     @Test
     void anInterruptFlagThatACallLeavesDoesNotReachANeighbour() {
-        try (WorkerPool pool = sharing(2, 1, frame -> Thread.currentThread().interrupt()).start()) {
+        try (WorkerPool pool =
+                sharing(2, 1, frame -> Thread.currentThread().interrupt()).start()) {
             CompletableFuture<Boolean> flag = call(pool, 0, () -> {
                 Thread.currentThread().interrupt();
-                return CompletableFuture.supplyAsync(() -> Thread.currentThread().isInterrupted(), pool.executor(pool.keyForShard(1)));
+                return CompletableFuture.supplyAsync(
+                        () -> Thread.currentThread().isInterrupted(), pool.executor(pool.keyForShard(1)));
             });
             assertThat(flag).succeedsWithin(PATIENCE).isEqualTo(false);
         }
@@ -158,7 +170,10 @@ class NeighbourTest {
 
     @Test
     void supervisedAWaitOnANeighbourEndsInARescue() {
-        try (WorkerPool pool = sharing(2, 1, recorder).supervisorInterval(Duration.ofMillis(10)).listener(events).start()) {
+        try (WorkerPool pool = sharing(2, 1, recorder)
+                .supervisorInterval(Duration.ofMillis(10))
+                .listener(events)
+                .start()) {
             run(pool, 0, () -> submitIds(pool, pool.keyForShard(1), 500));
 
             assertThat(events.await(Kind.MOVE).call()).isPresent();

@@ -59,7 +59,9 @@ class OwnershipTest {
     private void assertOnlyTheOwnerMay(Runnable use) {
         for (int other = 1; other < 4; other++) {
             int worker = other;
-            assertThatIllegalStateException().isThrownBy(() -> run(owners, worker, use)).withMessageContaining("belongs to");
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> run(owners, worker, use))
+                    .withMessageContaining("belongs to");
         }
         assertThatIllegalStateException().isThrownBy(use::run).withMessageContaining("belongs to");
         run(owners, 0, use);
@@ -92,7 +94,8 @@ class OwnershipTest {
     void aProducerFollowsItsWorkerUntilItIsClosed() {
         var id = new AtomicInteger();
         Producer producer = sink.newProducer();
-        assertFollowsTheOwner(() -> Payloads.write(producer.claim(key, 64), id.getAndIncrement()).commit());
+        assertFollowsTheOwner(() ->
+                Payloads.write(producer.claim(key, 64), id.getAndIncrement()).commit());
 
         run(owners, 0, producer::close);
         run(owners, 2, () -> sink.submit(key, Payloads.of(5)));
@@ -140,7 +143,8 @@ class OwnershipTest {
         List<Long> read = new ArrayList<>();
 
         assertFollowsTheOwner(() -> {
-            assertThat(ring.newWriter().trySubmit(Payloads.of(id.get(), 64), 0, 64)).isTrue();
+            assertThat(ring.newWriter().trySubmit(Payloads.of(id.get(), 64), 0, 64))
+                    .isTrue();
             id.incrementAndGet();
         });
         assertFollowsTheOwner(() -> ring.newReader().drain(frame -> read.add(Payloads.idOf(frame)), 1));

@@ -28,7 +28,9 @@ class PerFeedRouterTest {
     private final Recorder recorder = new Recorder();
 
     private static Set<Integer> shardsOf(WorkerPool pool, String feed) {
-        return IntStream.range(0, 200).mapToObj(i -> pool.key(feed, "S" + i).shard()).collect(Collectors.toSet());
+        return IntStream.range(0, 200)
+                .mapToObj(i -> pool.key(feed, "S" + i).shard())
+                .collect(Collectors.toSet());
     }
 
     @ParameterizedTest
@@ -65,7 +67,9 @@ class PerFeedRouterTest {
     @Test
     void badFeedListsAndTooFewShardsAreRefused() {
         assertThatIllegalArgumentException().isThrownBy(Router::perFeed);
-        assertThatIllegalArgumentException().isThrownBy(() -> Router.perFeed("a", "b", "a")).withMessageContaining("twice");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Router.perFeed("a", "b", "a"))
+                .withMessageContaining("twice");
         assertThatIllegalArgumentException()
                 .isThrownBy(tiny(recorder).workers(2).router(router)::start)
                 .withMessageContainingAll("3 feeds", "2 shards");
@@ -75,7 +79,8 @@ class PerFeedRouterTest {
     void aThreadForEachFeedFitsSingleProducerRings() {
         int frames = 6_000;
         var allHaveWritten = new CountDownLatch(3);
-        try (WorkerPool pool = sharing(8, 2, recorder).ringMode(RingMode.SPSC).router(router).start()) {
+        try (WorkerPool pool =
+                sharing(8, 2, recorder).ringMode(RingMode.SPSC).router(router).start()) {
             Background.runMany("feed", 3, feed -> {
                         try {
                             for (int id = feed; id < frames; id += 3) {

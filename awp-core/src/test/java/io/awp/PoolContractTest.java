@@ -169,7 +169,8 @@ class PoolContractTest {
             assertThat(frame.asByteBuffer().mismatch(ByteBuffer.wrap(noise, shift, longest - shift)))
                     .isEqualTo(-1);
         };
-        try (WorkerPool pool = threading.tiny(compare)
+        try (WorkerPool pool = threading
+                .tiny(compare)
                 .ringMode(mode)
                 .ringBytes(1 << 20)
                 .errorHandler(failures)

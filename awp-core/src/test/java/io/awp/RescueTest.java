@@ -50,7 +50,8 @@ class RescueTest {
     private void assertOthersFlow(WorkerPool pool) {
         int others = pool.shardCount() - 1;
         for (int id = 0; id < FRAMES; id++) {
-            assertThat(pool.trySubmit(pool.keyForShard(1 + id % others), Payloads.of(id), PATIENCE)).isTrue();
+            assertThat(pool.trySubmit(pool.keyForShard(1 + id % others), Payloads.of(id), PATIENCE))
+                    .isTrue();
         }
         recorder.awaitCount(FRAMES);
         Ids.assertEachOnce(recorder.ids(), FRAMES);
@@ -63,16 +64,23 @@ class RescueTest {
         "RESTART,2,true", "QUARANTINE,2,false", "REPORT,3,false"
     })
     void neighboursFlowBeforeTheCallCountsAsAStall(StallPolicy policy, int threads, boolean balancing) {
-        try (WorkerPool pool = snagged(6, threads).stallPolicy(policy).balancing(balancing).start();
+        try (WorkerPool pool = snagged(6, threads)
+                        .stallPolicy(policy)
+                        .balancing(balancing)
+                        .start();
                 snag) {
             Thread held = hold(pool);
 
             assertOthersFlow(pool);
 
-            Await.until("the rescue is reported", () -> events.all(Kind.MOVE).stream()
-                    .anyMatch(move -> move.worker().orElseThrow() == threads
-                            && move.call().filter(call -> call.threadName().equals(held.getName())
-                                    && call.key().equals(Optional.of(pool.keyForShard(0)))).isPresent()));
+            Await.until(
+                    "the rescue is reported",
+                    () -> events.all(Kind.MOVE).stream()
+                            .anyMatch(move -> move.worker().orElseThrow() == threads
+                                    && move.call()
+                                            .filter(call -> call.threadName().equals(held.getName())
+                                                    && call.key().equals(Optional.of(pool.keyForShard(0))))
+                                            .isPresent()));
             assertThat(pool.metrics().stalls()).isZero();
         }
         assertThat(snag.outcomes()).containsExactly(new Snag.Outcome(0, false, false));
@@ -81,15 +89,20 @@ class RescueTest {
     @ParameterizedTest
     @CsvSource({"RESTART,1", "QUARANTINE,1", "REPORT,1", "RESTART,2", "QUARANTINE,2", "REPORT,2"})
     void theStallPolicyTouchesOnlyTheStuckWorker(StallPolicy policy, int threads) {
-        WorkerPool pool = snagged(4, threads).stallThreshold(Stalls.THRESHOLD).stallGrace(Stalls.GRACE).stallPolicy(policy).start();
+        WorkerPool pool = snagged(4, threads)
+                .stallThreshold(Stalls.THRESHOLD)
+                .stallGrace(Stalls.GRACE)
+                .stallPolicy(policy)
+                .start();
         try (pool;
                 snag) {
             hold(pool);
-            events.await(switch (policy) {
-                case RESTART -> Kind.RESTART;
-                case QUARANTINE -> Kind.QUARANTINE;
-                case REPORT -> Kind.STALL;
-            });
+            events.await(
+                    switch (policy) {
+                        case RESTART -> Kind.RESTART;
+                        case QUARANTINE -> Kind.QUARANTINE;
+                        case REPORT -> Kind.STALL;
+                    });
 
             assertOthersFlow(pool);
         }
@@ -131,10 +144,8 @@ class RescueTest {
 
     @Test
     void aRescueDoesNotUseABroadcastThread() {
-        try (WorkerPool pool = snagged(3, 2)
-                        .handler(snag)
-                        .broadcastFeeds(1, "funding")
-                        .start();
+        try (WorkerPool pool =
+                        snagged(3, 2).handler(snag).broadcastFeeds(1, "funding").start();
                 snag) {
             submitIds(pool, pool.keyForShard(1), 1);
             Thread held = snag.awaitHeld(1);
@@ -158,7 +169,10 @@ class RescueTest {
     @ParameterizedTest
     @CsvSource({"1,true", "2,true", "1,false", "2,false"})
     void neighboursDrainDuringAShutdownThatACallHoldsUp(int threads, boolean supervised) {
-        try (WorkerPool pool = snagged(4, threads).supervisorInterval(Duration.ofMinutes(10)).supervised(supervised).start();
+        try (WorkerPool pool = snagged(4, threads)
+                        .supervisorInterval(Duration.ofMinutes(10))
+                        .supervised(supervised)
+                        .start();
                 snag) {
             hold(pool);
             submitIds(pool, pool.keyForShard(2), 10);

@@ -161,7 +161,8 @@ class RetentionTest {
         public static void main(String[] args) {
             byte[] payload = Payloads.of(1, 32);
             long least = Long.MAX_VALUE;
-            try (WorkerPool pool = quiet(frame -> {}).workers(3).ringBytes(1 << 20).start()) {
+            try (WorkerPool pool =
+                    quiet(frame -> {}).workers(3).ringBytes(1 << 20).start()) {
                 // The first rounds also load and link code.
                 for (int round = 0; round < 20 && least > 0; round++) {
                     long before = Allocations.bytesOf(Thread.currentThread());

@@ -55,7 +55,8 @@ class RewrappedViewTest {
             view.wrap(new byte[arrayLength]);
             recorder.onFrame(frame);
         };
-        try (WorkerPool pool = tiny(handler).errorHandler(failures).listener(events).start()) {
+        try (WorkerPool pool =
+                tiny(handler).errorHandler(failures).listener(events).start()) {
             submitIds(pool, anyKey(pool), FRAMES);
         }
         failures.assertNone();

@@ -27,7 +27,10 @@ class SharedThreadAllocationTest {
     private final AtomicLong handled = new AtomicLong();
 
     private WorkerPool.Builder builder() {
-        return tiny(frame -> handled.incrementAndGet()).name("frugal").workers(WORKERS).threads(2);
+        return tiny(frame -> handled.incrementAndGet())
+                .name("frugal")
+                .workers(WORKERS)
+                .threads(2);
     }
 
     @ParameterizedTest

@@ -65,7 +65,8 @@ class ShutdownRaceTest {
         for (int round = 0; round < ROUNDS; round++) {
             var handled = new Recorder();
             Queue<Long> accepted = new ConcurrentLinkedQueue<>();
-            try (WorkerPool pool = threading.withShardOf(workers, threading.quiet(handled))
+            try (WorkerPool pool = threading
+                    .withShardOf(workers, threading.quiet(handled))
                     .ringMode(mode)
                     .start()) {
                 // In every other round, one commit is held back until the shutdown is about as far as the report.

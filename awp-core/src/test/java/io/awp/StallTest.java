@@ -42,7 +42,8 @@ class StallTest {
     @EnumSource(StallPolicy.class)
     void aStallIsReportedWithItsCulpritWhileOtherShardsFlow(StallPolicy policy) {
         var other = new Recorder();
-        try (WorkerPool pool = threading.watched(snag, events)
+        try (WorkerPool pool = threading
+                        .watched(snag, events)
                         .workers(2)
                         .handlerFactory(worker -> worker.shard() == 1 ? snag : other)
                         .stallPolicy(policy)
@@ -78,7 +79,8 @@ class StallTest {
     @ParameterizedTest
     @EnumSource(names = {"SPSC", "MPMC"})
     void reportLeavesTheCallAndItsBlockedProducerAlone(RingMode mode) {
-        WorkerPool pool = threading.watched(snag, events)
+        WorkerPool pool = threading
+                .watched(snag, events)
                 .ringMode(mode)
                 .stallPolicy(StallPolicy.REPORT)
                 .start();
@@ -106,7 +108,8 @@ class StallTest {
     @ParameterizedTest
     @EnumSource(RingMode.class)
     void quarantineRefusesFramesUntilTheCallReturns(RingMode mode) {
-        WorkerPool pool = threading.watched(snag, events)
+        WorkerPool pool = threading
+                .watched(snag, events)
                 .ringMode(mode)
                 .stallPolicy(StallPolicy.QUARANTINE)
                 .start();
@@ -134,7 +137,8 @@ class StallTest {
     @Test
     void aSharedShardStaysQuarantinedUntilItsLastStalledCallReturns() {
         var second = new Snag(snag, 1);
-        try (WorkerPool pool = threading.withShardOf(2, threading.watched(second, events))
+        try (WorkerPool pool = threading
+                        .withShardOf(2, threading.watched(second, events))
                         .ringMode(RingMode.MPMC)
                         .stallPolicy(StallPolicy.QUARANTINE)
                         .start();
@@ -164,8 +168,10 @@ class StallTest {
             recorder.onFrame(frame);
         };
         try (WorkerPool parked = threading.watched(unhurried, events).start();
-                WorkerPool asleep =
-                        threading.watched(unhurried, events).waitStrategy(dozing).start()) {
+                WorkerPool asleep = threading
+                        .watched(unhurried, events)
+                        .waitStrategy(dozing)
+                        .start()) {
             submitIds(parked, anyKey(parked), 1);
             letPass(THRESHOLD.multipliedBy(3));
             submitIds(parked, anyKey(parked), 1);
@@ -177,8 +183,9 @@ class StallTest {
 
     @Test
     void aLongRunOfShortCallsIsNoStall() {
-        WorkerPool pool =
-                threading.watched(frame -> letPass(THRESHOLD.dividedBy(10)), events).start();
+        WorkerPool pool = threading
+                .watched(frame -> letPass(THRESHOLD.dividedBy(10)), events)
+                .start();
         try (pool) {
             submitIds(pool, anyKey(pool), 25);
         }
@@ -188,8 +195,12 @@ class StallTest {
 
     @Test
     void withoutSupervisionStallsAndOpenClaimsGoUnnoticed() {
-        try (WorkerPool pool =
-                        threading.watched(snag, events).workers(2).handler(snag).supervised(false).start();
+        try (WorkerPool pool = threading
+                        .watched(snag, events)
+                        .workers(2)
+                        .handler(snag)
+                        .supervised(false)
+                        .start();
                 snag;
                 Producer producer = pool.newProducer();
                 Claim claim = producer.claim(pool.keyForShard(1), Payloads.SMALL)) {

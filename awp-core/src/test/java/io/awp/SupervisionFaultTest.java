@@ -113,9 +113,8 @@ class SupervisionFaultTest {
     @Test
     void anErrorWhoseMessageBlocksHoldsUpNeitherAnotherShardNorTheShutdown() {
         try (var message = new Snag(recorder)) {
-            WorkerPool pool = mortal(message::hold)
-                    .restartBudget(1, Duration.ofHours(1))
-                    .start();
+            WorkerPool pool =
+                    mortal(message::hold).restartBudget(1, Duration.ofHours(1)).start();
             exhaustShardZero(pool);
             message.awaitHeld(1);
 
@@ -180,7 +179,9 @@ class SupervisionFaultTest {
                         .ringBytes(4 << 20)
                         .start();
                 pool.submit(pool.keyForShard(0), Payloads.of(STUCK));
-                Await.until("a ring is asked for", () -> isAllocating() || events.kinds().contains(Kind.SHARD_FAILURE));
+                Await.until(
+                        "a ring is asked for",
+                        () -> isAllocating() || events.kinds().contains(Kind.SHARD_FAILURE));
                 pool.submit(pool.keyForShard(1), Payloads.of(FATAL));
 
                 assertThat(events.await(Kind.RESTART).shard()).isEqualTo(1);
@@ -249,7 +250,8 @@ class SupervisionFaultTest {
             gate.open();
             Await.until("the callback runs", () -> room.getCount() == 0);
             pool.submit(pool.keyForShard(1), Payloads.of(FATAL));
-            Await.until("the second restart", () -> pool.metrics().workers().get(1).restarts() == 2);
+            Await.until(
+                    "the second restart", () -> pool.metrics().workers().get(1).restarts() == 2);
             assertThat(events.kinds()).isEmpty();
         }
         assertThat(events.kinds()).containsExactly(Kind.RESTART, Kind.RESTART);

@@ -61,7 +61,8 @@ class ThreadsTest {
 
     @Test
     void settingsThatConflictAreRefused() {
-        assertRefused(sharing(4, 2, IGNORE).ringMode(RingMode.MPMC).workersPerShard(2)::start, "threads", "workersPerShard");
+        assertRefused(
+                sharing(4, 2, IGNORE).ringMode(RingMode.MPMC).workersPerShard(2)::start, "threads", "workersPerShard");
         assertRefused(sharing(4, 1, IGNORE).broadcastFeeds(1, "funding")::start, "threads", "broadcastFeeds");
         assertRefused(tiny(IGNORE).threads(1)::startThreadless, "threads is set", "threadless");
         assertRefused(tiny(IGNORE).balancing(false)::startThreadless, "balancing is set", "threadless");
@@ -70,7 +71,9 @@ class ThreadsTest {
     @ParameterizedTest
     @CsvSource({"8,2,1", "8,2,7", "8,3,2", "8,4,4", "5,5,2", "9,8,1"})
     void broadcastWorkersKeepToTheFirstThreads(int workers, int threads, int broadcast) {
-        try (WorkerPool pool = sharing(workers, threads, IGNORE).broadcastFeeds(broadcast, "funding").start()) {
+        try (WorkerPool pool = sharing(workers, threads, IGNORE)
+                .broadcastFeeds(broadcast, "funding")
+                .start()) {
             List<Integer> placement = placement(pool);
 
             assertThat(Collections.max(placement.subList(0, broadcast)))
@@ -85,7 +88,8 @@ class ThreadsTest {
     @EnabledOnOs(OS.LINUX)
     void aPinBelongsToTheThreadAndNotToTheWorker() {
         int[] cpus = {Cpus.highest(), Cpus.ofThisThread().get(0)};
-        try (WorkerPool pool = sharing(4, 2, IGNORE).pinTo(cpus[0], cpus[1], cpus[1]).start()) {
+        try (WorkerPool pool =
+                sharing(4, 2, IGNORE).pinTo(cpus[0], cpus[1], cpus[1]).start()) {
             for (int worker = 0; worker < 4; worker++) {
                 assertThat(call(pool, worker, Cpus::ofThisThread)).containsExactly(cpus[worker % 2]);
                 assertThat(pool.metrics().workers().get(worker).cpu()).hasValue(cpus[worker % 2]);

@@ -41,7 +41,9 @@ public final class Bench implements Callable<Integer> {
 
     private final CommandLine command;
 
-    @Option(names = "--full", description = "Run the other rows too: executors, modes, payloads, threads, rates and JMH.")
+    @Option(
+            names = "--full",
+            description = "Run the other rows too: executors, modes, payloads, threads, rates and JMH.")
     private boolean full;
 
     @Option(

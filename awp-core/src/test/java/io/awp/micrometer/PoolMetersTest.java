@@ -112,7 +112,8 @@ class PoolMetersTest {
 
     @Test
     void metersShowTheThreadsAndTheMoves() {
-        try (WorkerPool pool = Workers.sharing(3, 2, frame -> Stalls.letPass(Duration.ofMillis(10))).start()) {
+        try (WorkerPool pool = Workers.sharing(3, 2, frame -> Stalls.letPass(Duration.ofMillis(10)))
+                .start()) {
             pool.moveWorker(2, 1);
             submitIds(pool, pool.keyForShard(2), 2);
             Await.parked(Workers.threadOf(pool, 2));

@@ -59,14 +59,15 @@ public record AeronSetup(boolean multiProducer, int termBytes, Conductor conduct
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
         if (work.producers() != 1 || work.workers() != 1) {
-            throw new IllegalArgumentException("Aeron is set up for 1 producer and 1 worker, not " + work.producers()
-                    + " and " + work.workers());
+            throw new IllegalArgumentException(
+                    "Aeron is set up for 1 producer and 1 worker, not " + work.producers() + " and " + work.workers());
         }
         File directory = newDirectory();
         try {
             return new Link(work, sinks.get(0), this, new File(directory, "driver").getPath());
         } finally {
-            // The files are mapped by now. They go at once, as a benchmark's JVM is killed and never closes its contender.
+            // The files are mapped by now. They go at once, as a benchmark's JVM is killed and never closes its
+            // contender.
             IoUtil.delete(directory, false);
         }
     }

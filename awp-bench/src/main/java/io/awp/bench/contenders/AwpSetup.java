@@ -77,7 +77,8 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
     public Contender startWarm(
             Workload work, List<Sink> sinks, List<Sink> scratch, Duration limit, Consumer<Contender.Sender> traffic) {
         WorkerPool.Builder builder = builder(work, sinks, scratch).warmUp(limit, pool -> {
-            KeySender sender = new KeySender(pool, keys(work, pool), work.traffic().words());
+            KeySender sender =
+                    new KeySender(pool, keys(work, pool), work.traffic().words());
             try (Producer producer = sender.producer) {
                 traffic.accept(sender);
             }

@@ -45,8 +45,8 @@ public final class JcToolsSetup implements Setup {
     public static List<Setup> blockingChoices(Workload work) {
         return Event.slotChoices(work)
                 .boxed()
-                .<Setup>flatMap(slots ->
-                        Stream.of(false, true).map(recycled -> new JcToolsSetup(true, slots, recycled, null)))
+                .<Setup>flatMap(
+                        slots -> Stream.of(false, true).map(recycled -> new JcToolsSetup(true, slots, recycled, null)))
                 .toList();
     }
 

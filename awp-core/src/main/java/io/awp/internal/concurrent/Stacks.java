@@ -8,12 +8,18 @@ public final class Stacks {
     private Stacks() {}
 
     /** Throws if the caller's stack is nearly full. It takes about a microsecond, so it is for cold paths. */
-    public static void requireHeadroom() { probe(FRAMES); }
+    public static void requireHeadroom() {
+        probe(FRAMES);
+    }
 
-/** The same, at a quarter of the cost, for steps that are short and have been linked. */
-public static void requireSomeHeadroom() { probe(FRAMES / 4); }
+    /** The same, at a quarter of the cost, for steps that are short and have been linked. */
+    public static void requireSomeHeadroom() {
+        probe(FRAMES / 4);
+    }
 
-private static void probe(int frames) { long seed = System.identityHashCode(Stacks.class); long unused = descend(frames, seed, seed + 1, seed + 2, seed + 3, seed + 4, seed + 5, seed + 6, seed + 7);
+    private static void probe(int frames) {
+        long seed = System.identityHashCode(Stacks.class);
+        long unused = descend(frames, seed, seed + 1, seed + 2, seed + 3, seed + 4, seed + 5, seed + 6, seed + 7);
     }
 
     /** The arguments are used after the call, so that a compiled frame must keep them too. */

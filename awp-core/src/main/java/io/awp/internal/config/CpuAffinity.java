@@ -14,10 +14,10 @@ public final class CpuAffinity {
 
     private static boolean loaded;
 
-/** Why JNA could not load. Only the first attempt tells. */
-private static @Nullable Throwable loadFailure;
+    /** Why JNA could not load. Only the first attempt tells. */
+    private static @Nullable Throwable loadFailure;
 
-private CpuAffinity() {}
+    private CpuAffinity() {}
 
     /** Returns the CPUs that the calling thread may use, highest first, as the kernel keeps the low ones busiest. */
     public static List<Integer> allowedCpus() {
@@ -48,11 +48,14 @@ private CpuAffinity() {}
 
     private static BitSet call(String what, Supplier<BitSet> action) {
         Throwable failure = load();
-if (failure != null) {
-Throwable root = failure;
-while (root.getCause() != null) { root = root.getCause(); }
-throw new IllegalStateException("cannot " + what + ": the pinning library or JNA could not load: " + root, failure);
-}
+        if (failure != null) {
+            Throwable root = failure;
+            while (root.getCause() != null) {
+                root = root.getCause();
+            }
+            throw new IllegalStateException(
+                    "cannot " + what + ": the pinning library or JNA could not load: " + root, failure);
+        }
         try {
             return action.get();
         } catch (RuntimeException | LinkageError e) {
@@ -64,14 +67,16 @@ throw new IllegalStateException("cannot " + what + ": the pinning library or JNA
     }
 
     /** Returns why it failed, or null. JNA comes first, as the library would swallow its failure and then do nothing. */
-private static synchronized @Nullable Throwable load() {
-if (!loaded) {
-try {
-Class.forName("com.sun.jna.Native", true, Affinity.class.getClassLoader());
-Affinity.getAffinityImpl();
-} catch (ClassNotFoundException | RuntimeException | LinkageError e) { loadFailure = e; }
-loaded = true;
-}
-return loadFailure;
-}
+    private static synchronized @Nullable Throwable load() {
+        if (!loaded) {
+            try {
+                Class.forName("com.sun.jna.Native", true, Affinity.class.getClassLoader());
+                Affinity.getAffinityImpl();
+            } catch (ClassNotFoundException | RuntimeException | LinkageError e) {
+                loadFailure = e;
+            }
+            loaded = true;
+        }
+        return loadFailure;
+    }
 }

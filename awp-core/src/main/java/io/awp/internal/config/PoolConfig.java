@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record PoolConfig(
         String name,
-        boolean threadless, boolean scratch,
+        boolean threadless,
+        boolean scratch,
         Layout layout,
         Rings rings,
         Callbacks callbacks,

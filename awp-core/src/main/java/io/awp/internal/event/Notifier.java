@@ -28,9 +28,9 @@ public final class Notifier {
     private volatile @Nullable Thread supervisor;
 
     public Notifier(PoolConfig config) {
-String poolName = config.name();
-PoolListener listener = config.callbacks().listener();
-scratch = config.scratch();
+        String poolName = config.name();
+        PoolListener listener = config.callbacks().listener();
+        scratch = config.scratch();
         RateLimitedLog log = new RateLimitedLog(poolName);
         events = new Courier<>(
                 "listener",
@@ -52,7 +52,9 @@ scratch = config.scratch();
     /** Queues an event. It neither blocks nor throws. */
     public void post(Event event) {
         try {
-            if (!scratch) { Flight.event(event); }
+            if (!scratch) {
+                Flight.event(event);
+            }
         } catch (RuntimeException | Error e) {
             // The listener may still hear of it.
         }

@@ -16,7 +16,8 @@ final class ExitHook {
             Runtime.getRuntime().addShutdownHook(hook);
         } catch (IllegalStateException | SecurityException e) {
             pool.halt(timeout);
-            throw new IllegalStateException("drainOnExit is set, but no shutdown hook can be added: " + e.getMessage(), e);
+            throw new IllegalStateException(
+                    "drainOnExit is set, but no shutdown hook can be added: " + e.getMessage(), e);
         }
         shutdown.whenOver(() -> remove(hook));
     }

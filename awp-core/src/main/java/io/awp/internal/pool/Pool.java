@@ -95,9 +95,10 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         Stacks.requireHeadroom();
         ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
-if (own.isLabelled() && !own.isRetired()) {
-// Checked again under the locks, but describing a failure calls user code, which should not hold them.
-shard.shard().requireOpen(); }
+        if (own.isLabelled() && !own.isRetired()) {
+            // Checked again under the locks, but describing a failure calls user code, which should not hold them.
+            shard.shard().requireOpen();
+        }
         boolean retired = shard.barriers().retire(own);
         executors.forget(own);
         return retired;
@@ -223,13 +224,19 @@ shard.shard().requireOpen(); }
     }
 
     /** The frames and tasks that the workers have finished. */
-long finished() { return group.workers().stream().mapToLong(Worker::finished).sum(); }
+    long finished() {
+        return group.workers().stream().mapToLong(Worker::finished).sum();
+    }
 
-ShutdownCoordinator shutdownCoordinator() { return driver.shutdown(); }
+    ShutdownCoordinator shutdownCoordinator() {
+        return driver.shutdown();
+    }
 
-boolean hasExecutors() { return config.layout().workersPerShard() == 1; }
+    boolean hasExecutors() {
+        return config.layout().workersPerShard() == 1;
+    }
 
-@Override
+    @Override
     public PoolMetrics metrics() {
         return MetricsCollector.collect(group);
     }

@@ -43,9 +43,9 @@ public final class PoolBuilder implements WorkerPool.Builder {
     int threads;
 
     boolean balancing = true;
-boolean sharedHandler;
-boolean drainOnExit;
-WarmUp.@Nullable Settings warmUp;
+    boolean sharedHandler;
+    boolean drainOnExit;
+    WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
     Waiting waiting = Waiting.PARKING;
@@ -227,14 +227,14 @@ WarmUp.@Nullable Settings warmUp;
     public PoolBuilder handler(FrameHandler handler) {
         Objects.requireNonNull(handler, "handler");
         handlerFactory(worker -> handler);
-sharedHandler = true;
-return this;
+        sharedHandler = true;
+        return this;
     }
 
     @Override
     public PoolBuilder handlerFactory(HandlerFactory factory) {
         this.handlers = Objects.requireNonNull(factory, "factory");
-this.sharedHandler = false;
+        this.sharedHandler = false;
         return this;
     }
 
@@ -250,9 +250,13 @@ this.sharedHandler = false;
         return this;
     }
 
-    @Override public PoolBuilder drainOnExit(boolean drainOnExit) { this.drainOnExit = drainOnExit; return this; }
+    @Override
+    public PoolBuilder drainOnExit(boolean drainOnExit) {
+        this.drainOnExit = drainOnExit;
+        return this;
+    }
 
-@Override
+    @Override
     public PoolBuilder errorPolicy(ErrorPolicy policy) {
         this.errorPolicy = Objects.requireNonNull(policy, "policy");
         return this;
@@ -313,11 +317,15 @@ this.sharedHandler = false;
         return forThreads("threadFactory");
     }
 
-    @Override public PoolBuilder warmUp(Duration limit, Consumer<WorkerPool> traffic) {
-this.warmUp = new WarmUp.Settings(Checks.atLeast("the limit of warmUp", limit, Duration.ZERO), Objects.requireNonNull(traffic, "traffic"));
-return this; }
+    @Override
+    public PoolBuilder warmUp(Duration limit, Consumer<WorkerPool> traffic) {
+        this.warmUp = new WarmUp.Settings(
+                Checks.atLeast("the limit of warmUp", limit, Duration.ZERO),
+                Objects.requireNonNull(traffic, "traffic"));
+        return this;
+    }
 
-private PoolBuilder forThreads(String setting) {
+    private PoolBuilder forThreads(String setting) {
         threadSetting = setting;
         return this;
     }

@@ -35,62 +35,75 @@ final class PoolFactory {
     private static final AtomicInteger POOLS = new AtomicInteger();
 
     private final PoolBuilder settings;
-private final String name;
-private final boolean threadless;
+    private final String name;
+    private final boolean threadless;
 
-/** Whether the pool only warms the JVM up. */
-private final boolean scratch;
+    /** Whether the pool only warms the JVM up. */
+    private final boolean scratch;
 
-private PoolFactory(PoolBuilder settings, String name, boolean threadless, boolean scratch) {
-this.settings = settings; this.name = name; this.threadless = threadless; this.scratch = scratch; }
+    private PoolFactory(PoolBuilder settings, String name, boolean threadless, boolean scratch) {
+        this.settings = settings;
+        this.name = name;
+        this.threadless = threadless;
+        this.scratch = scratch;
+    }
 
-/** Starts the pool that the user asked for, after its warm-up if it has one. */
-static Pool start(PoolBuilder settings, boolean threadless) {
-String name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
-Rehearsal.once();
-WarmUp.Settings warmUp = settings.warmUp;
-if (warmUp != null) {
-Checks.require(!settings.sharedHandler, "warmUp is set, but a shared handler cannot tell its frames from real ones; use handlerFactory");
-new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, true)).run();
-}
-Pool pool = new PoolFactory(settings, name, threadless, false).create();
-if (settings.drainOnExit) { ExitHook.install(pool, settings.shutdownTimeout, pool.shutdownCoordinator()); }
-return pool;
-}
+    /** Starts the pool that the user asked for, after its warm-up if it has one. */
+    static Pool start(PoolBuilder settings, boolean threadless) {
+        String name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
+        Rehearsal.once();
+        WarmUp.Settings warmUp = settings.warmUp;
+        if (warmUp != null) {
+            Checks.require(
+                    !settings.sharedHandler,
+                    "warmUp is set, but a shared handler cannot tell its frames from real ones; use handlerFactory");
+            new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, true)).run();
+        }
+        Pool pool = new PoolFactory(settings, name, threadless, false).create();
+        if (settings.drainOnExit) {
+            ExitHook.install(pool, settings.shutdownTimeout, pool.shutdownCoordinator());
+        }
+        return pool;
+    }
 
-static CallerPool startScratch(PoolBuilder settings, String name) {
-return (CallerPool) new PoolFactory(settings, name, true, true).create();
-}
+    static CallerPool startScratch(PoolBuilder settings, String name) {
+        return (CallerPool) new PoolFactory(settings, name, true, true).create();
+    }
 
-/** Starts a tiny scratch pool that waits and shares threads as this one does, and has none of the user's code. */
-Pool createBare() {
-PoolBuilder bare = new PoolBuilder().ringBytes(4096).ringMode(settings.ringMode).handler(frame -> {});
-bare.workers = settings.threads == 0 || settings.threads == settings.workers ? 1 : 2;
-bare.threads = 1;
-bare.waiting = settings.waiting.custom() == null ? settings.waiting : Waiting.PARKING;
-return new PoolFactory(bare, name, threadless, true).create();
-}
+    /** Starts a tiny scratch pool that waits and shares threads as this one does, and has none of the user's code. */
+    Pool createBare() {
+        PoolBuilder bare =
+                new PoolBuilder().ringBytes(4096).ringMode(settings.ringMode).handler(frame -> {});
+        bare.workers = settings.threads == 0 || settings.threads == settings.workers ? 1 : 2;
+        bare.threads = 1;
+        bare.waiting = settings.waiting.custom() == null ? settings.waiting : Waiting.PARKING;
+        return new PoolFactory(bare, name, threadless, true).create();
+    }
 
-Pool create() {
-if (threadless) {
-Checks.require(settings.threadSetting == null, settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
-Checks.require(settings.workersPerShard == 1, "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
-}
-AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-WorkerGroup group = assemble(config(), made);
-if (threadless) {
-CallerDriver driver = new CallerDriver(group);
-made.set(new CallerPool(group, driver));
-driver.start();
-} else {
-Supervisor supervisor = new Supervisor(group);
-made.set(new Pool(group, supervisor));
-supervisor.start();
-}
-return Objects.requireNonNull(made.get());
-}
+    Pool create() {
+        if (threadless) {
+            Checks.require(
+                    settings.threadSetting == null,
+                    settings.threadSetting + " is set, but a threadless pool has no threads for it to apply to");
+            Checks.require(
+                    settings.workersPerShard == 1,
+                    "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
+        }
+        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+        WorkerGroup group = assemble(config(), made);
+        if (threadless) {
+            CallerDriver driver = new CallerDriver(group);
+            made.set(new CallerPool(group, driver));
+            driver.start();
+        } else {
+            Supervisor supervisor = new Supervisor(group);
+            made.set(new Pool(group, supervisor));
+            supervisor.start();
+        }
+        return Objects.requireNonNull(made.get());
+    }
 
-/** The pool is set before any worker runs. */
+    /** The pool is set before any worker runs. */
     private WorkerGroup assemble(PoolConfig config, AtomicReference<@Nullable Pool> pool) {
         Layout layout = config.layout();
         ShardMap shardMap = new ShardMap(
@@ -98,8 +111,11 @@ return Objects.requireNonNull(made.get());
                 layout.broadcastWorkers() / layout.workersPerShard(),
                 settings.broadcastFeeds,
                 settings.router);
-        if (!scratch) { shardMap.misplacedKeys().forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null)); }
-KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
+        if (!scratch) {
+            shardMap.misplacedKeys()
+                    .forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null));
+        }
+        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
         return new WorkerGroup(context, allocateShards(config));
     }
@@ -110,7 +126,10 @@ KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
             throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
         }
         return new PoolConfig(
-                name, threadless, scratch, layout(),
+                name,
+                threadless,
+                scratch,
+                layout(),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
                 new PoolConfig.Callbacks(
@@ -171,7 +190,10 @@ KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
                 "supervisorInterval is " + chosen + ", but must be at most half the stallThreshold of "
                         + settings.stallThreshold);
         // Cold code is slow, and that is no stall.
-return new PoolConfig.Supervision( settings.supervised, interval, scratch ? Math.max(threshold, TimeUnit.SECONDS.toNanos(5)) : threshold,
+        return new PoolConfig.Supervision(
+                settings.supervised,
+                interval,
+                scratch ? Math.max(threshold, TimeUnit.SECONDS.toNanos(5)) : threshold,
                 Threads.nanos(Objects.requireNonNullElse(settings.stallGrace, settings.stallThreshold)),
                 settings.stallPolicy,
                 settings.maxRestarts,

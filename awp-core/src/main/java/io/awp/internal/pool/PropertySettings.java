@@ -35,7 +35,7 @@ final class PropertySettings {
             entry("ringBytes", (pool, text) -> pool.ringBytes(PropertyValues.bytes(text))),
             entry("pinBestEffort", (pool, text) -> pool.pinBestEffort(PropertyValues.bool(text))),
             entry("drainOnExit", (pool, text) -> pool.drainOnExit(PropertyValues.bool(text))),
-entry("timestamps", (pool, text) -> pool.timestamps(PropertyValues.bool(text))),
+            entry("timestamps", (pool, text) -> pool.timestamps(PropertyValues.bool(text))),
             entry("supervised", (pool, text) -> pool.supervised(PropertyValues.bool(text))),
             entry("handlerBudget", (pool, text) -> pool.handlerBudget(PropertyValues.duration(text))),
             entry("tickInterval", (pool, text) -> pool.tickInterval(PropertyValues.duration(text))),

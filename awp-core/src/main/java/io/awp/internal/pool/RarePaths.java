@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class RarePaths {
     private static final Runnable NOTHING = () -> {};
-private static final Duration PATIENCE = Duration.ofMillis(100);
+    private static final Duration PATIENCE = Duration.ofMillis(100);
 
     /** Long enough for a parking thread to go to sleep. */
     private static final Duration LULL = Duration.ofNanos(200_000);
@@ -32,8 +32,10 @@ private static final Duration PATIENCE = Duration.ofMillis(100);
     }
 
     void drive() {
-        if (!pool.awaitHandled(PATIENCE)) { return; }
-Key key = pool.keyForShard(rounds++ % pool.shardCount());
+        if (!pool.awaitHandled(PATIENCE)) {
+            return;
+        }
+        Key key = pool.keyForShard(rounds++ % pool.shardCount());
         try (Producer holder = pool.newProducer();
                 Producer filler = pool.newProducer()) {
             fillRing(key, holder, filler);
@@ -58,8 +60,8 @@ Key key = pool.keyForShard(rounds++ % pool.shardCount());
                 }
             }
             // A task takes the same way in as a copied frame.
-var unused = executor != null && executor.tryExecute(NOTHING);
-pool.onRoom(key, 0, NOTHING);
+            var unused = executor != null && executor.tryExecute(NOTHING);
+            pool.onRoom(key, 0, NOTHING);
         }
         if (pool instanceof ThreadlessPool threadless) {
             threadless.drain();

@@ -25,9 +25,12 @@ final class Rehearsal {
     static synchronized void once() {
         if (!done) {
             for (RingMode mode : List.of(RingMode.SPSC, RingMode.MPMC)) {
-                try { run(mode); } catch (IllegalStateException e) {
-// There is no direct memory, which the user's own pool will say better.
-return; }
+                try {
+                    run(mode);
+                } catch (IllegalStateException e) {
+                    // There is no direct memory, which the user's own pool will say better.
+                    return;
+                }
             }
             done = true;
         }
@@ -35,7 +38,6 @@ return; }
 
     private static void run(RingMode mode) {
         PoolBuilder settings = new PoolBuilder()
-                
                 .workers(1)
                 .ringBytes(4096)
                 .ringMode(mode)

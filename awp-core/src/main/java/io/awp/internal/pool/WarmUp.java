@@ -49,7 +49,8 @@ final class WarmUp {
         }
         ShutdownReport report = scratch.halt(PATIENCE);
         if (!report.runningCalls().isEmpty()) {
-            throw new IllegalStateException("the warm-up left a call running: " + report.runningCalls().get(0));
+            throw new IllegalStateException(
+                    "the warm-up left a call running: " + report.runningCalls().get(0));
         }
     }
 

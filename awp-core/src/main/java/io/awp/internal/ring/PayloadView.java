@@ -39,9 +39,11 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         }
     }
 
-    final void forgetViews() { agronaView = null; }
+    final void forgetViews() {
+        agronaView = null;
+    }
 
-public final boolean isOpen() {
+    public final boolean isOpen() {
         return length >= 0;
     }
 

@@ -51,8 +51,13 @@ public class Ring extends Padded {
     private static final VarHandle RECLAIMED = Handles.field(MethodHandles.lookup(), "reclaimedFrames", long.class);
     private static final VarHandle CURSOR = Handles.field(MethodHandles.lookup(), "cursor", long.class);
 
-/** A ring of one cell that nothing is ever written to. */
-public static final Ring EMPTY = new Ring(RingMode.SPSC, ByteBuffer.allocateDirect(2 * Header.CELL).alignedSlice(Header.CELL).order(ByteOrder.LITTLE_ENDIAN), Header.CELL, 0, Timing.OFF);
+    /** A ring of one cell that nothing is ever written to. */
+    public static final Ring EMPTY = new Ring(
+            RingMode.SPSC,
+            ByteBuffer.allocateDirect(2 * Header.CELL).alignedSlice(Header.CELL).order(ByteOrder.LITTLE_ENDIAN),
+            Header.CELL,
+            0,
+            Timing.OFF);
 
     // HotSpot keeps longs in this order and puts narrower fields after them. So the producers' words, the readers'
     // words and the constants each have cache lines of their own.

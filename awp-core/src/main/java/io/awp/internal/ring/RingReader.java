@@ -51,9 +51,13 @@ public abstract class RingReader extends PayloadView {
     }
 
     /** Lets go of the ring for good, so that whoever keeps this reader does not keep the ring's memory. */
-public final void retire() { end(); forgetViews(); moveTo(Ring.EMPTY); }
+    public final void retire() {
+        end();
+        forgetViews();
+        moveTo(Ring.EMPTY);
+    }
 
-/** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
+    /** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
     public final long peek() {
         if (shared != null) {
             return shared.peek(this);

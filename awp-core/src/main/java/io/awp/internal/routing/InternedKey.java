@@ -20,8 +20,9 @@ public final class InternedKey implements Key {
     private final int id;
     volatile boolean retired;
 
-/** The key below this one in the table's stack of free ids. */
-@Nullable InternedKey nextFreed;
+    /** The key below this one in the table's stack of free ids. */
+    @Nullable
+    InternedKey nextFreed;
 
     InternedKey(Object tableToken, String feed, String symbol, int shard, int id, boolean labelled) {
         this.tableToken = tableToken;

@@ -36,12 +36,12 @@ public final class KeyTable {
     private final AtomicInteger labelledCount = new AtomicInteger();
 
     /**
- * A stack of the keys whose ids are free. Workers push with no lock and no allocation, so that they never wait behind a
- * slow router; only the lock's holder pops.
- */
-private final AtomicReference<@Nullable InternedKey> freed = new AtomicReference<>();
+     * A stack of the keys whose ids are free. Workers push with no lock and no allocation, so that they never wait behind a
+     * slow router; only the lock's holder pops.
+     */
+    private final AtomicReference<@Nullable InternedKey> freed = new AtomicReference<>();
 
-private volatile InternedKey[] byId = new InternedKey[64];
+    private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
 
     public KeyTable(ShardMap shardMap, int maxKeys) {
@@ -71,8 +71,8 @@ private volatile InternedKey[] byId = new InternedKey[64];
     }
 
     private InternedKey create(String feed, String symbol) {
-Stacks.requireHeadroom();
-lock.lock();
+        Stacks.requireHeadroom();
+        lock.lock();
         try {
             InternedKey key = index.find(feed, symbol);
             if (key != null) {
@@ -92,23 +92,33 @@ lock.lock();
     }
 
     /** It allocates all that it needs before it takes an id. */
-private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
-while (true) {
-InternedKey spent = freed.get();
-int id = spent != null ? spent.id() : nextId;
-if (id == byId.length) { byId = Arrays.copyOf(byId, id * 2); }
-InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
-if (labelled) { index.makeRoomFor(key); }
-if (spent == null) { nextId++; }
-else if (freed.compareAndSet(spent, spent.nextFreed)) { spent.nextFreed = null; }
-else { continue; }
-ELEMENT.setRelease(byId, id, key);
-if (labelled) { index.add(key); }
-return key;
-}
-}
+    private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
+        while (true) {
+            InternedKey spent = freed.get();
+            int id = spent != null ? spent.id() : nextId;
+            if (id == byId.length) {
+                byId = Arrays.copyOf(byId, id * 2);
+            }
+            InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
+            if (labelled) {
+                index.makeRoomFor(key);
+            }
+            if (spent == null) {
+                nextId++;
+            } else if (freed.compareAndSet(spent, spent.nextFreed)) {
+                spent.nextFreed = null;
+            } else {
+                continue;
+            }
+            ELEMENT.setRelease(byId, id, key);
+            if (labelled) {
+                index.add(key);
+            }
+            return key;
+        }
+    }
 
-public InternedKey forHash(long hash) {
+    public InternedKey forHash(long hash) {
         return forShard(shardMap.route(hash));
     }
 
@@ -122,8 +132,8 @@ public InternedKey forHash(long hash) {
     }
 
     private InternedKey createUnlabelled(int shard) {
-Stacks.requireHeadroom();
-lock.lock();
+        Stacks.requireHeadroom();
+        lock.lock();
         try {
             if (unlabelled.get(shard) == null) {
                 unlabelled.set(shard, register("", "", shard, false));
@@ -178,7 +188,9 @@ lock.lock();
 
     /** Frees a retired key's id, once no frame carries it. */
     public void free(InternedKey key) {
-        do { key.nextFreed = freed.get(); } while (!freed.compareAndSet(key.nextFreed, key));
+        do {
+            key.nextFreed = freed.get();
+        } while (!freed.compareAndSet(key.nextFreed, key));
         labelledCount.decrementAndGet();
     }
 

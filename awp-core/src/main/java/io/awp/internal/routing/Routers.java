@@ -48,13 +48,17 @@ public final class Routers {
     }
 
     static List<String> misplacedKeys(Router router, int shards) {
-Map<List<String>, Integer> places = router instanceof Placing placing ? placing.places : Map.of();
-return places.entrySet().stream().filter(place -> place.getValue() >= shards)
-.map(place -> "withPlacement puts " + Text.labels(place.getKey().get(0), place.getKey().get(1)) + " on shard " + place.getValue() + ", but the router has only " + shards + " shards, so that key will be refused")
-.sorted().toList();
-}
+        Map<List<String>, Integer> places = router instanceof Placing placing ? placing.places : Map.of();
+        return places.entrySet().stream()
+                .filter(place -> place.getValue() >= shards)
+                .map(place -> "withPlacement puts "
+                        + Text.labels(place.getKey().get(0), place.getKey().get(1)) + " on shard " + place.getValue()
+                        + ", but the router has only " + shards + " shards, so that key will be refused")
+                .sorted()
+                .toList();
+    }
 
-private record PerFeed(List<String> feeds) implements Router {
+    private record PerFeed(List<String> feeds) implements Router {
         @Override
         public int route(String feed, String symbol, int shards) {
             requireFit(shards);

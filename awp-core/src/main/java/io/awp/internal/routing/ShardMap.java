@@ -13,9 +13,11 @@ public record ShardMap(int shards, int broadcastShards, Set<String> broadcastFee
     }
 
     /** Describes each key that the router places on a shard which the pool lacks. */
-public List<String> misplacedKeys() { return Routers.misplacedKeys(router, shards - broadcastShards); }
+    public List<String> misplacedKeys() {
+        return Routers.misplacedKeys(router, shards - broadcastShards);
+    }
 
-int route(String feed, String symbol) {
+    int route(String feed, String symbol) {
         if (broadcastFeeds.contains(feed)) {
             return Routers.remainder(Fnv1a.hash(feed, ""), broadcastShards);
         }

@@ -68,7 +68,9 @@ public final class ClaimRegistry {
     /** Forgets the owners that have ended, and lets go of their rings. */
     private void sweep() {
         for (Lease lease : all()) {
-            if (lease.owner.hasEnded() && Arrays.stream(lease.claims).noneMatch(claim -> claim != null && claim.isOpen() && !claim.ring.spent)) {
+            if (lease.owner.hasEnded()
+                    && Arrays.stream(lease.claims)
+                            .noneMatch(claim -> claim != null && claim.isOpen() && !claim.ring.spent)) {
                 remove(lease);
                 Arrays.fill(lease.claims, null);
             }
@@ -138,7 +140,11 @@ public final class ClaimRegistry {
 
     /** Drops the claims on a shard's spent rings, so that a producer which writes elsewhere does not retain them. */
     synchronized void forgetSpentRings(int shard) {
-        try { sweep(); for (Lease lease : all()) { PoolClaim claim = lease.claims[shard]; if (claim != null && claim.ring.spent && !claim.isOpen()) {
+        try {
+            sweep();
+            for (Lease lease : all()) {
+                PoolClaim claim = lease.claims[shard];
+                if (claim != null && claim.ring.spent && !claim.isOpen()) {
                     lease.claims[shard] = null;
                 }
             }

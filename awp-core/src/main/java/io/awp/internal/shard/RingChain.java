@@ -91,11 +91,14 @@ public final class RingChain {
             // A single producer may still add one record to the old ring.
 
             ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity());
-            // The old ring closes first, or a producer's later frame could still go there, ahead of one in the fresh ring.
-last.writer = Actor.NOBODY;
-if (last.isMultiProducer()) { last.seal(); }
-last.next = fresh;
-current = fresh;
+            // The old ring closes first, or a producer's later frame could still go there, ahead of one in the fresh
+            // ring.
+            last.writer = Actor.NOBODY;
+            if (last.isMultiProducer()) {
+                last.seal();
+            }
+            last.next = fresh;
+            current = fresh;
             flags.set(ShardFlags.REPLACED);
             return true;
         }

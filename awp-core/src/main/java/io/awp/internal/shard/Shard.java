@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Shard {
     private final String poolName;
     private final int index;
-private final boolean scratch;
+    private final boolean scratch;
     private final ShardFlags flags = new ShardFlags();
     private final ShardCounters counters = new ShardCounters();
     private final WaitQueue waiters = new WaitQueue(flags);
@@ -55,9 +55,9 @@ private final boolean scratch;
 
     @SuppressWarnings("this-escape") // The publisher only keeps the reference.
     public Shard(PoolConfig pool, int index, ClaimRegistry claims) {
-PoolConfig.Rings config = pool.rings();
-this.poolName = pool.name();
-this.scratch = pool.scratch();
+        PoolConfig.Rings config = pool.rings();
+        this.poolName = pool.name();
+        this.scratch = pool.scratch();
         this.index = index;
         this.claims = claims;
         this.rings = new RingChain(flags, config);
@@ -356,9 +356,11 @@ this.scratch = pool.scratch();
         return claims;
     }
 
-    boolean isScratch() { return scratch; }
+    boolean isScratch() {
+        return scratch;
+    }
 
-CapacityListeners capacityListeners() {
+    CapacityListeners capacityListeners() {
         return capacityListeners;
     }
 

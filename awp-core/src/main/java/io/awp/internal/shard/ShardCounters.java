@@ -62,7 +62,9 @@ public final class ShardCounters {
     }
 
     public void sawDepth(long bytes) {
-        for (long most = maxDepthBytes.get(); bytes > most; most = maxDepthBytes.get()) { maxDepthBytes.compareAndSet(most, bytes); }
+        for (long most = maxDepthBytes.get(); bytes > most; most = maxDepthBytes.get()) {
+            maxDepthBytes.compareAndSet(most, bytes);
+        }
     }
 
     public long maxDepthBytes() {

@@ -150,11 +150,14 @@ public final class ShardPublisher {
         try {
             return !flags.has(AFTER_COMMIT) || afterCommit(ring, position, word);
         } catch (Throwable t) {
-// No method can be called here, so this is wasAccepted without its lock.
-boolean accepted = position < ring.end;
-long[] voided = ring.voided;
-for (int i = 0; i < voided.length; i += 2) { accepted &= position < voided[i] || position >= voided[i + 1]; }
-return accepted; }
+            // No method can be called here, so this is wasAccepted without its lock.
+            boolean accepted = position < ring.end;
+            long[] voided = ring.voided;
+            for (int i = 0; i < voided.length; i += 2) {
+                accepted &= position < voided[i] || position >= voided[i + 1];
+            }
+            return accepted;
+        }
     }
 
     private static long timed(ShardRing ring, long position, long word) {

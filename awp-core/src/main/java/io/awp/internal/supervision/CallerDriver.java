@@ -83,10 +83,11 @@ public final class CallerDriver implements Driver {
     private void acquire() {
         if (lock.isHeldByCurrentThread()) {
             throw new IllegalStateException(
-                    "a callback cannot poll or drain pool " + context.config().name() + ", which called it"); }
-// Otherwise an overflow could leave the lock held, or a frame handled and not yet passed.
-Stacks.requireSomeHeadroom();
-lock.lock();
+                    "a callback cannot poll or drain pool " + context.config().name() + ", which called it");
+        }
+        // Otherwise an overflow could leave the lock held, or a frame handled and not yet passed.
+        Stacks.requireSomeHeadroom();
+        lock.lock();
     }
 
     private int round() {
@@ -126,7 +127,7 @@ lock.lock();
     @Override
     public ShutdownReport awaitShutdown() {
         Stacks.requireHeadroom();
-String name = context.config().name();
+        String name = context.config().name();
         if (lock.isHeldByCurrentThread()) {
             throw new IllegalStateException(
                     "a callback cannot wait for the shutdown of threadless pool " + name + "; use requestShutdown");

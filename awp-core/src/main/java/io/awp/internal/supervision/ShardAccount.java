@@ -34,7 +34,8 @@ public final class ShardAccount implements ShardReport {
     private final @Nullable Throwable failure;
 
     /** No thread may touch the shard's workers any more. */
-    ShardAccount(ShardWorkers unit, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
+    ShardAccount(
+            ShardWorkers unit, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
         Shard shard = unit.shard();
         List<Worker> workers = unit.workers();
         long now = System.nanoTime();

@@ -63,7 +63,7 @@ public final class ShutdownCoordinator {
     private volatile boolean halted;
     private volatile boolean producersPassedSafepoint;
     private volatile @Nullable ShutdownReport report;
-private volatile Runnable whenOver = () -> {};
+    private volatile Runnable whenOver = () -> {};
 
     ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
         this.group = group;
@@ -119,9 +119,14 @@ private volatile Runnable whenOver = () -> {};
     }
 
     /** Runs an action once the report is made, or now if it has been. There can be one, and it may run twice. */
-public void whenOver(Runnable action) { whenOver = action; if (isOver()) { action.run(); } }
+    public void whenOver(Runnable action) {
+        whenOver = action;
+        if (isOver()) {
+            action.run();
+        }
+    }
 
-boolean hasBegun() {
+    boolean hasBegun() {
         return begun;
     }
 
@@ -198,7 +203,7 @@ boolean hasBegun() {
                 made = FinalReport.of(group, beganNanos, this::awaitProducersSafepoint);
                 report = made;
                 reported.countDown();
-whenOver.run();
+                whenOver.run();
                 if (!context.config().scratch()) {
                     Flight.shutdown(context.config().name(), made, isSlowToCount());
                 }
@@ -213,7 +218,8 @@ whenOver.run();
      */
     private void freeze(WorkerThread thread) {
         EventLoop loop = thread.loop();
-        while (!loop.isClosed() && !thread.hasEnded()) { long ticket = loop.monitor().ticket();
+        while (!loop.isClosed() && !thread.hasEnded()) {
+            long ticket = loop.monitor().ticket();
             boolean held = ticket != CallState.NONE
                     && (CallState.activity(ticket) != Activity.PARK || Threads.isVirtual(thread.thread()));
             CallMonitor.InterceptedCall call = held ? loop.monitor().intercept(ticket) : null;

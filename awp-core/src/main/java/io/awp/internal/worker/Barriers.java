@@ -48,8 +48,8 @@ public final class Barriers {
     private long lastMarkAt;
 
     /** The list is filled before any worker runs. */
-Barriers(Shard shard, List<Worker> workers, KeyTable keys) {
-this.workers = workers;
+    Barriers(Shard shard, List<Worker> workers, KeyTable keys) {
+        this.workers = workers;
         this.shard = shard;
         this.keys = keys;
     }

@@ -15,12 +15,7 @@ public record PoolContext(
         PoolConfig config, KeyTable keys, Notifier notifier, RateLimitedLog log, Supplier<WorkerPool> pool) {
 
     public PoolContext(PoolConfig config, KeyTable keys, Supplier<WorkerPool> pool) {
-        this(
-                config,
-                keys,
-                new Notifier(config),
-                new RateLimitedLog(config.name()),
-                pool);
+        this(config, keys, new Notifier(config), new RateLimitedLog(config.name()), pool);
     }
 
     /** Fails a shard, and tells the listener unless it had failed already. */

@@ -51,13 +51,14 @@ public final class WorkerGroup {
                         < layout.threads();
         for (Shard shard : allShards) {
             List<Worker> own = new ArrayList<>();
-Barriers barriers = new Barriers(shard, own, context.keys());
+            Barriers barriers = new Barriers(shard, own, context.keys());
             for (int i = 0; i < layout.workersPerShard(); i++) {
                 Worker worker = new Worker(context, this, shard, barriers, workers.size());
                 own.add(worker);
                 workers.add(worker);
             }
-            shard.setWorkers(own); shards.add(new ShardWorkers(shard, own, barriers));
+            shard.setWorkers(own);
+            shards.add(new ShardWorkers(shard, own, barriers));
         }
     }
 
@@ -390,7 +391,9 @@ Barriers barriers = new Barriers(shard, own, context.keys());
     private void install(WorkerInstance next, Event event, EventLoop target) {
         Worker worker = next.worker;
         next.dispatcher.takeOver(worker.instance.dispatcher);
-if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
+        if (worker.instance.hasEnded()) {
+            worker.instance.dispatcher.retire();
+        }
         worker.counters().countRestart();
         context.notifier().post(event);
         worker.instance = next;
@@ -493,7 +496,6 @@ if (worker.instance.hasEnded()) { worker.instance.dispatcher.retire(); }
         return workers;
     }
 
-    
     public List<ShardWorkers> shards() {
         return shards;
     }

@@ -37,7 +37,10 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private enum Phase {
         NEW,
         PREPARED,
-        RUNNING, DYING, STOPPED }
+        RUNNING,
+        DYING,
+        STOPPED
+    }
 
     final Worker worker;
     final int generation;
@@ -81,18 +84,22 @@ public final class WorkerInstance extends Actor implements WorkerContext {
                 return serve(loop);
             }
             advanceStart(loop);
-// Starting up is no load.
-loop.readClock(); } catch (CallAbandoned e) {
+            // Starting up is no load.
+            loop.readClock();
+        } catch (CallAbandoned e) {
             throw e;
         } catch (Throwable t) {
             if (config.threadless()) {
-                throw t; }
-death = t;
-phase = Phase.DYING;
-dispatcher.alwaysDue = true;
-}
-if (phase == Phase.DYING) { die(loop); }
-return 1;
+                throw t;
+            }
+            death = t;
+            phase = Phase.DYING;
+            dispatcher.alwaysDue = true;
+        }
+        if (phase == Phase.DYING) {
+            die(loop);
+        }
+        return 1;
     }
 
     private int serve(EventLoop loop) {
@@ -266,14 +273,16 @@ return 1;
     }
 
     /** If the heap is too full even for this, it throws, and the next turn takes it up again. */
-private void die(EventLoop loop) {
-dispatcher.dropHeld();
-dispatcher.release();
-if (!ready.isDone()) { ready.completeExceptionally(death); }
-stop(loop);
-}
+    private void die(EventLoop loop) {
+        dispatcher.dropHeld();
+        dispatcher.release();
+        if (!ready.isDone()) {
+            ready.completeExceptionally(death);
+        }
+        stop(loop);
+    }
 
-/** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
+    /** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
     public void stop(EventLoop loop) {
         if (duties != null) {
             duties.closeAgent(loop.calls);
@@ -281,7 +290,8 @@ stop(loop);
         FrameHandler handler = started;
         started = null;
         if (handler != null) {
-            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this); }
+            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
+        }
         dispatcher.release();
         stoppedAtNanos = System.nanoTime();
         calls = null;
@@ -313,7 +323,9 @@ stop(loop);
                 runLogged(Activity.STOP_HOOK, () -> handler.onStop(this));
             }
             ready.completeExceptionally(new IllegalStateException("the pool stopped before this worker was ready"));
-        } finally { dispatcher.retire(); this.calls = null;
+        } finally {
+            dispatcher.retire();
+            this.calls = null;
             phase = Phase.STOPPED;
         }
     }
@@ -465,9 +477,12 @@ stop(loop);
         return worker.shard().index();
     }
 
-    @Override public boolean isWarmUp() { return config.scratch(); }
+    @Override
+    public boolean isWarmUp() {
+        return config.scratch();
+    }
 
-@Override
+    @Override
     public StartReason startReason() {
         return reason;
     }

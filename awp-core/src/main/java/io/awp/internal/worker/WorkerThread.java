@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One of a pool's threads: it waits to be admitted, pins itself, and runs an {@link EventLoop}. It owns nothing. */
 public final class WorkerThread {
     private static final long RETRY_NANOS = 1_000_000;
-private static final String LOOP_FAILED = "a step of an event loop failed, and will be tried again";
+    private static final String LOOP_FAILED = "a step of an event loop failed, and will be tried again";
 
     private final WorkerGroup group;
     private final PoolConfig config;
@@ -103,9 +103,11 @@ private static final String LOOP_FAILED = "a step of an event loop failed, and w
             try {
                 loop.run();
                 return;
-            } catch (CallAbandoned e) { throw e; } catch (RuntimeException | Error e) {
-// Most likely the heap is full. The loop allocates before it changes anything, so it can try again.
-group.context().log().warnInBackground(LOOP_FAILED, e);
+            } catch (CallAbandoned e) {
+                throw e;
+            } catch (RuntimeException | Error e) {
+                // Most likely the heap is full. The loop allocates before it changes anything, so it can try again.
+                group.context().log().warnInBackground(LOOP_FAILED, e);
                 LockSupport.parkNanos(RETRY_NANOS);
             }
         }

@@ -37,7 +37,10 @@ public class TwoProducersStress {
 
     /** They move the tail by CAS. */
     @JCStressTest
-    @Outcome(id = {"1, 2", "2, 1"}, expect = ACCEPTABLE, desc = "Each frame has its own space.")
+    @Outcome(
+            id = {"1, 2", "2, 1"},
+            expect = ACCEPTABLE,
+            desc = "Each frame has its own space.")
     @Outcome(expect = FORBIDDEN, desc = "A frame was lost or torn.")
     @State
     public static class Real extends TwoProducersStress {
@@ -63,7 +66,10 @@ public class TwoProducersStress {
 
     /** They move it by a store, as only a single producer may. */
     @JCStressTest
-    @Outcome(id = {"1, 2", "2, 1"}, expect = ACCEPTABLE, desc = "Each frame has its own space.")
+    @Outcome(
+            id = {"1, 2", "2, 1"},
+            expect = ACCEPTABLE,
+            desc = "Each frame has its own space.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "A frame was lost or torn.")
     @State
     public static class Weakened extends TwoProducersStress {

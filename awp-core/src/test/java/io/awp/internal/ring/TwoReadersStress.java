@@ -26,7 +26,10 @@ public class TwoReadersStress {
 
     /** The ring's own readers. */
     @JCStressTest
-    @Outcome(id = {"1, 2, 0", "2, 1, 0"}, expect = ACCEPTABLE, desc = "Each read one frame, and both frames were reclaimed.")
+    @Outcome(
+            id = {"1, 2, 0", "2, 1, 0"},
+            expect = ACCEPTABLE,
+            desc = "Each read one frame, and both frames were reclaimed.")
     @Outcome(expect = FORBIDDEN, desc = "A frame was read twice, or its space was never freed.")
     @State
     public static class Real extends TwoReadersStress {
@@ -54,7 +57,10 @@ public class TwoReadersStress {
 
     /** Takes a record by a store to the cursor, not a CAS. */
     @JCStressTest
-    @Outcome(id = {"1, 2, 0", "2, 1, 0"}, expect = ACCEPTABLE, desc = "Each read one frame, and both frames were reclaimed.")
+    @Outcome(
+            id = {"1, 2, 0", "2, 1, 0"},
+            expect = ACCEPTABLE,
+            desc = "Each read one frame, and both frames were reclaimed.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "A frame was read twice, or its space was never freed.")
     @State
     public static class WeakenedTake extends TwoReadersStress {
@@ -87,7 +93,10 @@ public class TwoReadersStress {
 
     /** Does not look again after it has reclaimed. */
     @JCStressTest
-    @Outcome(id = {"1, 2, 0", "2, 1, 0"}, expect = ACCEPTABLE, desc = "Each read one frame, and both frames were reclaimed.")
+    @Outcome(
+            id = {"1, 2, 0", "2, 1, 0"},
+            expect = ACCEPTABLE,
+            desc = "Each read one frame, and both frames were reclaimed.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "A frame was read twice, or its space was never freed.")
     @State
     public static class WeakenedReclaim extends TwoReadersStress {

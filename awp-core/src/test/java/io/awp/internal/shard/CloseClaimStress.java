@@ -89,7 +89,10 @@ public class CloseClaimStress {
      * whether the producer saw the close, and whether the closer saw the reservation.
      */
     @JCStressTest
-    @Outcome(id = {"true, true", "true, false", "false, true"}, expect = ACCEPTABLE, desc = "One saw the other.")
+    @Outcome(
+            id = {"true, true", "true, false", "false, true"},
+            expect = ACCEPTABLE,
+            desc = "One saw the other.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "The worker stops short of an accepted frame.")
     @State
     public static class Weakened extends CloseClaimStress {

@@ -96,7 +96,10 @@ public class CloseCommitStress {
      * whether the producer saw the close, and whether the closer saw the commit.
      */
     @JCStressTest
-    @Outcome(id = {"true, true", "true, false", "false, true"}, expect = ACCEPTABLE, desc = "One saw the other.")
+    @Outcome(
+            id = {"true, true", "true, false", "false, true"},
+            expect = ACCEPTABLE,
+            desc = "One saw the other.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "The frame is accepted and never reported.")
     @State
     public static class Weakened extends CloseCommitStress {

@@ -93,7 +93,10 @@ public class ProducerParkStress {
      * worker saw the queue.
      */
     @JCStressTest
-    @Outcome(id = {"true, true", "true, false", "false, true"}, expect = ACCEPTABLE, desc = "One saw the other.")
+    @Outcome(
+            id = {"true, true", "true, false", "false, true"},
+            expect = ACCEPTABLE,
+            desc = "One saw the other.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "The producer sleeps beside an empty ring.")
     @State
     public static class Weakened extends ProducerParkStress {

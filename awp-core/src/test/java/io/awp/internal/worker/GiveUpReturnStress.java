@@ -64,7 +64,10 @@ public class GiveUpReturnStress {
      * monitor.
      */
     @JCStressTest
-    @Outcome(id = {"true, true", "false, true", "false, false"}, expect = ACCEPTABLE, desc = "The call was held, or seen to be over.")
+    @Outcome(
+            id = {"true, true", "false, true", "false, false"},
+            expect = ACCEPTABLE,
+            desc = "The call was held, or seen to be over.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "The frame has two owners.")
     @State
     public static class Weakened extends GiveUpReturnStress {

@@ -71,7 +71,10 @@ public class RoomCallbackStress {
 
     /** Looks for room before it sets the flag. The result is whether it saw room, and whether the worker saw the flag. */
     @JCStressTest
-    @Outcome(id = {"true, true", "true, false", "false, true"}, expect = ACCEPTABLE, desc = "One saw the other.")
+    @Outcome(
+            id = {"true, true", "true, false", "false, true"},
+            expect = ACCEPTABLE,
+            desc = "One saw the other.")
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "The callback is missed.")
     @State
     public static class Weakened extends RoomCallbackStress {

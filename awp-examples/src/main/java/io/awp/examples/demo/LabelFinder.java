@@ -102,7 +102,8 @@ final class LabelFinder {
         }
         // What Jackson adds after the cause is advice for programmers.
         String brief = cause.split(": | \\(for ", 2)[0];
-        return new MalformedLineException("invalid JSON near byte " + offset + " of the message: " + Text.escape(brief));
+        return new MalformedLineException(
+                "invalid JSON near byte " + offset + " of the message: " + Text.escape(brief));
     }
 
     /** Lists the first strings of a valid message with their pointers, for a user whose pointer found nothing. */

@@ -22,9 +22,7 @@ record Layout(int workers, int threads, Wait waiting) {
     /** Leaves the sender a CPU and spins on the others. If there is no other, one thread parks. */
     static Layout fittedTo(int cpus) {
         int spare = cpus - 1;
-        return spare == 0
-                ? of(null, 1, Wait.PARKING)
-                : of(null, Math.min(spare, MAX_FITTED_THREADS), Wait.BUSY_SPIN);
+        return spare == 0 ? of(null, 1, Wait.PARKING) : of(null, Math.min(spare, MAX_FITTED_THREADS), Wait.BUSY_SPIN);
     }
 
     private static int workersFor(int threads) {

@@ -15,10 +15,7 @@ final class PoolOptions {
     /** Far more than any venue lists, and few enough to stop a pointer to an id before the heap is gone. */
     static final int MAX_KEYS = 1_000_000;
 
-    @Option(
-            names = "--workers",
-            paramLabel = "N",
-            description = "Workers (default: 4, or 8 for each of --threads).")
+    @Option(names = "--workers", paramLabel = "N", description = "Workers (default: 4, or 8 for each of --threads).")
     private @Nullable Integer workers;
 
     @Option(

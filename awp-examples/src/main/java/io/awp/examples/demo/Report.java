@@ -47,7 +47,9 @@ final class Report {
 
     private String pool(Layout layout) {
         return Units.count(outcome.workers().size(), "worker")
-                + (layout.sharesThreads() ? " on " + Units.count(outcome.threads().size(), "thread") : "") + ", "
+                + (layout.sharesThreads()
+                        ? " on " + Units.count(outcome.threads().size(), "thread")
+                        : "") + ", "
                 + Units.count(outcome.shards().size(), "ring") + " of "
                 + Units.size(outcome.shards().get(0).ringBytes());
     }
