@@ -41,8 +41,9 @@ class ErrorSweepTest {
     }
 
     private static void assertSwept(String output) {
-        assertThat(output.lines().filter(line -> line.startsWith("swept ")))
+        // Another thread's complaint about the heap may land on the same line.
+        assertThat(output.lines().filter(line -> line.contains("swept ")))
                 .hasSameSizeAs(Scenario.all())
-                .anyMatch(line -> !line.endsWith(": 0 threw"));
+                .anyMatch(line -> !line.contains(": 0 threw"));
     }
 }
