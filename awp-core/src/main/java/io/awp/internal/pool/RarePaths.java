@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
  * <p>It sends the handlers no frame of its own: it fills a ring with aborted claims, behind one that it keeps open.
  */
 final class RarePaths {
-    private static final Runnable NOTHING = () -> {};
+    
     private static final Duration PATIENCE = Duration.ofMillis(100);
 
     /** Long enough for a parking thread to go to sleep. */
@@ -60,17 +60,19 @@ final class RarePaths {
                 }
             }
             // A task takes the same way in as a copied frame.
-            var unused = executor != null && executor.tryExecute(NOTHING);
-            pool.onRoom(key, 0, NOTHING);
+            var unused = executor != null && executor.tryExecute(RarePaths::doNothing);
+            pool.onRoom(key, 0, RarePaths::doNothing);
         }
         if (pool instanceof ThreadlessPool threadless) {
             threadless.drain();
         }
         // The worker has yet to make room, so these are likely to wait for it.
         if (executor != null && rounds % 2 == 0) {
-            executor.execute(NOTHING);
+            executor.execute(RarePaths::doNothing);
         } else {
             filler.claim(key, 0).abort();
         }
     }
+
+private static void doNothing() {}
 }

@@ -154,7 +154,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
     @Override
     public final DirectBuffer asDirectBuffer() {
         UnsafeBuffer view = PayloadAccess.wrap(agronaView, ring.readOnlyBuffer(), base, length());
-        if (view != agronaView) {
+        if (agronaView == null) {
             agronaView = view;
         }
         return view;

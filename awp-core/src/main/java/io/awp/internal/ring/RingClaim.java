@@ -121,7 +121,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     @Override
     public final MutableDirectBuffer asDirectBuffer() {
         UnsafeBuffer view = PayloadAccess.wrap(agronaView, buffer, base, length());
-        if (view != agronaView) {
+        if (agronaView == null) {
             agronaView = view;
         }
         return view;

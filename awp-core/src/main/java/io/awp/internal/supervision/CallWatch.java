@@ -65,7 +65,8 @@ final class CallWatch {
         this.rules = group.context().config().supervision();
     }
 
-    void check(long elapsedNanos) {
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the supervisor writes; a recovering thread reads.
+void check(long elapsedNanos) {
         long seen = thread.loop().monitor().ticket();
         if (seen == CallState.NONE) {
             return;

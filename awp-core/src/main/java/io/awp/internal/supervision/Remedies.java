@@ -19,15 +19,14 @@ final class Remedies {
     private final Map<Object, Remedy> running = new ConcurrentHashMap<>();
 
     private final class Remedy implements Runnable {
-        final Object subject;
+        
         final Shard shard;
         final Runnable step;
         final Thread thread = Threads.daemon(context.config().name() + "-remedy", this);
         volatile boolean done;
         long lasted;
 
-        Remedy(Object subject, Shard shard, Runnable step) {
-            this.subject = subject;
+        Remedy(Shard shard, Runnable step) {
             this.shard = shard;
             this.step = step;
         }
@@ -66,7 +65,7 @@ final class Remedies {
 
     /** Starts a step for a subject that is not {@linkplain #isBusyWith busy}. The shard is named if it stalls. */
     void start(Object subject, Shard shard, Runnable step) {
-        Remedy remedy = new Remedy(subject, shard, step);
+        Remedy remedy = new Remedy(shard, step);
         running.put(subject, remedy);
         try {
             remedy.thread.start();
@@ -81,10 +80,8 @@ final class Remedies {
             return;
         }
         long threshold = Math.max(context.config().supervision().threshold(), TimeUnit.SECONDS.toNanos(1));
-        for (Remedy remedy : running.values()) {
-            if (remedy.done && !remedy.thread.isAlive()) {
-                running.remove(remedy.subject);
-            } else if (!remedy.done && remedy.lasted <= threshold) {
+        running.values().removeIf(remedy -> remedy.done && !remedy.thread.isAlive());
+for (Remedy remedy : running.values()) { if (!remedy.done && remedy.lasted <= threshold) {
                 remedy.lasted += elapsedNanos;
                 if (remedy.lasted > threshold) {
                     context.notifier()

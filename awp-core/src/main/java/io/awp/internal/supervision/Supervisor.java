@@ -6,7 +6,7 @@ import io.awp.internal.worker.PoolContext;
 import io.awp.internal.worker.WorkerGroup;
 import io.awp.internal.worker.WorkerThread;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +39,7 @@ public final class Supervisor implements Driver {
     private final List<ShardSupervisor> shards;
     private final Placement placement;
     private final Balancer balancer;
-    private final Map<WorkerThread, CallWatch> watches = new IdentityHashMap<>();
+    private final Map<WorkerThread, CallWatch> watches = new HashMap<>();
     private boolean stepFailed;
 
     public Supervisor(WorkerGroup group) {
