@@ -24,7 +24,8 @@ class PinningLibrariesTest {
 
         assertThat(output.lines().filter(line -> line.startsWith("refused: ")))
                 .hasSize(2)
-                .allSatisfy(line -> assertThat(line).contains("java.util.logging").doesNotContain("native-access"));
+                .allSatisfy(
+                        line -> assertThat(line).contains("java.util.logging").doesNotContain("native-access"));
     }
 
     /** JNA and AssertJ need the module java.logging, which a small runtime image may lack. */

@@ -46,8 +46,11 @@ class PrintedLabelsTest {
                     .start();
             pool.submit(FEED, SYMBOL, Payloads.of(0));
             gate.awaitArrivals(1);
-            Await.until("the handler's stall is reported", () -> events.all(PoolEvent.Kind.STALL).stream()
-                    .anyMatch(event -> event.call().flatMap(RunningCall::key).isPresent()));
+            Await.until(
+                    "the handler's stall is reported",
+                    () -> events.all(PoolEvent.Kind.STALL).stream()
+                            .anyMatch(event ->
+                                    event.call().flatMap(RunningCall::key).isPresent()));
             List<PoolEvent> stalls = events.all(PoolEvent.Kind.STALL);
             PoolEvent stall = stalls.get(stalls.size() - 1);
             String dump = pool.dump();

@@ -43,7 +43,7 @@ final class Rows {
     /** AWP against the peers in the same producer form, and any others. One spinning ring's latency has a floor. */
     static Row againstPeers(String id, String traffic, Workload work, RingMode mode, Entry... others) {
         List<Entry> entries = new ArrayList<>();
-        entries.add(awp(mode));
+        entries.add(new Entry("AWP", false, AwpSetup.choices(work, mode)));
         entries.addAll(peers(work, mode.isMultiProducer()));
         entries.addAll(List.of(others));
         if (work.traffic().isPaced() && work.isSpinning() && work.workers() == 1) {

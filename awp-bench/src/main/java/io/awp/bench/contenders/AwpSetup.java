@@ -16,6 +16,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * The pool through its public API. Every setting has its default, but for the mode, what the workload asks for and the
@@ -44,6 +45,21 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
 
     public static AwpSetup of(RingMode mode) {
         return new AwpSetup(mode, Style.PLAIN, "", builder -> {});
+    }
+
+    /** Many rings on a spinning thread may be small, as the peers' may. Everywhere else the pool has its default size. */
+    public static List<Setup> choices(Workload work, RingMode mode) {
+        if (!work.isSpinning() || work.workers() == 1) {
+            return List.of(of(mode));
+        }
+        int least = 4 * work.traffic().maxBytes();
+        return IntStream.of(32 << 10, 128 << 10, 1 << 20)
+                .filter(bytes -> !work.traffic().isPaced() || bytes == 128 << 10)
+                .map(bytes -> Math.max(bytes, least))
+                .distinct()
+                .<Setup>mapToObj(
+                        bytes -> of(mode).with("rings of " + (bytes >> 10) + " KiB", pool -> pool.ringBytes(bytes)))
+                .toList();
     }
 
     public AwpSetup in(Style other) {

@@ -68,7 +68,7 @@ public final class CpuAffinity {
 
     /** Returns why it failed, or null. JNA comes first, as the library would swallow its failure and then do nothing. */
     @SuppressWarnings("StaticAssignmentOfThrowable")
-private static synchronized @Nullable Throwable load() {
+    private static synchronized @Nullable Throwable load() {
         if (!loaded) {
             try {
                 Class.forName("com.sun.jna.Native", true, Affinity.class.getClassLoader());

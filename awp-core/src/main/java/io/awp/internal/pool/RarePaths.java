@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
  * <p>It sends the handlers no frame of its own: it fills a ring with aborted claims, behind one that it keeps open.
  */
 final class RarePaths {
-    
+
     private static final Duration PATIENCE = Duration.ofMillis(100);
 
     /** Long enough for a parking thread to go to sleep. */
@@ -74,5 +74,5 @@ final class RarePaths {
         }
     }
 
-private static void doNothing() {}
+    private static void doNothing() {}
 }

@@ -13,10 +13,11 @@ import java.util.function.LongSupplier;
 
 /** Runs the user's traffic through a scratch pool until the JIT compiler has settled. */
 final class WarmUp {
-    /** The compiler has settled once it has finished nothing for this long, and over this many frames. */
+    /** The compiler has settled once it has done next to nothing for this long, and over this many frames. */
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
     private static final long QUIET_FRAMES = 20_000;
+    private static final long NEXT_TO_NOTHING_MILLIS = 20;
 
     /** The rare paths get at most one part in this many of the time. */
     private static final int RARE_PATH_SHARE = 4;
@@ -59,7 +60,7 @@ final class WarmUp {
         LongSupplier compiling = compilationTime();
         long limit = Threads.nanos(settings.limit());
         long rareNanos = 0;
-        long compiled = -1;
+        long compiled = compiling.getAsLong();
         long quietSince = began;
         long framesThen = 0;
         long now;
@@ -72,7 +73,7 @@ final class WarmUp {
                 rareNanos += System.nanoTime() - now;
             }
             long seen = compiling.getAsLong();
-            if (seen != compiled) {
+            if (seen - compiled > NEXT_TO_NOTHING_MILLIS) {
                 compiled = seen;
                 quietSince = now;
                 framesThen = scratch.finished();

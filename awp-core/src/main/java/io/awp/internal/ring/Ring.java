@@ -112,13 +112,18 @@ public class Ring extends Padded {
 
     /** Moves the tail. Returns the record's position, which the caller must {@link #open}; or FULL, or SEALED. */
     public final long reserve(int span) {
+        return reserve(span, multiProducer);
+    }
+
+    /** The same, for a caller that knows the mode, and so spares the constants' cache line. */
+    public final long reserve(int span, boolean shared) {
         while (true) {
             long position = tail;
             long next = position + span;
             if (next > freeUntil && next > refreshFreeUntil()) {
                 return (position & SEAL_BIT) != 0 ? SEALED : FULL;
             }
-            if (!multiProducer) {
+            if (!shared) {
                 TAIL.setRelease(this, next);
                 return position;
             }
@@ -242,6 +247,10 @@ public class Ring extends Padded {
     }
 
     public final int offset(long position) {
+        return offset(position, mask);
+    }
+
+    public static int offset(long position, int mask) {
         return RingMemory.nonNegative((int) position & mask);
     }
 

@@ -11,8 +11,8 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     protected static final int ENDED = PayloadAccess.ENDED;
 
     protected final ByteBuffer buffer;
+    private final boolean stamped;
     protected long position;
-    protected int shape;
 
     /** The payload's offset in the buffer. */
     protected int base;
@@ -23,19 +23,24 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     private @Nullable UnsafeBuffer agronaView;
 
     /** Makes a claim that is not open. */
-    protected RingClaim(Ring ring) {
+    protected RingClaim(Ring ring, boolean stamped) {
         buffer = ring.buffer();
+        this.stamped = stamped;
     }
 
     /** Stores the commit word, and ends the claim. */
     protected abstract void publish(long word);
 
     /** Opens the claim on a record that has just been marked open. */
-    protected final void begin(long recordPosition, int offset, int recordShape, int payloadLength) {
+    protected final void begin(long recordPosition, int offset, int payloadLength) {
         position = recordPosition;
-        shape = recordShape;
         base = offset + Header.PAYLOAD_OFFSET;
         length = payloadLength;
+    }
+
+    /** It is worked out again rather than kept, as a producer's stores queue up behind its cache misses. */
+    protected final int shape(int payloadLength) {
+        return Header.shape(payloadLength, stamped);
     }
 
     public final boolean isOpen() {
@@ -151,6 +156,6 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         if (agronaView != null) {
             PayloadAccess.empty(agronaView, buffer);
         }
-        publish(Header.word(shape, state, payloadLength));
+        publish(Header.word(shape(length), state, payloadLength));
     }
 }

@@ -149,7 +149,7 @@ public abstract class RingReader extends PayloadView {
     }
 
     protected final int offset(long at) {
-        return RingMemory.nonNegative((int) at & mask);
+        return Ring.offset(at, mask);
     }
 
     protected final long wordAt(int offset) {

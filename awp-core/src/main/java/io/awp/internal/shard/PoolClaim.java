@@ -3,6 +3,7 @@ package io.awp.internal.shard;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingClaim;
+import io.awp.internal.ring.RingNotes;
 import io.awp.internal.routing.InternedKey;
 import org.jspecify.annotations.Nullable;
 
@@ -18,23 +19,38 @@ final class PoolClaim extends RingClaim {
     private final ShardPublisher publisher;
     private final ShardFlags flags;
 
+    // Copies of constants, so that a frame touches fewer cache lines.
+    private final int mask;
+    private final int maxPayload;
+    private final int timedBelow;
+    private final boolean multiProducer;
+
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     PoolClaim(PoolProducer producer, ShardPublisher publisher, ShardRing ring) {
-        super(ring);
+        super(ring, publisher.timestamps);
         this.ring = ring;
         this.producer = producer;
         this.publisher = publisher;
         this.flags = publisher.shard().flags();
+        this.mask = ring.capacity() - 1;
+        this.maxPayload = publisher.maxPayload;
+        this.timedBelow = publisher.timedBelow;
+        this.multiProducer = ring.isMultiProducer();
     }
 
     /** Reserves a record and opens on it, if nothing is in the way. */
     boolean tryOpen(InternedKey key, int payloadLength) {
-        int recordShape = publisher.shape(payloadLength);
+        if (payloadLength < 0 || payloadLength > maxPayload) {
+            return false;
+        }
+        int recordShape = shape(payloadLength);
         long stamp = ShardPublisher.stamp(recordShape);
         ShardRing ring = this.ring;
-        long at = ShardPublisher.admits(flags, ring) ? ring.reserve(Header.span(recordShape)) : Ring.FULL;
+        long at = ShardPublisher.admits(flags, ring, multiProducer)
+                ? ring.reserve(Header.span(recordShape), multiProducer)
+                : Ring.FULL;
         if (at < 0) {
             return false;
         }
@@ -46,7 +62,7 @@ final class PoolClaim extends RingClaim {
                 publisher.abort(ring, at, recordShape);
             } catch (StackOverflowError e) {
                 synchronized (ring) {
-                    ring.torn = new @Nullable Object[] {new long[] {at, recordShape}, ring.torn};
+                    ring.torn = new @Nullable Object[] {new long[] {at, payloadLength}, ring.torn};
                 }
             }
             throw t;
@@ -55,14 +71,16 @@ final class PoolClaim extends RingClaim {
 
     /** Opens on a record that was just reserved. If it throws, the caller must abort the record. */
     void open(InternedKey key, long at, int recordShape, int payloadLength, long stamp) {
-        int offset = ring.offset(at);
+        int offset = Ring.offset(at, mask);
         ShardPublisher.open(buffer, offset, key, recordShape, stamp);
-        begin(at, offset, recordShape, payloadLength);
+        begin(at, offset, payloadLength);
     }
 
     @Override
     protected void publish(long word) {
-        boolean accepted = publisher.commit(ring, buffer, base - Header.PAYLOAD_OFFSET, position, word);
+        long stored = RingNotes.isTimed(position, timedBelow) ? ShardPublisher.timed(ring, position, word) : word;
+        boolean accepted =
+                ShardPublisher.commit(publisher, flags, ring, buffer, base - Header.PAYLOAD_OFFSET, position, stored);
         length = ENDED;
         producer.claimOpen = 0;
         if (!accepted) {
@@ -79,7 +97,7 @@ final class PoolClaim extends RingClaim {
             abort();
         } catch (StackOverflowError e) {
             synchronized (ring) {
-                ring.torn = new @Nullable Object[] {new long[] {position, shape}, ring.torn};
+                ring.torn = new @Nullable Object[] {new long[] {position, length}, ring.torn};
             }
             length = ENDED;
             producer.claimOpen = 0;
@@ -91,6 +109,6 @@ final class PoolClaim extends RingClaim {
     }
 
     int span() {
-        return Header.span(shape);
+        return Header.span(shape(length));
     }
 }

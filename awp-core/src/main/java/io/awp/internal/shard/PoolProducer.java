@@ -74,10 +74,37 @@ public final class PoolProducer extends Padded implements Producer {
         return openSlowly(key, length, timeoutNanos);
     }
 
+    /**
+     * Makes the caller the owner if it is not, waits for room, and follows a change of ring. It is one long method on purpose:
+     * see {@link Backpressure#reserve}.
+     */
     private @Nullable PoolClaim openSlowly(InternedKey key, int length, long timeoutNanos) {
         @Nullable PoolClaim[] own = claims;
         if (claimOpen != 0 || !owner.isCurrent()) {
-            own = takeOver();
+            Stacks.requireHeadroom();
+            synchronized (this) {
+                if (closed) {
+                    throw new IllegalStateException("this producer is closed; get another from newProducer()");
+                }
+                Actor caller = Actor.current();
+                if (hasLostIt(caller)) {
+                    throw new IllegalStateException(
+                            "this call was abandoned, and its producer now belongs to " + owner.describe());
+                }
+                // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
+                boolean inherits = caller.succeeds(owner) || (owner.isAbandoned() && !owner.isCurrent());
+                if (!inherits && ClaimRegistry.hasOpenClaim(claims)) {
+                    throw RingClaim.stillOpen();
+                }
+                own = inherits ? new PoolClaim[publishers.length] : claims;
+                if (!owner.isCurrent()) {
+                    lease = registry.transfer(inherits ? null : lease, caller, own);
+                    owner = caller;
+                    claims = own;
+                    fill(own);
+                }
+                claimOpen = 0;
+            }
         }
         ShardPublisher publisher = publishers[key.shard()];
         int shape = publisher.shape(length);
@@ -102,43 +129,26 @@ public final class PoolProducer extends Padded implements Producer {
         }
     }
 
-    /** Makes the caller the owner, and returns its claims, none of which is open. */
-    private synchronized @Nullable PoolClaim[] takeOver() {
-        if (closed) {
-            throw new IllegalStateException("this producer is closed; get another from newProducer()");
-        }
-        Stacks.requireHeadroom();
-        Actor caller = Actor.current();
-        if (caller.isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent()) {
-            throw new IllegalStateException(
-                    "this call was abandoned, and its producer now belongs to " + owner.describe());
-        }
-        // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
-        boolean inherits = caller.succeeds(owner) || (owner.isAbandoned() && !owner.isCurrent());
-        if (!inherits && ClaimRegistry.hasOpenClaim(claims)) {
-            throw RingClaim.stillOpen();
-        }
-        if (!owner.isCurrent()) {
-            @Nullable PoolClaim[] own = inherits ? new PoolClaim[publishers.length] : claims;
-            lease = registry.transfer(inherits ? null : lease, caller, own);
-            owner = caller;
-            claims = own;
-            for (int shard = 0; shard < own.length; shard++) {
-                if (own[shard] == null) {
-                    own[shard] = new PoolClaim(
-                            this,
-                            publishers[shard],
-                            publishers[shard].shard().rings().current());
-                }
+    /** Makes all the claims now, so that no later one allocates. */
+    private void fill(@Nullable PoolClaim[] own) {
+        for (int shard = 0; shard < own.length; shard++) {
+            if (own[shard] == null) {
+                own[shard] = new PoolClaim(
+                        this,
+                        publishers[shard],
+                        publishers[shard].shard().rings().current());
             }
         }
-        claimOpen = 0;
-        return claims;
+    }
+
+    /** Whether the caller is an abandoned call, and another has taken this producer over. */
+    private boolean hasLostIt(Actor caller) {
+        return caller.isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent();
     }
 
     @Override
     public synchronized void close() {
-        if (closed || (Actor.current().isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent())) {
+        if (closed || hasLostIt(Actor.current())) {
             return;
         }
         Stacks.requireHeadroom();

@@ -206,7 +206,7 @@ public final class RingChain {
     int abortTornRecords() {
         int count = 0;
         for (ShardRing ring = first; ring != null; ring = ring.next) {
-            count += ring.torn == null ? 0 : ring.abortTornRecords();
+            count += ring.torn == null ? 0 : ring.abortTornRecords(config.timestamps());
         }
         return count;
     }

@@ -202,9 +202,13 @@ public final class Shard {
 
     /** Wakes the workers, for something other than a frame that the caller has stored with a volatile write. */
     public void wakeWorkers() {
+        wakeWorkers(false);
+    }
+
+    private void wakeWorkers(boolean forFrame) {
         boolean woken = false;
         for (ShardWorker worker : workers) {
-            woken |= worker.wake();
+            woken |= forFrame ? worker.wakeForFrame() : worker.wake();
         }
         if (woken) {
             counters.countWakeup();
@@ -214,7 +218,7 @@ public final class Shard {
     /** The producers' half of the handshake. */
     void wakeSleepers() {
         if (flags.has(ShardFlags.SLEEPERS) && flags.clear(ShardFlags.SLEEPERS)) {
-            wakeWorkers();
+            wakeWorkers(true);
         }
     }
 

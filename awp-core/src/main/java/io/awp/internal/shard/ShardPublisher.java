@@ -42,9 +42,10 @@ public final class ShardPublisher {
     private final ShardFlags flags;
     private final RingChain rings;
     private final Backpressure backpressure;
-    private final int maxPayload;
-    private final boolean timestamps;
-    private final int timedBelow;
+    final int maxPayload;
+    final boolean timestamps;
+    final int timedBelow;
+    private final boolean multiProducer;
 
     /** The current ring, kept here to save a dependent load. A stale one refuses reservations. */
     private volatile ShardRing ring;
@@ -57,6 +58,7 @@ public final class ShardPublisher {
         this.backpressure = new Backpressure(shard);
         this.maxPayload = RingMemory.maxPayload(config.capacity());
         this.timestamps = config.timestamps();
+        this.multiProducer = config.mode().isMultiProducer();
         this.timedBelow = RingNotes.threshold(config.timing());
     }
 
@@ -70,7 +72,8 @@ public final class ShardPublisher {
         int shape = shape(length);
         long stamp = stamp(shape);
         ShardRing ring = this.ring;
-        long position = admits(flags, ring) ? ring.reserve(Header.span(shape)) : Ring.FULL;
+        long position =
+                admits(flags, ring, multiProducer) ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
         if (position < 0) {
             position = backpressure.reserve(key, Header.span(shape), timeoutNanos);
             if (position < 0) {
@@ -88,13 +91,15 @@ public final class ShardPublisher {
             } else {
                 ring.notes().setTask(position, (Runnable) source);
             }
-            accepted = commit(ring, buffer, at, position, Header.word(shape, state, length));
+            long word = Header.word(shape, state, length);
+            word = RingNotes.isTimed(position, timedBelow) ? timed(ring, position, word) : word;
+            accepted = commit(this, flags, ring, buffer, at, position, word);
         } catch (Throwable t) {
             try {
                 abort(ring, position, shape);
             } catch (StackOverflowError e) {
                 synchronized (ring) {
-                    ring.torn = new @Nullable Object[] {new long[] {position, shape}, ring.torn};
+                    ring.torn = new @Nullable Object[] {new long[] {position, length}, ring.torn};
                 }
             }
             throw t;
@@ -118,8 +123,8 @@ public final class ShardPublisher {
     }
 
     /** Whether the caller may reserve in a ring with no more ado. */
-    static boolean admits(ShardFlags flags, ShardRing ring) {
-        return !flags.has(IN_THE_WAY) && (ring.isMultiProducer() || ring.writer.isCurrent());
+    static boolean admits(ShardFlags flags, ShardRing ring, boolean multiProducer) {
+        return !flags.has(IN_THE_WAY) && (multiProducer || ring.writer.isCurrent());
     }
 
     /** Follows each reservation. If it throws, the caller must abort the record. */
@@ -144,11 +149,18 @@ public final class ShardPublisher {
         }
     }
 
-    /** Stores a commit word, and returns false if a frame came too late. If it throws, it has stored nothing. */
-    boolean commit(ShardRing ring, ByteBuffer buffer, int offset, long position, long word) {
-        Ring.publish(buffer, offset, RingNotes.isTimed(position, timedBelow) ? timed(ring, position, word) : word);
+    /** Stores a commit word, and returns false if a frame came too late. If it throws, it has stored nothing. It is static so that a claim can pass its own copies of the fields. */
+    static boolean commit(
+            ShardPublisher publisher,
+            ShardFlags flags,
+            ShardRing ring,
+            ByteBuffer buffer,
+            int offset,
+            long position,
+            long word) {
+        Ring.publish(buffer, offset, word);
         try {
-            return !flags.has(AFTER_COMMIT) || afterCommit(ring, position, word);
+            return !flags.has(AFTER_COMMIT) || publisher.afterCommit(ring, position, word);
         } catch (Throwable t) {
             // No method can be called here, so this is wasAccepted without its lock.
             boolean accepted = position < ring.end;
@@ -160,7 +172,7 @@ public final class ShardPublisher {
         }
     }
 
-    private static long timed(ShardRing ring, long position, long word) {
+    static long timed(ShardRing ring, long position, long word) {
         ring.notes().setTime(position, System.nanoTime());
         return word | Header.TIMED;
     }
@@ -175,7 +187,14 @@ public final class ShardPublisher {
     }
 
     void abort(ShardRing ring, long position, int shape) {
-        commit(ring, ring.buffer(), ring.offset(position), position, Header.word(shape, Header.ABORTED, 0));
+        commit(
+                this,
+                flags,
+                ring,
+                ring.buffer(),
+                ring.offset(position),
+                position,
+                Header.word(shape, Header.ABORTED, 0));
     }
 
     /** Does {@link Backpressure#reserve}; {@link #ringAt} then finds the record's ring. */

@@ -49,7 +49,7 @@ public final class ShardRing extends Ring {
     long firstSequence;
 
     /**
-     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and shape, then the
+     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and payload length, then the
      * rest of the list. Arrays can be made without calling a method. It is guarded by this ring's monitor.
      */
     volatile @Nullable Object @Nullable [] torn;
@@ -103,11 +103,11 @@ public final class ShardRing extends Ring {
     }
 
     /** Aborts the torn records, and returns how many there were. */
-    synchronized int abortTornRecords() {
+    synchronized int abortTornRecords(boolean stamped) {
         int count = 0;
         for (@Nullable Object[] list = torn; list != null; list = torn) {
             long[] record = (long[]) Objects.requireNonNull(list[0]);
-            publish(record[0], Header.word((int) record[1], Header.ABORTED, 0));
+            publish(record[0], Header.word(Header.shape((int) record[1], stamped), Header.ABORTED, 0));
             torn = (@Nullable Object[]) list[1];
             count++;
         }

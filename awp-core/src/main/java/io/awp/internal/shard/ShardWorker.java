@@ -7,6 +7,9 @@ public interface ShardWorker {
     /** Wakes its thread if that is parked or napping, and returns whether it was. */
     boolean wake();
 
+    /** Wakes its thread only if that is parked, and returns whether it was. */
+    boolean wakeForFrame();
+
     /** Wakes its thread only if that is napping. */
     void endNap();
 

@@ -66,7 +66,7 @@ final class CallWatch {
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the supervisor writes; a recovering thread reads.
-void check(long elapsedNanos) {
+    void check(long elapsedNanos) {
         long seen = thread.loop().monitor().ticket();
         if (seen == CallState.NONE) {
             return;

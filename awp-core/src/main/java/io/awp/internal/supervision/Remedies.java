@@ -19,7 +19,7 @@ final class Remedies {
     private final Map<Object, Remedy> running = new ConcurrentHashMap<>();
 
     private final class Remedy implements Runnable {
-        
+
         final Shard shard;
         final Runnable step;
         final Thread thread = Threads.daemon(context.config().name() + "-remedy", this);
@@ -81,7 +81,8 @@ final class Remedies {
         }
         long threshold = Math.max(context.config().supervision().threshold(), TimeUnit.SECONDS.toNanos(1));
         running.values().removeIf(remedy -> remedy.done && !remedy.thread.isAlive());
-for (Remedy remedy : running.values()) { if (!remedy.done && remedy.lasted <= threshold) {
+        for (Remedy remedy : running.values()) {
+            if (!remedy.done && remedy.lasted <= threshold) {
                 remedy.lasted += elapsedNanos;
                 if (remedy.lasted > threshold) {
                     context.notifier()

@@ -65,7 +65,7 @@ public final class EventLoop extends Padded {
         this.slot = slot;
         this.threadless = group.context().config().threadless();
         this.calls = new CallState(thread, threadless);
-        this.idler = new Idler(this, group);
+        this.idler = new Idler(this, group.context().config(), group.threadsPerCore(), group.wakeUps);
     }
 
     /** Returns once it has no workers left and will get none. */

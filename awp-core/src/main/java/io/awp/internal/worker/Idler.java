@@ -13,48 +13,28 @@ import org.agrona.concurrent.IdleStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an {@link EventLoop}'s thread does when it has no work, by the pool's {@link WaitStrategy}.
+ * What an {@link EventLoop}'s thread does between passes, by the pool's {@link WaitStrategy}.
  *
- * <p><b>Parking</b> adapts to the load. A thread that runs dry spins briefly, and then parks until a producer wakes it:
- * see {@link Shard} for that handshake. A wake-up costs the producer a system call, which is worth it only while frames
- * are few. With a core for each thread, the spin bridges the gaps of heavy traffic. Without, spinning would take the core
- * from a thread that has work, so after a dense run of frames the thread naps unannounced instead.
- *
- * <p><b>Pacing</b> keeps a thread off the heels of a saturating producer. Close behind, it and its prefetcher take away
- * the cache lines that the producer is about to write, which slows the producer enough for it to stay there. A short
- * pause restores the distance.
+ * <p>A parking thread that runs dry spins briefly, and then parks until a producer wakes it: see {@link Shard} for that
+ * handshake. A wake-up costs the producer a system call, which is worth it only while frames are few. With a core for each
+ * thread, the spin bridges the gaps of heavy traffic. Without, spinning would take the core from a thread that has work, so
+ * the thread naps instead, as its {@link NapPolicy} says.
  */
 final class Idler {
-    private static final long SPIN_NANOS = Long.getLong("spin", 20_000);
-    private static final long CROWDED_SPIN_NANOS = Long.getLong("cspin", 2_000);
+    private static final long SPIN_NANOS = 20_000;
+    private static final long SHARED_CORE_SPIN_NANOS = 2_000;
     private static final long RECHECK_NANOS = 1_000_000;
-
-    /** A run of at least this many frames is dense, if they came at least this often. */
-    private static final int DENSE_FRAMES = 8;
-
-    private static final long DENSE_GAP_NANOS = 10_000;
-    private static final long MIN_NAP_NANOS = Long.getLong("minnap", 125_000);
-    private static final long MAX_NAP_NANOS = Long.getLong("maxnap", 500_000);
-
-    /** A producer saturates if it sends this many frames at least this often. */
-    private static final int SATURATED_FRAMES = 128;
-
-    private static final long SATURATED_GAP_NANOS = 400;
-
-    /** A pass that finds fewer frames than this for each worker is close behind. */
-    private static final int CLOSE_FRAMES = Integer.getInteger("close", 32);
-
-    private static final long PACE_NANOS = Long.getLong("pace", 4_000);
 
     private static final int AWAKE = 0;
     private static final int PARKED = 1;
     private static final int NAPPING = 2;
 
     private final EventLoop loop;
-    private final PoolContext context;
     private final Waiting.Kind kind;
-    private final boolean crowded;
-    private final boolean paced;
+    private final long spinNanos;
+    private final @Nullable NapPolicy naps;
+    private final @Nullable Pacer pacer;
+    private final WakeUpLoad wakeUps;
     private final AtomicInteger sleep = new AtomicInteger();
     private @Nullable IdleStrategy strategy;
 
@@ -62,20 +42,19 @@ final class Idler {
     private boolean busy = true;
 
     private long ranDryAt;
-    private long framesSinceDry;
-    private long napNanos = MIN_NAP_NANOS;
-    private long pacedAt;
-    private long framesSincePaced;
+    private boolean pauses;
 
     /** Whether a commit may have missed the flags that were last set. */
     private boolean mustRecheck;
 
-    Idler(EventLoop loop, WorkerGroup group) {
+    Idler(EventLoop loop, PoolConfig config, int threadsPerCore, WakeUpLoad wakeUps) {
         this.loop = loop;
-        this.context = group.context();
-        this.kind = context.config().threading().waiting().kind();
-        this.crowded = group.isCrowded();
-        this.paced = context.config().callbacks().agents() == null && !(crowded && kind == Waiting.Kind.PARKING);
+        this.wakeUps = wakeUps;
+        this.kind = config.threading().waiting().kind();
+        this.spinNanos = threadsPerCore > 1 ? SHARED_CORE_SPIN_NANOS : SPIN_NANOS;
+        this.naps = threadsPerCore > 1 && kind == Waiting.Kind.PARKING ? new NapPolicy(threadsPerCore, wakeUps) : null;
+        // A pause would keep an agent from its socket.
+        this.pacer = naps == null && config.callbacks().agents() == null ? new Pacer() : null;
     }
 
     void setStrategy(IdleStrategy made) {
@@ -89,46 +68,38 @@ final class Idler {
     /** Follows a pass that found work. */
     void worked(int frames) {
         busy = true;
-        framesSinceDry += frames;
-        framesSincePaced += frames;
-        if (framesSincePaced >= SATURATED_FRAMES && paced) {
-            long now = loop.now();
-            if (frames < CLOSE_FRAMES * loop.count() && now - pacedAt < framesSincePaced * SATURATED_GAP_NANOS) {
-                while (loop.readClock() - now < PACE_NANOS) {
-                    Thread.onSpinWait();
-                }
-            }
-            pacedAt = now;
-            framesSincePaced = 0;
+        if (pacer != null) {
+            pacer.afterPass(loop, frames);
+        } else if (naps != null) {
+            naps.countPass(frames);
         }
     }
 
     /** Follows a pass that found none. */
     void idle() {
         boolean justRanDry = busy;
-        boolean dense = false;
         if (justRanDry) {
-            dense = framesSinceDry >= DENSE_FRAMES && loop.now() - ranDryAt < framesSinceDry * DENSE_GAP_NANOS;
             busy = false;
             mustRecheck = true;
             ranDryAt = loop.now();
-            framesSinceDry = 0;
         }
-        long dryNanos = loop.now() - ranDryAt;
+        long napNanos = naps == null ? 0 : naps.nextNap(loop.now());
         if (loop.count() == 0) {
             park();
         } else if (strategy != null) {
             callStrategy(strategy, justRanDry);
-        } else if (kind == Waiting.Kind.BUSY_SPIN) {
-            Thread.onSpinWait();
-        } else if (dense && crowded && kind == Waiting.Kind.PARKING) {
-            nap();
-        } else if (dryNanos < (crowded ? CROWDED_SPIN_NANOS : SPIN_NANOS)) {
-            Thread.onSpinWait();
+        } else if (napNanos > 0) {
+            nap(napNanos);
+        } else if (kind == Waiting.Kind.BUSY_SPIN || loop.now() - ranDryAt < spinNanos) {
+            // A pause or a reading of the clock, in turn: both in every pass would delay the next frame.
+            pauses = !pauses;
+            if (pauses) {
+                Thread.onSpinWait();
+                return;
+            }
         } else if (kind == Waiting.Kind.YIELDING) {
             Thread.yield();
         } else {
-            napNanos = MIN_NAP_NANOS;
             park();
         }
         loop.readClock();
@@ -150,10 +121,9 @@ final class Idler {
     }
 
     /** Sleeps without telling the producers. A full ring or anything but a frame still wakes it. */
-    private void nap() {
+    private void nap(long nanos) {
         sleep.set(NAPPING);
-        sleepUnlessDue(napNanos);
-        napNanos = Math.min(MAX_NAP_NANOS, 2 * napNanos);
+        sleepUnlessDue(nanos);
     }
 
     private void park() {
@@ -196,6 +166,7 @@ final class Idler {
     }
 
     private void sleepFor(long nanos) {
+
         for (int i = 0; i < loop.count(); i++) {
             loop.dispatcher(i).instance.worker.counters().countPark();
         }
@@ -211,6 +182,19 @@ final class Idler {
     /** Any thread may call it, after a volatile write of the reason. Returns whether the thread was asleep. */
     boolean wake() {
         return sleep.get() != AWAKE && unpark(sleep.getAndSet(AWAKE) != AWAKE);
+    }
+
+    /** The same, for a producer. A nap goes on, as the flag that it saw may be from an earlier park. */
+    boolean wakeForFrame() {
+        if (sleep.get() != PARKED) {
+            return false;
+        }
+        long began = naps == null ? 0 : System.nanoTime();
+        boolean woken = unpark(sleep.compareAndSet(PARKED, AWAKE));
+        if (woken && naps != null) {
+            wakeUps.count(began, System.nanoTime());
+        }
+        return woken;
     }
 
     void endNap() {

@@ -135,6 +135,12 @@ public final class Worker implements ShardWorker {
     }
 
     @Override
+    public boolean wakeForFrame() {
+        EventLoop runner = loop;
+        return runner != null && runner.idler.wakeForFrame();
+    }
+
+    @Override
     public void endNap() {
         EventLoop runner = loop;
         if (runner != null) {

@@ -9,6 +9,7 @@ import io.awp.internal.shard.UnprocessedRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +27,8 @@ public final class WorkerGroup {
     private final List<Worker> workers = new ArrayList<>();
     private final List<ShardWorkers> shards = new ArrayList<>();
     private final List<ThreadSlot> slots;
-    private final boolean crowded;
+    private final int threadsPerCore;
+    final WakeUpLoad wakeUps = new WakeUpLoad();
     private final Object lock = new Object();
 
     /** All threads that may still be alive, in or out of a slot. */
@@ -44,11 +46,10 @@ public final class WorkerGroup {
         Layout layout = context.config().layout();
         this.slots =
                 IntStream.range(0, layout.threads()).mapToObj(ThreadSlot::new).toList();
-        this.crowded = layout.threads() >= Runtime.getRuntime().availableProcessors()
-                && context.config().threading().pinning().cpus().stream()
-                                .distinct()
-                                .count()
-                        < layout.threads();
+        int pinned = Set.copyOf(context.config().threading().pinning().cpus()).size();
+        // Unpinned, one core is taken to be the producers'. With a single core, that makes two threads on it.
+        int cores = pinned > 0 ? pinned : Runtime.getRuntime().availableProcessors() - 1;
+        this.threadsPerCore = cores == 0 ? layout.threads() + 1 : (layout.threads() + cores - 1) / cores;
         for (Shard shard : allShards) {
             List<Worker> own = new ArrayList<>();
             Barriers barriers = new Barriers(shard, own, context.keys());
@@ -508,9 +509,8 @@ public final class WorkerGroup {
         return context;
     }
 
-    /** Whether the threads must share cores, with each other or with the producers. */
-    boolean isCrowded() {
-        return crowded;
+    int threadsPerCore() {
+        return threadsPerCore;
     }
 
     public boolean hasStarted() {

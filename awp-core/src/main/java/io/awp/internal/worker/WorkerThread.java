@@ -50,7 +50,8 @@ public final class WorkerThread {
                 ? Threads.daemon(config.name() + "-worker-" + slot, this::run)
                 : Objects.requireNonNull(factory.newThread(this::run), "the thread factory returned null");
         Waiting waiting = config.threading().waiting();
-        if (Threads.isVirtual(thread) && (waiting.kind() == Waiting.Kind.BUSY_SPIN || waiting.kind() == Waiting.Kind.YIELDING)) {
+        if (Threads.isVirtual(thread)
+                && (waiting.kind() == Waiting.Kind.BUSY_SPIN || waiting.kind() == Waiting.Kind.YIELDING)) {
             throw new IllegalStateException("the thread factory made a virtual thread, which cannot wait by " + waiting
                     + " as it would never give its carrier back; use parking, or platform threads");
         }
