@@ -1,16 +1,20 @@
 package io.awp;
 
+import io.awp.internal.worker.DetachedFrame;
 import io.awp.internal.worker.FrameDispatcher;
-import io.awp.internal.worker.RetainedFrame;
 import java.util.Optional;
 
 /** A {@link Payload} with its key, as a handler sees it. It is valid only during the call that it was passed to. */
-public sealed interface Frame extends Payload permits FrameDispatcher, RetainedFrame {
+public sealed interface Frame extends Payload permits FrameDispatcher, DetachedFrame {
 
     /** Returns the key that the frame was submitted under. */
     Key key();
 
-    /** Returns the frame's place among the accepted frames and tasks of its shard: 0, 1, 2 and so on. */
+    /**
+ * Returns the frame's place among the accepted frames and tasks of its shard's ring: 0, 1, 2 and so on. A {@linkplain
+ * WorkerPool.Builder#conflatedFeeds conflated} frame has its place among its key's instead, so a gap shows how many were
+ * replaced; and an urgent task has its place among those.
+ */
     long sequence();
 
     /**

@@ -36,7 +36,7 @@ public interface FrameHandler {
      * Runs between frames once every {@link WorkerPool.Builder#tickInterval}, if that is set, whether the worker is idle
      * or saturated. Ticks that a slow call has delayed are not made up for.
      *
-     * @param nowNanos the {@link System#nanoTime()}
+     * @param nowNanos the time on the {@link WorkerPool.Builder#clock}, by default {@link System#nanoTime()}
      */
     default void onTick(long nowNanos) {}
 

@@ -11,6 +11,6 @@ public sealed interface HotKey permits KeyShare {
     /** Returns the key, which may have been retired since. */
     Key key();
 
-    /** Returns its part of the shard's frames, from 0 to 1. */
+    /** Returns its part of the shard's frames, or of their handler time, from 0 to 1. */
     double share();
 }

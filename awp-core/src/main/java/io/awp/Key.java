@@ -14,10 +14,13 @@ public sealed interface Key permits InternedKey {
     /** Returns the symbol label; empty for an unlabelled key. */
     String symbol();
 
-    /** Returns false for a key from {@link WorkerPool#keyForShard} or {@link WorkerPool#keyForHash}. */
+    /** Returns false for a key from {@link WorkerPool#keyForShard(int)} or {@link WorkerPool#keyForHash}. */
     boolean isLabelled();
 
-    /** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */
+    /** Returns whether its labels alone chose its shard, as for a key from {@link WorkerPool#key(CharSequence, CharSequence)}. Only such a key can retire. */
+boolean isRouted();
+
+/** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */
     long hash();
 
     /** Returns the index of the shard that carries this key's frames. */

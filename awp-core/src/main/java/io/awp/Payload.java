@@ -16,7 +16,7 @@ public sealed interface Payload permits Frame, PayloadView {
     /** Returns the number of payload bytes. */
     int length();
 
-    /** Returns the bits set with {@link Claim#flags}, or 0. */
+    /** Returns the bits set with {@link Claim#flags} or by the submit, or 0. */
     int flags();
 
     /** Reads the byte at a payload offset. */
@@ -40,7 +40,10 @@ public sealed interface Payload permits Frame, PayloadView {
     /** Copies {@code length} bytes from a payload offset into an array. */
     void getBytes(int offset, byte[] target, int targetOffset, int length);
 
-    /** Returns a copy of the payload. */
+    /** Returns the CRC32C of the payload, from the JDK's {@link java.util.zip.CRC32C}. Only the first call allocates. */
+int crc32c();
+
+/** Returns a copy of the payload. */
     byte[] toByteArray();
 
     /** Returns a new read-only, little-endian view of the payload. Kept past the call, it shows other frames' bytes. */

@@ -4,6 +4,7 @@ import io.awp.internal.event.Event;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /**
  * An immutable account of something that happened to a shard. Its {@code toString} is fit for a log. Any thread may
@@ -43,8 +44,12 @@ public sealed interface PoolEvent permits Event {
          */
         CALLBACK_ERROR,
         /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */
-        CPU_SHARED
-    }
+        CPU_SHARED,
+/**
+ * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a sequence, and a call with the
+ * key and no stack. A worker reports one a second at most; {@link PoolMetrics#budgetViolations()} counts all.
+ */
+OVER_BUDGET }
 
     /** Returns what happened. */
     Kind kind();
@@ -61,7 +66,10 @@ public sealed interface PoolEvent permits Event {
     /** Returns the index of the thread that the worker has left, for a {@link Kind#MOVE}. */
     OptionalInt previousThread();
 
-    /** Returns how long the call or claim had lasted, leaving out pauses of the whole JVM; otherwise zero. */
+    /** Returns the {@link Frame#sequence()} of the frame concerned, for {@link Kind#OVER_BUDGET}. */
+OptionalLong sequence();
+
+/** Returns how long the call or claim had lasted, leaving out pauses of the whole JVM; otherwise zero. */
     Duration duration();
 
     /** Returns the thread to blame, with its key and stack. */

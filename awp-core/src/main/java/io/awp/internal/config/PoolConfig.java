@@ -9,6 +9,7 @@ import io.awp.RingMode;
 import io.awp.StallPolicy;
 import io.awp.Timing;
 import java.util.concurrent.ThreadFactory;
+import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +42,7 @@ public record PoolConfig(
             ErrorHandler errorHandler,
             ErrorPolicy errorPolicy,
             PoolListener listener,
-            long handlerBudget,
-            long tickInterval) {}
+            long handlerBudget, long tickInterval, @Nullable NanoClock clock) {}
 
     /** How the workers' threads are made, and how they wait. */
     public record Threading(

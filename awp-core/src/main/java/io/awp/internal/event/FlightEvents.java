@@ -80,7 +80,15 @@ final class FlightEvents {
         }
     }
 
-    @Name("io.awp.Backpressure")
+    @Name("io.awp.OverBudget")
+@Label("Call over the Handler Budget")
+static final class OverBudget extends Incident {
+@Label("Sequence") long sequence;
+
+OverBudget(PoolEvent event) { sequence = event.sequence().orElse(-1); }
+}
+
+@Name("io.awp.Backpressure")
     @Label("Producer Parked on a Full Ring")
     @StackTrace(true)
     @Threshold("1 ms")
@@ -109,6 +117,7 @@ final class FlightEvents {
             case RESTART -> new Restart();
             case SHARD_FAILURE -> new ShardFailure();
             case MOVE -> new Move(event);
+case OVER_BUDGET -> new OverBudget(event);
             default -> null;
         };
         if (incident != null && incident.isEnabled()) {

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most frequent keys of a stream in fixed space, by the Space-Saving algorithm: a new key takes the place of the
+ * The heaviest keys of a stream in fixed space, by the Space-Saving algorithm: a new key takes the place of the
  * rarest. All counts are halved now and then, so that old traffic fades.
  *
  * <p>One thread counts. Others read under a sequence lock: the version is odd during a change, and a reader that saw it
@@ -18,15 +18,16 @@ public final class KeyCounts {
     private static final int HALVE_AT = 4096;
 
     private final @Nullable Key[] keys = new Key[SLOTS];
-    private final int[] counts = new int[SLOTS];
+    private final long[] counts = new long[SLOTS];
 
     /** The part of each count that belonged to the slot's earlier keys. */
-    private final int[] inherited = new int[SLOTS];
+    private final long[] inherited = new long[SLOTS];
 
     private final AtomicInteger version = new AtomicInteger();
-    private int total;
+    private long total;
+private int samples;
 
-    void count(Key key) {
+    void count(Key key, long weight) {
         int slot = slotFor(key);
         int before = version.getPlain();
         version.setOpaque(before + 1);
@@ -35,9 +36,9 @@ public final class KeyCounts {
             keys[slot] = key;
             inherited[slot] = counts[slot];
         }
-        counts[slot]++;
-        if (++total == HALVE_AT) {
-            total /= 2;
+        counts[slot] += weight;
+total += weight;
+if (++samples == HALVE_AT) { samples /= 2; total /= 2;
             for (int i = 0; i < SLOTS; i++) {
                 inherited[i] = (inherited[i] + 1) / 2;
                 counts[i] /= 2;
@@ -58,22 +59,22 @@ public final class KeyCounts {
     }
 
     /** Adds the count that each key is sure to have had to a map, and returns the count of all keys. */
-    public int addTo(Map<Key, Integer> sums) {
+    public long addTo(Map<Key, Long> sums) {
         @Nullable Key[] seenKeys = new Key[SLOTS];
-        int[] seenCounts = new int[SLOTS];
+        long[] seenCounts = new long[SLOTS];
         while (true) {
             int before = version.get();
             for (int i = 0; i < SLOTS; i++) {
                 seenKeys[i] = keys[i];
                 seenCounts[i] = counts[i] - inherited[i];
             }
-            int seenTotal = total;
+            long seenTotal = total;
             VarHandle.acquireFence();
             if (before % 2 == 0 && version.get() == before) {
                 for (int i = 0; i < SLOTS; i++) {
                     Key key = seenKeys[i];
                     if (key != null && seenCounts[i] > 0) {
-                        sums.merge(key, seenCounts[i], Integer::sum);
+                        sums.merge(key, seenCounts[i], Long::sum);
                     }
                 }
                 return seenTotal;

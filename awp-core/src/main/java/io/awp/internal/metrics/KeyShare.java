@@ -11,11 +11,10 @@ import java.util.stream.Stream;
 public record KeyShare(Key key, double share) implements HotKey {
     private static final int REPORTED = 8;
 
-    public static List<HotKey> hottest(Stream<Samples> workers) {
-        Map<Key, Integer> counts = new HashMap<>();
-        double total = workers.mapToInt(samples -> samples.keys().addTo(counts)).sum();
+    public static List<HotKey> hottest(Stream<KeyCounts> workers) { Map<Key, Long> counts = new HashMap<>();
+        double total = workers.mapToLong(own -> own.addTo(counts)).sum();
         return counts.entrySet().stream()
-                .sorted(Map.Entry.<Key, Integer>comparingByValue().reversed())
+                .sorted(Map.Entry.<Key, Long>comparingByValue().reversed())
                 .limit(REPORTED)
                 .<HotKey>map(entry -> new KeyShare(entry.getKey(), entry.getValue() / total))
                 .toList();

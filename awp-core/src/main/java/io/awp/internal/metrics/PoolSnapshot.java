@@ -27,7 +27,9 @@ public record PoolSnapshot(
         return shards.stream().mapToLong(ShardMetrics::submitted).sum();
     }
 
-    @Override
+    @Override public long conflated() { return shards.stream().mapToLong(ShardMetrics::conflated).sum(); }
+
+@Override
     public long depth() {
         return shards.stream().mapToLong(ShardMetrics::depth).sum();
     }

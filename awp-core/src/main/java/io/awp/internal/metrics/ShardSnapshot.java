@@ -9,7 +9,7 @@ import java.util.List;
 public record ShardSnapshot(
         int index,
         State state,
-        long submitted,
+        long submitted, long conflated,
         long depth,
         long depthBytes,
         long maxDepthBytes,
@@ -17,5 +17,5 @@ public record ShardSnapshot(
         long fullRejections,
         long producerBlocks,
         Duration blockedTime,
-        List<HotKey> hotKeys)
+        List<HotKey> hotKeys, List<HotKey> costliestKeys)
         implements ShardMetrics {}

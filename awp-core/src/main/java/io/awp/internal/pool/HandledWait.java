@@ -2,6 +2,7 @@ package io.awp.internal.pool;
 
 import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
+import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.supervision.Driver;
 import io.awp.internal.worker.ShardWorkers;
@@ -11,12 +12,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link io.awp.WorkerPool#awaitHandled}. */
 final class HandledWait {
     /** How soon a wait notices that its shard has stopped. */
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+private static final long CONFLATED_POLL_NANOS = 50_000;
 
     private final Driver driver;
     private final boolean threadless;
@@ -35,10 +40,14 @@ final class HandledWait {
         }
         Stacks.requireHeadroom();
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
-        shards.forEach(shard -> marks.add(shard.barriers().mark()));
+        List<BooleanSupplier> conflated = new ArrayList<>();
+for (ShardWorkers shard : shards) {
+ConflationQueue queue = shard.shard().conflation();
+conflated.add(queue == null ? () -> true : queue.mark());
+marks.add(shard.barriers().mark()); }
         try {
             for (int i = 0; i < shards.size(); i++) {
-                if (!await(shards.get(i), marks.get(i))) {
+                if (!await(shards.get(i), marks.get(i)) || !awaitConflated(shards.get(i), conflated.get(i))) {
                     return false;
                 }
             }
@@ -74,7 +83,18 @@ final class HandledWait {
         }
     }
 
-    /** The counts leave out a claim that is open, so the ring is asked too. */
+    /** Conflated frames are not in the ring, so the mark says nothing of them. */
+private boolean awaitConflated(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
+while (true) {
+boolean stopped = unit.shard().flags().has(ShardFlags.HALTED) && !isWindingDown(unit);
+if (handled.getAsBoolean()) { return true; }
+if (Thread.interrupted()) { throw new InterruptedException(); }
+if (stopped || untilNanos - System.nanoTime() <= 0) { return false; }
+if (!driver.pollIfCallerIsWorker()) { LockSupport.parkNanos(CONFLATED_POLL_NANOS); }
+}
+}
+
+/** The counts leave out a claim that is open, so the ring is asked too. */
     private static boolean isEmpty(ShardWorkers unit) {
         return !unit.shard().rings().hasUntakenRecords() && backlog(unit) <= 0;
     }
@@ -87,7 +107,7 @@ final class HandledWait {
     }
 
     private static long backlog(ShardWorkers unit) {
-        return unit.shard().rings().submitted()
+        return unit.shard().submitted()
                 - unit.workers().stream().mapToLong(Worker::finished).sum();
     }
 }

@@ -1,5 +1,6 @@
 package io.awp.internal.pool;
 
+import io.awp.HotKey;
 import io.awp.PoolMetrics;
 import io.awp.RejectedException;
 import io.awp.ShardMetrics;
@@ -8,12 +9,14 @@ import io.awp.WorkerMetrics;
 import io.awp.internal.config.Pinning;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.metrics.Distribution;
+import io.awp.internal.metrics.KeyCounts;
 import io.awp.internal.metrics.KeyShare;
 import io.awp.internal.metrics.PoolSnapshot;
 import io.awp.internal.metrics.Samples;
 import io.awp.internal.metrics.ShardSnapshot;
 import io.awp.internal.metrics.ThreadSnapshot;
 import io.awp.internal.metrics.WorkerSnapshot;
+import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.RingChain;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardCounters;
@@ -31,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads a pool's counters into a snapshot. */
@@ -114,7 +118,8 @@ final class MetricsCollector {
     private static ShardMetrics shard(Shard shard, List<Worker> workers) {
         RingChain rings = shard.rings();
         ShardCounters counters = shard.counters();
-        long submitted = rings.submitted();
+        ConflationQueue conflation = shard.conflation();
+long submitted = shard.submitted();
         // Read second, so that the depth may be too low by what was finished meanwhile, but never over capacity.
         long depth = Math.max(
                 0, submitted - workers.stream().mapToLong(Worker::finished).sum());
@@ -122,8 +127,7 @@ final class MetricsCollector {
         counters.sawDepth(depthBytes);
         return new ShardSnapshot(
                 shard.index(),
-                shard.state(),
-                submitted,
+                shard.state(), submitted, conflation == null ? 0 : conflation.replaced(),
                 depth,
                 depthBytes,
                 counters.maxDepthBytes(),
@@ -131,11 +135,12 @@ final class MetricsCollector {
                 counters.fullRejections(),
                 counters.blocks(),
                 Duration.ofNanos(counters.blockedNanos()),
-                KeyShare.hottest(workers.stream()
-                        .flatMap(worker -> Stream.ofNullable(worker.counters().samples()))));
-    }
+                hottest(workers, Samples::keys), hottest(workers, Samples::costs)); }
 
-    private static List<ThreadMetrics> threads(WorkerGroup group, List<WorkerMetrics> workers) {
+private static List<HotKey> hottest(List<Worker> workers, Function<Samples, KeyCounts> by) {
+return KeyShare.hottest(workers.stream().flatMap(worker -> Stream.ofNullable(worker.counters().samples())).map(by)); }
+
+private static List<ThreadMetrics> threads(WorkerGroup group, List<WorkerMetrics> workers) {
         int[] counts = new int[group.slots().size()];
         workers.forEach(worker -> counts[worker.thread()]++);
         return group.slots().stream()

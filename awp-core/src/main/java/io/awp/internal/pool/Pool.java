@@ -2,6 +2,7 @@ package io.awp.internal.pool;
 
 import io.awp.Key;
 import io.awp.KeyExecutor;
+import io.awp.Payload;
 import io.awp.PoolMetrics;
 import io.awp.Producer;
 import io.awp.RetiredKeyException;
@@ -25,6 +26,8 @@ import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerGroup;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +43,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     private final PoolConfig config;
     private final Driver driver;
     private final KeyExecutors executors;
+private final FanOut fanOut;
     private final Executor roomCourier;
 
     Pool(WorkerGroup group, Driver driver) {
@@ -50,7 +54,8 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         this.publishers =
                 group.shards().stream().map(shard -> shard.shard().publisher()).toArray(ShardPublisher[]::new);
         this.executors = new KeyExecutors(publishers, config.layout().workersPerShard());
-        this.roomCourier = group.context().notifier()::schedule;
+        this.fanOut = new FanOut(keys, publishers);
+this.roomCourier = group.context().notifier()::schedule;
         this.driver = driver;
     }
 
@@ -89,13 +94,22 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         return keys.forShard(shard);
     }
 
-    @Override
+    @Override public Key keyForShard(int shard, CharSequence feed, CharSequence symbol) { int index = keys.checkShard(shard); return keys.onEachShard(feed, symbol)[index]; }
+
+@Override public Key key(Key like) {
+if (like.isRouted()) { return key(like.feed(), like.symbol()); }
+return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol()) : keyForShard(like.shard());
+}
+
+@Override public List<Key> keys() { return keys.live(); }
+
+@Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
         Stacks.requireHeadroom();
         ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
-        if (own.isLabelled() && !own.isRetired()) {
+        if (own.isRouted() && !own.isRetired()) {
             // Checked again under the locks, but describing a failure calls user code, which should not hold them.
             shard.shard().requireOpen();
         }
@@ -118,7 +132,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
         while (true) {
             InternedKey key = keys.intern(feed, symbol);
             try {
-                return publishers[key.shard()].submit(key, Header.FRAME, payload, 0, payload.length, timeoutNanos);
+                return publishers[key.shard()].submitFrame(key, payload, 0, payload.length, 0, timeoutNanos);
             } catch (RetiredKeyException e) {
                 // Retired since the look-up. The caller named labels, not that key, so the next key will do.
             }
@@ -127,17 +141,17 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void submit(Key key, byte[] payload) {
-        copyIn(key, payload, 0, payload.length, ShardPublisher.FOREVER);
+        copyIn(key, payload, 0, payload.length, 0, ShardPublisher.FOREVER);
     }
 
     @Override
     public void submit(Key key, byte[] source, int offset, int length) {
-        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, ShardPublisher.FOREVER);
+        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0, ShardPublisher.FOREVER);
     }
 
     @Override
     public void submit(Key key, ByteBuffer source) {
-        copyIn(key, source, source.position(), source.remaining(), ShardPublisher.FOREVER);
+        copyIn(key, source, source.position(), source.remaining(), 0, ShardPublisher.FOREVER);
     }
 
     @Override
@@ -146,49 +160,60 @@ public sealed class Pool implements WorkerPool permits CallerPool {
                 key,
                 source,
                 Objects.checkFromIndexSize(offset, length, source.capacity()),
-                length,
-                ShardPublisher.FOREVER);
+                length, 0, ShardPublisher.FOREVER);
     }
 
     @Override
     public boolean trySubmit(Key key, byte[] payload) {
-        return copyIn(key, payload, 0, payload.length, 0);
+        return copyIn(key, payload, 0, payload.length, 0, 0);
     }
 
     @Override
     public boolean trySubmit(Key key, byte[] payload, Duration timeout) {
-        return copyIn(key, payload, 0, payload.length, TimeUnit.NANOSECONDS.convert(timeout));
+        return copyIn(key, payload, 0, payload.length, 0, TimeUnit.NANOSECONDS.convert(timeout));
     }
 
     @Override
     public boolean trySubmit(Key key, byte[] source, int offset, int length) {
-        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0);
+        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0, 0);
     }
 
     @Override
     public boolean trySubmit(Key key, ByteBuffer source) {
-        return copyIn(key, source, source.position(), source.remaining(), 0);
+        return copyIn(key, source, source.position(), source.remaining(), 0, 0);
     }
 
     @Override
     public boolean trySubmit(Key key, DirectBuffer source, int offset, int length) {
-        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, 0);
+        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, 0, 0);
     }
 
-    private boolean copyIn(Key key, Object source, int offset, int length, long timeoutNanos) {
-        InternedKey own = keys.own(key);
-        return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, timeoutNanos);
-    }
+    @Override public void submit(Key key, byte[] source, int offset, int length, int flags) { copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, flags, ShardPublisher.FOREVER); }
 
-    @Override
+@Override public boolean trySubmit(Key key, byte[] source, int offset, int length, int flags) { return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, flags, 0); }
+
+@Override public void submit(Key key, Payload frame) { copyIn(key, frame, 0, frame.length(), frame.flags(), ShardPublisher.FOREVER); }
+
+@Override public boolean trySubmit(Key key, Payload frame) { return copyIn(key, frame, 0, frame.length(), frame.flags(), 0); }
+
+private boolean copyIn(Key key, Object source, int offset, int length, int flags, long timeoutNanos) {
+InternedKey own = (InternedKey) Objects.requireNonNull(key, "key");
+if (!keys.isOwnAndNotConflated(own)) { return publishers[keys.own(key).shard()].submitFrame(own, source, offset, length, flags, timeoutNanos); }
+return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos);
+}
+
+@Override
     public Producer newProducer() {
         return new PoolProducer(keys, publishers, group.shards().get(0).shard().claims());
     }
 
     @Override
     public void submitToAll(byte[] payload) {
-        FanOut.submit(keys, publishers, payload);
-    }
+        fanOut.submit(null, payload, 0); }
+
+@Override public void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags) { fanOut.submit(keys.onEachShard(feed, symbol), payload, flags); }
+
+@Override public boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags, BitSet missed) { return fanOut.trySubmit(keys.onEachShard(feed, symbol), payload, flags, missed); }
 
     @Override
     public KeyExecutor executor(Key key) {
@@ -197,7 +222,9 @@ public sealed class Pool implements WorkerPool permits CallerPool {
 
     @Override
     public void onRoom(Key key, int length, Runnable callback) {
-        publishers[keys.own(key).shard()].onRoom(length, Objects.requireNonNull(callback, "callback"), roomCourier);
+        InternedKey own = keys.own(key);
+Objects.requireNonNull(callback, "callback");
+if (own.isConflated()) { callback.run(); } else { publishers[own.shard()].onRoom(length, callback, roomCourier); }
     }
 
     @Override

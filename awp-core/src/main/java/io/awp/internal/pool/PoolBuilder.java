@@ -5,6 +5,8 @@ import io.awp.ErrorHandler;
 import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
 import io.awp.PoolListener;
 import io.awp.RingMode;
 import io.awp.Router;
@@ -15,6 +17,7 @@ import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import io.awp.internal.config.CpuAffinity;
 import io.awp.internal.config.Waiting;
+import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
 import java.time.Duration;
@@ -25,13 +28,16 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the settings, and checks each on its own. {@link PoolFactory} checks them together and builds the pool. */
 public final class PoolBuilder implements WorkerPool.Builder {
     private static final int MAX_WORKERS = 4096;
     private static final int MAX_KEYS = 1 << 28;
+private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
 
     @Nullable
     String name;
@@ -45,6 +51,13 @@ public final class PoolBuilder implements WorkerPool.Builder {
     boolean balancing = true;
     boolean sharedHandler;
     boolean drainOnExit;
+Set<String> conflatedFeeds = Set.of();
+int conflatedPayload;
+
+@Nullable NanoClock clock;
+
+@Nullable Function<? super KeyContext, ? extends KeyHandler> keyHandlers;
+
     WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
@@ -179,11 +192,8 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder broadcastFeeds(int workers, String... feeds) {
         Checks.inRange("the workers of broadcastFeeds", workers, 1, MAX_WORKERS - 1);
-        Checks.require(feeds.length > 0, "broadcastFeeds has 0 feeds, but needs at least 1");
-        this.broadcastFeeds = Arrays.stream(feeds)
-                .map(feed -> KeyTable.checkLabel("feed", feed))
-                .collect(Collectors.toUnmodifiableSet());
-        this.broadcastWorkers = workers;
+        this.broadcastFeeds = feeds("broadcastFeeds", feeds);
+this.broadcastWorkers = workers;
         return this;
     }
 
@@ -234,9 +244,35 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder handlerFactory(HandlerFactory factory) {
         this.handlers = Objects.requireNonNull(factory, "factory");
-        this.sharedHandler = false;
-        return this;
-    }
+        this.sharedHandler = false; this.keyHandlers = null; return this; }
+
+@Override public PoolBuilder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory) {
+Objects.requireNonNull(factory, "factory");
+handlerFactory(KeyHandlers::handlerFor);
+keyHandlers = factory;
+return this; }
+
+@Override public PoolBuilder clock(NanoClock clock) { this.clock = Objects.requireNonNull(clock, "clock"); return this; }
+
+@Override public PoolBuilder conflatedFeeds(int maxPayloadBytes, String... feeds) {
+Checks.inRange("the maxPayloadBytes of conflatedFeeds", maxPayloadBytes, 0, MAX_CONFLATED_PAYLOAD);
+this.conflatedFeeds = feeds("conflatedFeeds", feeds);
+this.conflatedPayload = maxPayloadBytes;
+return this; }
+
+private static Set<String> feeds(String setting, String... feeds) {
+Checks.require(feeds.length > 0, setting + " has 0 feeds, but needs at least 1");
+return Arrays.stream(feeds).map(feed -> KeyTable.checkLabel("feed", feed)).collect(Collectors.toUnmodifiableSet()); }
+
+@Override public PoolBuilder clearThreadSettings() {
+PoolBuilder defaults = new PoolBuilder();
+workers = Math.max(1, workers / workersPerShard);
+broadcastWorkers = (broadcastWorkers + workersPerShard - 1) / workersPerShard;
+workersPerShard = defaults.workersPerShard; threads = defaults.threads; balancing = defaults.balancing; waiting = defaults.waiting;
+cpus = defaults.cpus; pinAutomatically = defaults.pinAutomatically; pinBestEffort = defaults.pinBestEffort; supervised = defaults.supervised;
+stallThreshold = defaults.stallThreshold; stallPolicy = defaults.stallPolicy; stallGrace = null; supervisorInterval = null;
+maxRestarts = defaults.maxRestarts; restartWindow = defaults.restartWindow; maxAbandonedThreads = defaults.maxAbandonedThreads; threadFactory = null; threadSetting = null;
+return this; }
 
     @Override
     public PoolBuilder errorHandler(ErrorHandler errorHandler) {

@@ -12,10 +12,12 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.config.Waiting;
 import io.awp.internal.event.Log;
 import io.awp.internal.event.RateLimitedLog;
+import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.supervision.CallerDriver;
 import io.awp.internal.supervision.Supervisor;
@@ -115,17 +117,22 @@ final class PoolFactory {
             shardMap.misplacedKeys()
                     .forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null));
         }
-        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys());
+        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys(), settings.conflatedFeeds);
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
-        return new WorkerGroup(context, allocateShards(config));
+        ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty() ? null : new ConflationQueue.Setup(settings.conflatedPayload, keys.idLimit());
+WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation));
+if (settings.keyHandlers != null) { KeyHandlers.install(group, settings.keyHandlers); }
+return group;
     }
 
     private PoolConfig config() {
         HandlerFactory handlers = settings.handlers;
         if (handlers == null) {
-            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
-        }
-        return new PoolConfig(
+            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start"); }
+boolean perKey = settings.keyHandlers != null;
+Checks.require(settings.workersPerShard == 1 || (!perKey && settings.conflatedFeeds.isEmpty()), (perKey ? "handlerPerKey" : "conflatedFeeds") + " needs one worker for each key, but workersPerShard is " + settings.workersPerShard);
+Checks.require(!perKey || settings.tickInterval == null, "tickInterval is set, but the handlers of handlerPerKey get no ticks; use their timers");
+return new PoolConfig(
                 name,
                 threadless,
                 scratch,
@@ -139,7 +146,7 @@ final class PoolFactory {
                         settings.errorPolicy,
                         scratch ? event -> {} : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
                         nanosOrNever(settings.handlerBudget),
-                        nanosOrNever(settings.tickInterval)),
+                        nanosOrNever(settings.tickInterval), settings.clock),
                 new PoolConfig.Threading(settings.waiting, pinning(), settings.threadFactory, settings.balancing),
                 supervision(),
                 Threads.nanos(settings.shutdownTimeout));
@@ -238,13 +245,13 @@ final class PoolFactory {
         }
     }
 
-    private static List<Shard> allocateShards(PoolConfig config) {
+    private static List<Shard> allocateShards(PoolConfig config, ConflationQueue.@Nullable Setup conflation) {
         int shards = config.layout().shards();
         int capacity = config.rings().capacity();
         ClaimRegistry claims = new ClaimRegistry();
         try {
             return IntStream.range(0, shards)
-                    .mapToObj(i -> new Shard(config, i, claims))
+                    .mapToObj(i -> new Shard(config, i, claims, conflation))
                     .toList();
         } catch (IllegalStateException e) {
             throw new IllegalStateException(

@@ -51,7 +51,8 @@ final class PropertySettings {
             entry("router", PropertySettings::router),
             entry("pinTo", PropertySettings::pinTo),
             entry("broadcastFeeds", PropertySettings::broadcastFeeds),
-            entry("restartBudget", PropertySettings::restartBudget));
+            entry("conflatedFeeds", PropertySettings::conflatedFeeds),
+entry("restartBudget", PropertySettings::restartBudget));
 
     private PropertySettings() {}
 
@@ -123,7 +124,13 @@ final class PropertySettings {
         pool.broadcastFeeds(PropertyValues.integer(parts[0]), PropertyValues.list(parts[1]));
     }
 
-    private static void restartBudget(PoolBuilder pool, String text) {
+    private static void conflatedFeeds(PoolBuilder pool, String text) {
+String[] parts = text.split("\\s*,\\s*", 2);
+Checks.require(parts.length == 2, "it must be a payload size and then feeds, such as 256, bookTicker, markPrice");
+pool.conflatedFeeds(PropertyValues.bytes(parts[0]), PropertyValues.list(parts[1]));
+}
+
+private static void restartBudget(PoolBuilder pool, String text) {
         String[] parts = PropertyValues.list(text);
         Checks.require(parts.length == 2, "it must be a number of restarts and then a window, such as 10, 1m");
         pool.restartBudget(PropertyValues.integer(parts[0]), PropertyValues.duration(parts[1]));

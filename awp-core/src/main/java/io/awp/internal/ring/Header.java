@@ -53,7 +53,10 @@ public final class Header {
         return (long) length << 32 | shape | state;
     }
 
-    public static int state(long word) {
+    /** The header's second word. */
+public static long keyAndFlags(int keyId, int flags) { return (long) flags << 32 | keyId; }
+
+public static int state(long word) {
         return (int) word & STATE_MASK;
     }
 

@@ -18,6 +18,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
 
     private int length = PayloadAccess.ENDED;
     private @Nullable UnsafeBuffer agronaView;
+private @Nullable Checksum checksum;
 
     /** Makes a view that is not open. */
     protected PayloadView(Ring ring) {
@@ -31,7 +32,14 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         length = Header.length(word);
     }
 
-    /** Ends the view, and empties its Agrona view. */
+    /** Changes its ring, while it is not open. */
+protected final void pointAt(Ring other) {
+// Storing a reference costs a garbage collector's barrier.
+if (ring != other) { ring = other; buffer = other.buffer(); } }
+
+public final Ring ring() { return ring; }
+
+/** Ends the view, and empties its Agrona view. */
     public final void end() {
         length = PayloadAccess.ENDED;
         if (agronaView != null) {
@@ -40,8 +48,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
     }
 
     final void forgetViews() {
-        agronaView = null;
-    }
+        agronaView = null; checksum = null; }
 
     public final boolean isOpen() {
         return length >= 0;
@@ -82,7 +89,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
     }
 
     /** The record's task, if it stands for one. */
-    public final Optional<Runnable> task() {
+    public Optional<Runnable> task() {
         return Header.state(commitWord()) == Header.TASK
                 ? Optional.of(ring.notes().task(headerIndex(0)))
                 : Optional.empty();
@@ -139,7 +146,15 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         buffer.get(index(offset, length), target, targetOffset, length);
     }
 
-    @Override
+    /** Copies the payload to an index of a buffer. */
+public final void copyTo(ByteBuffer target, int index) { target.put(index, buffer, base, length()); }
+
+@Override public final int crc32c() {
+if (checksum == null) { checksum = new Checksum(); }
+return checksum.of(ring, base, length());
+}
+
+@Override
     public final byte[] toByteArray() {
         byte[] copy = new byte[length()];
         getBytes(0, copy, 0, copy.length);

@@ -140,10 +140,10 @@ public class Ring extends Padded {
         return fresh;
     }
 
-    /** Marks a record that was just reserved as open, under a key and with no flags set. */
-    public static void open(ByteBuffer buffer, int offset, int shape, int keyId) {
+    /** Marks a record that was just reserved as open, with its {@link Header#keyAndFlags}. */
+    public static void open(ByteBuffer buffer, int offset, int shape, long keyAndFlags) {
         // A plain store will do: an open word vouches for no other data, and only its low half changes.
-        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyId);
+        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyAndFlags);
         VarHandle.storeStoreFence();
     }
 

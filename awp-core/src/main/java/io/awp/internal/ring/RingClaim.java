@@ -23,8 +23,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     private @Nullable UnsafeBuffer agronaView;
 
     /** Makes a claim that is not open. */
-    protected RingClaim(Ring ring, boolean stamped) {
-        buffer = ring.buffer();
+    protected RingClaim(ByteBuffer buffer, boolean stamped) { this.buffer = buffer;
         this.stamped = stamped;
     }
 
@@ -132,30 +131,25 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         return view;
     }
 
-    @Override
-    public final void commit() {
-        finish(Header.FRAME, length());
-    }
+    @Override public final Claim next() { return next(length()); }
 
-    @Override
-    public final void commit(int length) {
-        int claimed = length();
-        if (length < 0 || length > claimed) {
-            throw new IllegalArgumentException(
-                    "commit length is " + length + ", but must be from 0 to the " + claimed + " bytes claimed");
-        }
-        finish(Header.FRAME, length);
-    }
+@Override public Claim next(int length) { throw new IllegalStateException("this claim is for one frame; claimUnit gives one for several"); }
 
-    @Override
-    public final void abort() {
-        finish(Header.ABORTED, length());
-    }
+@Override public final void commit() { publish(word(Header.FRAME, length())); }
 
-    private void finish(int state, int payloadLength) {
-        if (agronaView != null) {
-            PayloadAccess.empty(agronaView, buffer);
-        }
-        publish(Header.word(shape(length), state, payloadLength));
-    }
+@Override public final void commit(int length) { publish(endFrame(length)); }
+
+@Override public final void abort() { publish(word(Header.ABORTED, length())); }
+
+/** Checks the length of a frame that has been written, and returns its commit word. */
+protected final long endFrame(int payloadLength) {
+int claimed = length();
+if (payloadLength < 0 || payloadLength > claimed) { throw new IllegalArgumentException("commit length is " + payloadLength + ", but must be from 0 to the " + claimed + " bytes claimed"); }
+return word(Header.FRAME, payloadLength);
+}
+
+private long word(int state, int payloadLength) {
+if (agronaView != null) { PayloadAccess.empty(agronaView, buffer); }
+return Header.word(shape(length), state, payloadLength);
+}
 }

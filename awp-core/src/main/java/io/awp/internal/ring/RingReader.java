@@ -39,8 +39,7 @@ public abstract class RingReader extends PayloadView {
 
     /** Goes on at the cursor of a ring. */
     public final void moveTo(Ring next) {
-        ring = next;
-        buffer = next.buffer();
+        pointAt(next);
         mask = next.capacity() - 1;
         shared = next.sharedCursor();
         position = next.cursor();
@@ -160,9 +159,7 @@ public abstract class RingReader extends PayloadView {
         return shared != null;
     }
 
-    public final Ring ring() {
-        return ring;
-    }
+    
 
     public final long position() {
         return position;

@@ -18,7 +18,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         private long q0, q1, q2, q3, q4, q5, q6, q7;
 
         WriterClaim(Ring ring) {
-            super(ring, false);
+            super(ring.buffer(), false);
         }
 
         @Override

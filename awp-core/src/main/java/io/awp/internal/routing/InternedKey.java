@@ -12,7 +12,8 @@ public final class InternedKey implements Key {
     /** The labels' {@link LabelIndex#lookupHash}. */
     final int lookupHash;
 
-    private final boolean labelled;
+    private final Kind kind;
+private final boolean conflated;
     private final String feed;
     private final String symbol;
     private final long hash;
@@ -24,13 +25,17 @@ public final class InternedKey implements Key {
     @Nullable
     InternedKey nextFreed;
 
-    InternedKey(Object tableToken, String feed, String symbol, int shard, int id, boolean labelled) {
+    /** How a key came by its shard. */
+enum Kind { ROUTED, UNLABELLED, ONE_OF_EACH_SHARD }
+
+InternedKey(Object tableToken, String feed, String symbol, int shard, int id, Kind kind, boolean conflated) {
         this.tableToken = tableToken;
         this.lookupHash = LabelIndex.lookupHash(feed, symbol);
-        this.labelled = labelled;
+        this.kind = kind;
+this.conflated = conflated;
         this.feed = feed;
         this.symbol = symbol;
-        this.hash = labelled ? Fnv1a.hash(feed, symbol) : shard;
+        this.hash = kind != Kind.UNLABELLED ? Fnv1a.hash(feed, symbol) : shard;
         this.shard = shard;
         this.id = id;
     }
@@ -47,8 +52,11 @@ public final class InternedKey implements Key {
 
     @Override
     public boolean isLabelled() {
-        return labelled;
-    }
+        return kind != Kind.UNLABELLED; }
+
+@Override public boolean isRouted() { return kind == Kind.ROUTED; }
+
+public boolean isConflated() { return conflated; }
 
     @Override
     public long hash() {
@@ -72,6 +80,6 @@ public final class InternedKey implements Key {
 
     @Override
     public String toString() {
-        return labelled ? Text.labels(feed, symbol) : "(shard " + shard + ")";
+        return isLabelled() ? Text.labels(feed, symbol) : "(shard " + shard + ")";
     }
 }

@@ -7,7 +7,12 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -28,6 +33,17 @@ public final class KeyTable {
     private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(InternedKey[].class);
 
     private final Object token = new Object();
+
+/** Conflated keys have another, so that one comparison tells the hot path both whose a key is and that it is not one. */
+private final Object conflatedToken = new Object();
+
+private final Set<String> conflatedFeeds;
+
+/** Finds the first of the keys that share labels over all shards, and the rest from that. */
+private final LabelIndex sharedLabels = new LabelIndex();
+
+private final Map<InternedKey, InternedKey[]> onEachShard = new ConcurrentHashMap<>();
+
     private final ReentrantLock lock = new ReentrantLock();
     private final LabelIndex index = new LabelIndex();
     private final ShardMap shardMap;
@@ -44,7 +60,8 @@ public final class KeyTable {
     private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
 
-    public KeyTable(ShardMap shardMap, int maxKeys) {
+    public KeyTable(ShardMap shardMap, int maxKeys, Set<String> conflatedFeeds) {
+this.conflatedFeeds = conflatedFeeds;
         this.shardMap = shardMap;
         this.maxKeys = maxKeys;
         this.unlabelled = new AtomicReferenceArray<>(shardMap.shards());
@@ -78,30 +95,64 @@ public final class KeyTable {
             if (key != null) {
                 return key;
             }
-            if (labelledCount.get() >= maxKeys) {
-                throw new IllegalStateException(
-                        "no room for key " + Text.labels(feed, symbol) + ": the pool holds its limit of " + maxKeys
-                                + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain");
-            }
-            key = register(feed, symbol, shardMap.route(feed, symbol), true);
-            labelledCount.incrementAndGet();
+            requireRoom(1, feed, symbol);
+key = register(feed, symbol, shardMap.route(feed, symbol), InternedKey.Kind.ROUTED, index);
+labelledCount.incrementAndGet();
             return key;
         } finally {
             lock.unlock();
         }
     }
 
-    /** It allocates all that it needs before it takes an id. */
-    private InternedKey register(String feed, String symbol, int shard, boolean labelled) {
-        while (true) {
+    private void requireRoom(int keys, String feed, String symbol) {
+if (labelledCount.get() > maxKeys - keys) { throw new IllegalStateException("no room for key " + Text.labels(feed, symbol) + ": the pool holds its limit of " + maxKeys + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain"); }
+}
+
+/** Returns a key with these labels for each shard. Finding them again takes no lock and allocates nothing. */
+public InternedKey[] onEachShard(CharSequence feed, CharSequence symbol) {
+InternedKey first = sharedLabels.find(Objects.requireNonNull(feed, "feed"), Objects.requireNonNull(symbol, "symbol"));
+InternedKey[] keys = first == null ? null : onEachShard.get(first);
+return keys != null ? keys : createOnEachShard(checkLabel("feed", feed), checkLabel("symbol", symbol));
+}
+
+private InternedKey[] createOnEachShard(String feed, String symbol) {
+Stacks.requireHeadroom();
+lock.lock();
+try {
+InternedKey first = sharedLabels.find(feed, symbol);
+InternedKey[] keys = first == null ? null : onEachShard.get(first);
+if (keys == null) {
+requireRoom(shardMap.shards(), feed, symbol);
+keys = new InternedKey[shardMap.shards()];
+keys[0] = first != null ? first : register(feed, symbol, 0, InternedKey.Kind.ONE_OF_EACH_SHARD, sharedLabels);
+for (int shard = 1; shard < keys.length; shard++) { keys[shard] = register(feed, symbol, shard, InternedKey.Kind.ONE_OF_EACH_SHARD, null); }
+onEachShard.put(keys[0], keys);
+labelledCount.addAndGet(keys.length);
+}
+return keys;
+} finally { lock.unlock(); }
+}
+
+/** The routed keys that are not retired, by id. */
+public List<Key> live() {
+Stacks.requireHeadroom();
+List<InternedKey> keys;
+lock.lock();
+try { keys = index.all(); } finally { lock.unlock(); }
+return keys.stream().sorted(Comparator.comparingInt(Key::id)).<Key>map(key -> key).toList();
+}
+
+/** It allocates all that it needs before it takes an id. */
+    private InternedKey register(String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
+boolean conflated = kind != InternedKey.Kind.UNLABELLED && conflatedFeeds.contains(feed);
+while (true) {
             InternedKey spent = freed.get();
             int id = spent != null ? spent.id() : nextId;
             if (id == byId.length) {
                 byId = Arrays.copyOf(byId, id * 2);
             }
-            InternedKey key = new InternedKey(token, feed, symbol, shard, id, labelled);
-            if (labelled) {
-                index.makeRoomFor(key);
+            InternedKey key = new InternedKey(conflated ? conflatedToken : token, feed, symbol, shard, id, kind, conflated);
+            if (into != null) { into.makeRoomFor(key);
             }
             if (spent == null) {
                 nextId++;
@@ -111,8 +162,7 @@ public final class KeyTable {
                 continue;
             }
             ELEMENT.setRelease(byId, id, key);
-            if (labelled) {
-                index.add(key);
+            if (into != null) { into.add(key);
             }
             return key;
         }
@@ -122,12 +172,9 @@ public final class KeyTable {
         return forShard(shardMap.route(hash));
     }
 
-    public InternedKey forShard(int shard) {
-        if (shard < 0 || shard >= unlabelled.length()) {
-            throw new IllegalArgumentException(
-                    "shard is " + shard + ", but must be from 0 to " + (unlabelled.length() - 1) + "; see workers");
-        }
-        InternedKey key = unlabelled.get(shard);
+    public int checkShard(int shard) { if (shard < 0 || shard >= unlabelled.length()) { throw new IllegalArgumentException( "shard is " + shard + ", but must be from 0 to " + (unlabelled.length() - 1) + "; see workers"); } return shard; }
+
+public InternedKey forShard(int shard) { InternedKey key = unlabelled.get(checkShard(shard));
         return key != null ? key : createUnlabelled(shard);
     }
 
@@ -136,7 +183,7 @@ public final class KeyTable {
         lock.lock();
         try {
             if (unlabelled.get(shard) == null) {
-                unlabelled.set(shard, register("", "", shard, false));
+                unlabelled.set(shard, register("", "", shard, InternedKey.Kind.UNLABELLED, null));
             }
             return unlabelled.get(shard);
         } finally {
@@ -157,13 +204,15 @@ public final class KeyTable {
     /** Returns the key, if it is one of this table's. */
     public InternedKey own(Key key) {
         InternedKey interned = (InternedKey) Objects.requireNonNull(key, "key");
-        if (interned.tableToken != token) {
+        if (interned.tableToken != token && interned.tableToken != conflatedToken) {
             throw new IllegalArgumentException("key " + key + " belongs to another pool; get one from this pool");
         }
         return interned;
     }
 
-    /**
+    public boolean isOwnAndNotConflated(InternedKey key) { return key.tableToken == token; }
+
+/**
      * Retires a key, unless it is retired already.
      *
      * @param scheduler must call the action that it is given, which flags the key, and then arrange for {@link #free};
@@ -171,8 +220,8 @@ public final class KeyTable {
      */
     public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
         if (!key.isLabelled()) {
-            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
-        }
+            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired"); }
+if (!key.isRouted()) { throw new IllegalArgumentException("key " + key + " is one of a set for all shards, and cannot be retired"); }
         lock.lock();
         try {
             if (key.retired) {
@@ -194,7 +243,10 @@ public final class KeyTable {
         labelledCount.decrementAndGet();
     }
 
-    public int limit() {
+    /** All ids are below this, unless a full heap has cost a few. */
+public int idLimit() { return maxKeys + shardMap.shards(); }
+
+public int limit() {
         return maxKeys;
     }
 

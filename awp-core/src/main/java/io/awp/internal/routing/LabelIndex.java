@@ -2,6 +2,8 @@ package io.awp.internal.routing;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LabelIndex {
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(InternedKey[].class);
-    private static final InternedKey TOMBSTONE = new InternedKey(new Object(), "", "", 0, 0, false);
+    private static final InternedKey TOMBSTONE = new InternedKey(new Object(), "", "", 0, 0, InternedKey.Kind.UNLABELLED, false);
     private static final int MIN_SLOTS = 64;
     private static final int LONGEST_PROBE = 128;
     private static final long UNSEEDED = 0;
@@ -119,7 +121,10 @@ final class LabelIndex {
         live--;
     }
 
-    private void store(int slot, InternedKey key) {
+    /** The caller is the writer. */
+List<InternedKey> all() { return Arrays.stream(table.slots).filter(key -> key != null && key.isLabelled()).toList(); }
+
+private void store(int slot, InternedKey key) {
         SLOT.setRelease(table.slots, slot, key);
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link ShardPublisher} explains the steps, and what happens if the stack overflows.
  */
-final class PoolClaim extends RingClaim {
+sealed class PoolClaim extends RingClaim permits UnitClaim {
     final ShardRing ring;
     private final PoolProducer producer;
     private final ShardPublisher publisher;
@@ -29,7 +29,7 @@ final class PoolClaim extends RingClaim {
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     PoolClaim(PoolProducer producer, ShardPublisher publisher, ShardRing ring) {
-        super(ring, publisher.timestamps);
+        super(ring.buffer(), publisher.timestamps);
         this.ring = ring;
         this.producer = producer;
         this.publisher = publisher;
@@ -41,7 +41,7 @@ final class PoolClaim extends RingClaim {
     }
 
     /** Reserves a record and opens on it, if nothing is in the way. */
-    boolean tryOpen(InternedKey key, int payloadLength) {
+    final boolean tryOpen(InternedKey key, int payloadLength) {
         if (payloadLength < 0 || payloadLength > maxPayload) {
             return false;
         }
@@ -70,18 +70,23 @@ final class PoolClaim extends RingClaim {
     }
 
     /** Opens on a record that was just reserved. If it throws, the caller must abort the record. */
-    void open(InternedKey key, long at, int recordShape, int payloadLength, long stamp) {
+    final void open(InternedKey key, long at, int recordShape, int payloadLength, long stamp) {
         int offset = Ring.offset(at, mask);
-        ShardPublisher.open(buffer, offset, key, recordShape, stamp);
+        ShardPublisher.open(buffer, offset, key, 0, recordShape, stamp);
         begin(at, offset, payloadLength);
     }
 
     @Override
     protected void publish(long word) {
-        long stored = RingNotes.isTimed(position, timedBelow) ? ShardPublisher.timed(ring, position, word) : word;
-        boolean accepted =
-                ShardPublisher.commit(publisher, flags, ring, buffer, base - Header.PAYLOAD_OFFSET, position, stored);
-        length = ENDED;
+        end(base - Header.PAYLOAD_OFFSET, withTime(position, word), Header.span(word)); }
+
+/** Notes the time of a record that is sampled, and returns its word. */
+final long withTime(long at, long word) { return RingNotes.isTimed(at, timedBelow) ? ShardPublisher.timed(ring, at, word) : word; }
+
+/** Stores the word that ends the whole reservation, and ends the claim. */
+final void end(int offset, long word, int span) {
+boolean accepted = ShardPublisher.commit(publisher, flags, ring, buffer, offset, position, word, span);
+length = ENDED;
         producer.claimOpen = 0;
         if (!accepted) {
             throw publisher.tooLate();
@@ -89,7 +94,7 @@ final class PoolClaim extends RingClaim {
     }
 
     @Override
-    public void close() {
+    public final void close() {
         if (length == ENDED) {
             return;
         }
@@ -97,18 +102,16 @@ final class PoolClaim extends RingClaim {
             abort();
         } catch (StackOverflowError e) {
             synchronized (ring) {
-                ring.torn = new @Nullable Object[] {new long[] {position, length}, ring.torn};
+                ring.torn = new @Nullable Object[] {new long[] {position, ShardRing.OPENED}, ring.torn};
             }
             length = ENDED;
             producer.claimOpen = 0;
         }
     }
 
-    long position() {
+    final long position() {
         return position;
     }
 
-    int span() {
-        return Header.span(shape(length));
-    }
+    
 }

@@ -34,8 +34,10 @@ public final class PoolProducer extends Padded implements Producer {
     private final ClaimRegistry registry;
     private volatile Actor owner = Actor.NOBODY;
 
-    /** The owner's claims, by shard. The registry clears one whose ring is spent. */
+    /** The owner's claims by shard, and then its claims for units. The registry clears one whose ring is spent. */
     private volatile @Nullable PoolClaim[] claims;
+
+private volatile @Nullable ConflatedClaim conflatedClaim;
 
     // Guarded by this producer's monitor.
     private ClaimRegistry.@Nullable Lease lease;
@@ -45,41 +47,56 @@ public final class PoolProducer extends Padded implements Producer {
         this.keys = keys;
         this.publishers = publishers;
         this.registry = registry;
-        this.claims = new PoolClaim[publishers.length];
+        this.claims = new PoolClaim[2 * publishers.length];
     }
 
     @Override
     public Claim claim(Key key, int length) {
-        return Objects.requireNonNull(open(key, length, ShardPublisher.FOREVER));
+        return Objects.requireNonNull(open(key, length, ShardPublisher.FOREVER, 0));
     }
 
     @Override
     public @Nullable Claim tryClaim(Key key, int length) {
-        return open(key, length, 0);
+        return open(key, length, 0, 0);
     }
 
     @Override
     public @Nullable Claim tryClaim(Key key, int length, Duration timeout) {
-        return open(key, length, TimeUnit.NANOSECONDS.convert(timeout));
+        return open(key, length, TimeUnit.NANOSECONDS.convert(timeout), 0);
     }
 
-    private @Nullable PoolClaim open(Key anyKey, int length, long timeoutNanos) {
-        InternedKey key = keys.own(anyKey);
+    @Override public Claim claimUnit(Key key, int frames, int length) { return Objects.requireNonNull(openUnit(key, frames, length, ShardPublisher.FOREVER)); }
+
+@Override public @Nullable Claim tryClaimUnit(Key key, int frames, int length) { return openUnit(key, frames, length, 0); }
+
+private @Nullable Claim openUnit(Key anyKey, int frames, int length, long timeoutNanos) {
+InternedKey key = keys.own(anyKey);
+if (key.isConflated()) { throw new IllegalArgumentException("key " + key + " is conflated, so its frames cannot form a unit"); }
+int reserved = UnitClaim.reservedLength(publishers[key.shard()], frames, length);
+UnitClaim unit = (UnitClaim) open(key, reserved, timeoutNanos, publishers.length);
+if (unit != null) { unit.split(key.id(), length); }
+return unit;
+}
+
+/** The claim is the one at the key's shard plus {@code firstClaim}. */
+private @Nullable RingClaim open(Key anyKey, int length, long timeoutNanos, int firstClaim) {
+InternedKey key = (InternedKey) Objects.requireNonNull(anyKey, "key");
+if (!keys.isOwnAndNotConflated(key)) { return openSlowly(keys.own(key), length, timeoutNanos, firstClaim); }
         // Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
-        PoolClaim claim = claims[key.shard()];
+        PoolClaim claim = claims[firstClaim + key.shard()];
         if (claim != null && claimOpen == 0 && owner.isCurrent() && claim.tryOpen(key, length)) {
             claimOpen = 1;
             return claim;
         }
-        return openSlowly(key, length, timeoutNanos);
+        return openSlowly(key, length, timeoutNanos, firstClaim);
     }
 
     /**
      * Makes the caller the owner if it is not, waits for room, and follows a change of ring. It is one long method on purpose:
      * see {@link Backpressure#reserve}.
      */
-    private @Nullable PoolClaim openSlowly(InternedKey key, int length, long timeoutNanos) {
-        @Nullable PoolClaim[] own = claims;
+    private @Nullable RingClaim openSlowly(InternedKey key, int length, long timeoutNanos, int firstClaim) { @Nullable PoolClaim[] own = claims;
+ConflatedClaim aside = conflatedClaim;
         if (claimOpen != 0 || !owner.isCurrent()) {
             Stacks.requireHeadroom();
             synchronized (this) {
@@ -93,21 +110,27 @@ public final class PoolProducer extends Padded implements Producer {
                 }
                 // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
                 boolean inherits = caller.succeeds(owner) || (owner.isAbandoned() && !owner.isCurrent());
-                if (!inherits && ClaimRegistry.hasOpenClaim(claims)) {
+                aside = inherits ? null : conflatedClaim;
+if ((!inherits && ClaimRegistry.hasOpenClaim(claims)) || (aside != null && aside.isOpen())) {
                     throw RingClaim.stillOpen();
                 }
-                own = inherits ? new PoolClaim[publishers.length] : claims;
+                own = inherits ? new PoolClaim[2 * publishers.length] : claims;
                 if (!owner.isCurrent()) {
-                    lease = registry.transfer(inherits ? null : lease, caller, own);
-                    owner = caller;
-                    claims = own;
+                    ConflationQueue conflation = publishers[0].shard().conflation();
+aside = aside == null && conflation != null ? new ConflatedClaim(this, conflation.maxPayload()) : aside;
+lease = registry.transfer(inherits ? null : lease, caller, own); owner = caller; claims = own; conflatedClaim = aside;
                     fill(own);
                 }
                 claimOpen = 0;
             }
         }
         ShardPublisher publisher = publishers[key.shard()];
-        int shape = publisher.shape(length);
+        if (key.isConflated()) {
+Objects.requireNonNull(aside).open(Objects.requireNonNull(publisher.shard().conflation()), key, length);
+claimOpen = 1;
+return aside;
+}
+int shape = publisher.shape(length);
         long stamp = ShardPublisher.stamp(shape);
         long position = publisher.reserveSlowly(key, shape, timeoutNanos);
         if (position < 0) {
@@ -115,10 +138,10 @@ public final class PoolProducer extends Padded implements Producer {
         }
         ShardRing ring = publisher.ringAt(position);
         try {
-            PoolClaim claim = own[key.shard()];
+            PoolClaim claim = own[firstClaim + key.shard()];
             if (claim == null || claim.ring != ring) {
-                claim = new PoolClaim(this, publisher, ring);
-                own[key.shard()] = claim;
+                claim = firstClaim == 0 ? new PoolClaim(this, publisher, ring) : new UnitClaim(this, publisher, ring);
+                own[firstClaim + key.shard()] = claim;
             }
             claim.open(key, position, shape, length, stamp);
             claimOpen = 1;
@@ -129,9 +152,9 @@ public final class PoolProducer extends Padded implements Producer {
         }
     }
 
-    /** Makes all the claims now, so that no later one allocates. */
+    /** Makes all the claims for single frames now, so that no later one allocates. */
     private void fill(@Nullable PoolClaim[] own) {
-        for (int shard = 0; shard < own.length; shard++) {
+        for (int shard = 0; shard < publishers.length; shard++) {
             if (own[shard] == null) {
                 own[shard] = new PoolClaim(
                         this,
@@ -161,6 +184,8 @@ public final class PoolProducer extends Padded implements Producer {
                 }
             }
             Arrays.fill(claims, null);
+ConflatedClaim aside = conflatedClaim;
+if (aside != null) { aside.close(); }
         }
         closed = true;
         owner = Actor.NOBODY;

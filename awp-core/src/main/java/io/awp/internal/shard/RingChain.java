@@ -118,9 +118,7 @@ public final class RingChain {
         admit(Actor.NOBODY);
     }
 
-    void forfeit(ShardRing ring, long position, int span) {
-        synchronized (lock) {
-            ring.forfeitedSpan = span;
+    void forfeit(ShardRing ring, long position) { synchronized (lock) {
             ring.forfeitedAt = position;
         }
     }
@@ -156,8 +154,9 @@ public final class RingChain {
 
     private static void skipForfeited(ShardRing ring, RingReader reader) {
         long position = reader.position();
-        long[] voided = ring.voidedWith(position, position + ring.forfeitedSpan);
-        if (!Header.isReady(ring.word(position)) && reader.skip(ring.forfeitedSpan)) {
+        long word = ring.word(position);
+long[] voided = ring.voidedWith(position, position + Header.span(word));
+if (Header.state(word) == Header.OPEN && reader.skip(Header.span(word))) {
             ring.voided = voided;
         }
         ring.forfeitedAt = -1;
@@ -179,7 +178,10 @@ public final class RingChain {
 
     /** The position that workers will have reached once every record reserved so far is behind them. */
     public long horizon() {
-        synchronized (lock) {
+ShardRing only = first;
+long end = only.acceptedUntil();
+if (only == current) { return end; }
+synchronized (lock) {
             long horizon = first.acceptedUntil();
             for (ShardRing ring = first.next; ring != null; ring = ring.next) {
                 horizon = ring.tail() > ring.start() ? ring.tail() : horizon;
@@ -189,14 +191,14 @@ public final class RingChain {
     }
 
     /** Whether a frame whose commit has found the shard closed has been, or will be, handled or counted. */
-    boolean wasAccepted(ShardRing ring, long position, long word) {
+    boolean wasAccepted(ShardRing ring, long position, int span) {
         synchronized (lock) {
             if (position >= ring.end || ring.isVoided(position)) {
                 return false;
             }
             if (position >= ring.counted) {
                 // The report is out, and has not been read this far.
-                ring.publish(position, Header.word(Header.span(word), Header.ABORTED, 0));
+                ring.publish(position, Header.word(span, Header.ABORTED, 0));
                 return false;
             }
             return true;

@@ -12,6 +12,7 @@ import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingReader;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -45,6 +46,8 @@ public final class Shard {
     private final CapacityListeners capacityListeners;
     private final @Nullable SingleOwner producer;
     private final ShardPublisher publisher;
+private final UrgentTasks urgentTasks;
+private final @Nullable ConflationQueue conflation;
 
     /** Guards the failure and the quarantines. It is never held during a call into user code, or while parked. */
     private final Object lock = new Object();
@@ -53,8 +56,8 @@ public final class Shard {
     private int quarantines;
     private volatile ShardWorker[] workers = {};
 
-    @SuppressWarnings("this-escape") // The publisher only keeps the reference.
-    public Shard(PoolConfig pool, int index, ClaimRegistry claims) {
+    @SuppressWarnings("this-escape") // Its parts only keep the reference.
+    public Shard(PoolConfig pool, int index, ClaimRegistry claims, ConflationQueue.@Nullable Setup conflated) {
         PoolConfig.Rings config = pool.rings();
         this.poolName = pool.name();
         this.scratch = pool.scratch();
@@ -68,7 +71,9 @@ public final class Shard {
                         "single-producer " + this,
                         "use ringMode MPSC, or have its owner close a Producer",
                         this::evictProducer);
-        this.publisher = new ShardPublisher(this, flags, rings, config);
+        this.publisher = new ShardPublisher(this, flags, rings, pool);
+this.urgentTasks = new UrgentTasks(this);
+this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps());
     }
 
     /** Names the workers, before any frame comes. */
@@ -158,7 +163,7 @@ public final class Shard {
     public void forfeit(ClaimRegistry.OpenClaim claim) {
         replaceRing(claim.ring(), allocateInPlaceOf(claim.ring()));
         fenceOff(claim.owner());
-        rings.forfeit(claim.ring(), claim.position(), claim.span());
+        rings.forfeit(claim.ring(), claim.position());
         wakeWorkers();
     }
 
@@ -317,6 +322,25 @@ public final class Shard {
     }
 
     // Readings.
+
+/** Counts the accepted frames and tasks. It walks the backlog. */
+public long submitted() { return rings.submitted() + submittedBesideRing(); }
+
+/** Counts the urgent tasks, and the conflated frames that replaced none. */
+public long submittedBesideRing() { return urgentTasks.submitted() + (conflation == null ? 0 : conflation.submitted()); }
+
+/** Lists those of them that a halted shard's worker has left. The worker must have stopped. */
+public List<UnprocessedRecord> leftBesideRing() {
+List<UnprocessedRecord> left = new ArrayList<>();
+urgentTasks.listLeftOver(UnprocessedRecord.collectInto(left));
+if (conflation != null) { conflation.listLeftOver(UnprocessedRecord.collectInto(left)); }
+return left;
+}
+
+public UrgentTasks urgentTasks() { return urgentTasks; }
+
+/** Null if the pool conflates no feed. */
+public @Nullable ConflationQueue conflation() { return conflation; }
 
     public @Nullable Throwable failure() {
         return failure;

@@ -40,7 +40,10 @@ public final class ShardFlags extends Padded {
     /** An abandoned call has been shut out of a ring, and may yet commit there. It is never cleared. */
     static final int EVICTED = 1 << 10;
 
-    /** The bits above the flags count {@link #announce}ments. */
+    /** An urgent task waits. */
+public static final int URGENT = 1 << 11;
+
+/** The bits above the flags count {@link #announce}ments. */
     private static final int ANNOUNCEMENT = 1 << 14;
 
     static final int REFUSING = CLOSED | FAILED | QUARANTINED;
@@ -49,7 +52,7 @@ public final class ShardFlags extends Padded {
     public static final int ROOM_WANTED = WAITERS | WATCHED;
 
     /** A worker needs a turn even if its ring is empty. */
-    public static final int ATTENTION = DRAINING | HALTED | ROOM_WANTED | BARRIERS | REPLACED;
+    public static final int ATTENTION = DRAINING | HALTED | ROOM_WANTED | BARRIERS | REPLACED | URGENT;
 
     private static final VarHandle BITS = Handles.field(MethodHandles.lookup(), "bits", long.class);
 

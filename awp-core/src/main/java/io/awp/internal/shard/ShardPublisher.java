@@ -1,15 +1,19 @@
 package io.awp.internal.shard;
 
+import io.awp.Payload;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
 import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.config.Waiting;
 import io.awp.internal.ring.Header;
+import io.awp.internal.ring.PayloadView;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingNotes;
 import io.awp.internal.routing.InternedKey;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -50,12 +54,13 @@ public final class ShardPublisher {
     /** The current ring, kept here to save a dependent load. A stale one refuses reservations. */
     private volatile ShardRing ring;
 
-    ShardPublisher(Shard shard, ShardFlags flags, RingChain rings, PoolConfig.Rings config) {
-        this.shard = shard;
+    ShardPublisher(Shard shard, ShardFlags flags, RingChain rings, PoolConfig pool) {
+PoolConfig.Rings config = pool.rings();
+this.shard = shard;
         this.flags = flags;
         this.rings = rings;
         this.ring = rings.current();
-        this.backpressure = new Backpressure(shard);
+        this.backpressure = new Backpressure(shard, pool.threading().waiting().kind() == Waiting.Kind.BUSY_SPIN);
         this.maxPayload = RingMemory.maxPayload(config.capacity());
         this.timestamps = config.timestamps();
         this.multiProducer = config.mode().isMultiProducer();
@@ -66,11 +71,9 @@ public final class ShardPublisher {
      * Copies a frame in, or queues a task. Returns false if there was no room in time.
      *
      * @param state {@link Header#FRAME} or {@link Header#TASK}
-     * @param source for a frame, a {@code byte[]}, {@link ByteBuffer} or {@link DirectBuffer} whose bounds have been checked
+     * @param source for a frame, a {@code byte[]}, {@link ByteBuffer}, {@link Payload} or {@link DirectBuffer} whose bounds have been checked
      */
-    public boolean submit(InternedKey key, int state, Object source, int offset, int length, long timeoutNanos) {
-        int shape = shape(length);
-        long stamp = stamp(shape);
+    public boolean submit(InternedKey key, int state, Object source, int offset, int length, int userFlags, long timeoutNanos) { int shape = shape(length); long stamp = stamp(shape);
         ShardRing ring = this.ring;
         long position =
                 admits(flags, ring, multiProducer) ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
@@ -85,7 +88,7 @@ public final class ShardPublisher {
         try {
             ByteBuffer buffer = ring.buffer();
             int at = ring.offset(position);
-            open(buffer, at, key, shape, stamp);
+            open(buffer, at, key, userFlags, shape, stamp);
             if (state == Header.FRAME) {
                 copy(source, offset, buffer, at + Header.PAYLOAD_OFFSET, length);
             } else {
@@ -93,7 +96,7 @@ public final class ShardPublisher {
             }
             long word = Header.word(shape, state, length);
             word = RingNotes.isTimed(position, timedBelow) ? timed(ring, position, word) : word;
-            accepted = commit(this, flags, ring, buffer, at, position, word);
+            accepted = commit(this, flags, ring, buffer, at, position, word, Header.span(shape));
         } catch (Throwable t) {
             try {
                 abort(ring, position, shape);
@@ -110,7 +113,14 @@ public final class ShardPublisher {
         return true;
     }
 
-    /** Checks a payload length, and returns its record's shape. */
+    /** Copies a frame in under a key that may be conflated. */
+public boolean submitFrame(InternedKey key, Object source, int offset, int length, int userFlags, long timeoutNanos) {
+if (!key.isConflated()) { return submit(key, Header.FRAME, source, offset, length, userFlags, timeoutNanos); }
+Objects.requireNonNull(shard.conflation()).submit(key, source, offset, length, userFlags);
+return true;
+}
+
+/** Checks a payload length, and returns its record's shape. */
     int shape(int length) {
         if (length < 0 || length > maxPayload) {
             throw RingMemory.badLength(length, maxPayload);
@@ -128,8 +138,7 @@ public final class ShardPublisher {
     }
 
     /** Follows each reservation. If it throws, the caller must abort the record. */
-    static void open(ByteBuffer buffer, int offset, InternedKey key, int shape, long stamp) {
-        Ring.open(buffer, offset, shape, key.id());
+    static void open(ByteBuffer buffer, int offset, InternedKey key, int userFlags, int shape, long stamp) { Ring.open(buffer, offset, shape, Header.keyAndFlags(key.id(), userFlags));
         // After the reservation, not before: see KeyTable.
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
@@ -139,13 +148,12 @@ public final class ShardPublisher {
         }
     }
 
-    private static void copy(Object source, int offset, ByteBuffer target, int index, int length) {
+    static void copy(Object source, int offset, ByteBuffer target, int index, int length) {
         if (source instanceof byte[] array) {
             target.put(index, array, offset, length);
         } else if (source instanceof ByteBuffer buffer) {
             target.put(index, buffer, offset, length);
-        } else {
-            ((DirectBuffer) source).getBytes(offset, target, index, length);
+        } else if (source instanceof PayloadView frame) { frame.copyTo(target, index); } else { ((DirectBuffer) source).getBytes(offset, target, index, length);
         }
     }
 
@@ -155,12 +163,9 @@ public final class ShardPublisher {
             ShardFlags flags,
             ShardRing ring,
             ByteBuffer buffer,
-            int offset,
-            long position,
-            long word) {
-        Ring.publish(buffer, offset, word);
+            int offset, long position, long word, int span) { Ring.publish(buffer, offset, word);
         try {
-            return !flags.has(AFTER_COMMIT) || publisher.afterCommit(ring, position, word);
+            return !flags.has(AFTER_COMMIT) || publisher.afterCommit(ring, position, word, span);
         } catch (Throwable t) {
             // No method can be called here, so this is wasAccepted without its lock.
             boolean accepted = position < ring.end;
@@ -177,9 +182,9 @@ public final class ShardPublisher {
         return word | Header.TIMED;
     }
 
-    private boolean afterCommit(ShardRing ring, long position, long word) {
+    private boolean afterCommit(ShardRing ring, long position, long word, int span) {
         boolean inDoubt = flags.has(ShardFlags.CLOSED) || ring != rings.current();
-        if (inDoubt && Header.isAccepted(word) && !rings.wasAccepted(ring, position, word)) {
+        if (inDoubt && Header.isAccepted(word) && !rings.wasAccepted(ring, position, span)) {
             return false;
         }
         shard.wakeSleepers();
@@ -194,7 +199,7 @@ public final class ShardPublisher {
                 ring.buffer(),
                 ring.offset(position),
                 position,
-                Header.word(shape, Header.ABORTED, 0));
+                Header.word(shape, Header.ABORTED, 0), Header.span(shape));
     }
 
     /** Does {@link Backpressure#reserve}; {@link #ringAt} then finds the record's ring. */

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class ShardRing extends Ring {
     static final long NO_END = Long.MAX_VALUE;
 
+/** In place of a torn record's length: it was marked open, so its header has its span. */
+static final int OPENED = -1;
+
     /** On a single-producer shard, who may reserve here without asking. */
     volatile Actor writer = Actor.NOBODY;
 
@@ -37,10 +40,10 @@ public final class ShardRing extends Ring {
     /** The starts and ends of stretches that were passed over unfinished. A commit there comes too late. */
     volatile long[] voided = {};
 
-    /** The position of an open claim that the workers may step over, or -1; and its span. */
+    /** The position of an open claim that the workers may step over, or -1. */
     volatile long forfeitedAt = -1;
 
-    int forfeitedSpan;
+    
 
     /** After a shutdown, where the {@link Backlog} has counted up to. */
     long counted = NO_END;
@@ -107,7 +110,8 @@ public final class ShardRing extends Ring {
         int count = 0;
         for (@Nullable Object[] list = torn; list != null; list = torn) {
             long[] record = (long[]) Objects.requireNonNull(list[0]);
-            publish(record[0], Header.word(Header.shape((int) record[1], stamped), Header.ABORTED, 0));
+            int span = Header.span(record[1] == OPENED ? word(record[0]) : Header.shape((int) record[1], stamped));
+publish(record[0], Header.word(span, Header.ABORTED, 0));
             torn = (@Nullable Object[]) list[1];
             count++;
         }

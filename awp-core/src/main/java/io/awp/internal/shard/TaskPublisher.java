@@ -15,6 +15,7 @@ public final class TaskPublisher implements KeyExecutor {
         this.key = key;
         // Now, so that the first task allocates nothing either.
         publisher.shard().rings().current().notes().tasks();
+publisher.shard().urgentTasks().prepare();
     }
 
     @Override
@@ -27,8 +28,10 @@ public final class TaskPublisher implements KeyExecutor {
         return queue(task, 0);
     }
 
-    private boolean queue(Runnable task, long timeoutNanos) {
-        return publisher.submit(key, Header.TASK, Objects.requireNonNull(task, "task"), 0, 0, timeoutNanos);
+    @Override public void executeUrgently(Runnable task) { publisher.shard().urgentTasks().add(key, Objects.requireNonNull(task, "task")); }
+
+private boolean queue(Runnable task, long timeoutNanos) {
+        return publisher.submit(key, Header.TASK, Objects.requireNonNull(task, "task"), 0, 0, 0, timeoutNanos);
     }
 
     @Override

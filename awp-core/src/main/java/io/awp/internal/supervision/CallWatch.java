@@ -146,7 +146,7 @@ final class CallWatch {
     private boolean reportStall(Worker worker, CallMonitor.InterceptedCall call) {
         Notifier notifier = group.context().notifier();
         boolean quarantine = rules.policy() == StallPolicy.QUARANTINE;
-        CallSnapshot snapshot = call.snapshot(worker.heldKey());
+        CallSnapshot snapshot = call.snapshot(worker.keyOf(call.activity()));
         Event stall = worker.event(PoolEvent.Kind.STALL).lasting(lasted).blaming(snapshot);
         Event quarantined =
                 worker.event(PoolEvent.Kind.QUARANTINE).lasting(lasted).blaming(snapshot);

@@ -73,7 +73,7 @@ public final class CallerDriver implements Driver {
             long before = finished();
             do {
                 round();
-            } while (hasRecord());
+            } while (hasBacklog());
             return finished() - before;
         } finally {
             lock.unlock();
@@ -110,9 +110,9 @@ public final class CallerDriver implements Driver {
         return sum;
     }
 
-    private boolean hasRecord() {
+    private boolean hasBacklog() {
         for (int i = 0; i < workers.size(); i++) {
-            if (workers.get(i).instance().hasRecord()) {
+            if (workers.get(i).instance().turns().hasBacklog()) {
                 return true;
             }
         }
@@ -152,10 +152,10 @@ public final class CallerDriver implements Driver {
 
     private ShutdownReport drainAndFinish() {
         while (shutdown.deadlineNanos() - System.nanoTime() > 0
-                && !workers.stream().allMatch(worker -> worker.instance().isOver())) {
+                && !workers.stream().allMatch(worker -> worker.instance().turns().isOver())) {
             long before = finished();
             attempt(this::round);
-            if (finished() == before && !hasRecord()) {
+            if (finished() == before && !hasBacklog()) {
                 LockSupport.parkNanos(CLAIM_POLL_NANOS);
             }
         }

@@ -8,7 +8,7 @@ import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.Backlog;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.UnprocessedRecord;
-import io.awp.internal.worker.RetainedFrame;
+import io.awp.internal.worker.DetachedFrame;
 import io.awp.internal.worker.ShardWorkers;
 import io.awp.internal.worker.Worker;
 import java.time.Duration;
@@ -26,7 +26,12 @@ public final class ShardAccount implements ShardReport {
     private final long processed;
     private final long errors;
     private final Backlog backlog;
-    private final List<UnprocessedRecord> held;
+    private final long submittedBesideRing;
+
+/** What calls still hold, and then what was not in the ring. */
+private final List<UnprocessedRecord> held;
+
+
     private final List<Frame> frames;
     private final List<Runnable> tasks;
     private final Duration duration;
@@ -44,11 +49,9 @@ public final class ShardAccount implements ShardReport {
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
         this.backlog = shard.rings().takeBacklog(safepoint);
-        this.held = workers.stream()
-                .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
-                .sorted(Comparator.comparingLong(UnprocessedRecord::sequence))
-                .toList();
-        this.frames = list(false, record -> new RetainedFrame(record, keys, null));
+        this.held = Stream.concat(workers.stream().flatMap(worker -> Stream.ofNullable(worker.unfinished())).sorted(Comparator.comparingLong(UnprocessedRecord::sequence)), shard.leftBesideRing().stream()).toList();
+this.submittedBesideRing = shard.submittedBesideRing();
+        this.frames = list(false, record -> DetachedFrame.of(record, keys, null));
         this.tasks = list(true, UnprocessedRecord::task);
         this.duration = Duration.ofNanos(workers.stream()
                 .map(Worker::instance)
@@ -91,7 +94,7 @@ public final class ShardAccount implements ShardReport {
 
     @Override
     public long submitted() {
-        return backlog.submitted();
+        return backlog.submitted() + submittedBesideRing;
     }
 
     @Override

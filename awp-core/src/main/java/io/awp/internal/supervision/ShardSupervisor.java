@@ -110,7 +110,7 @@ final class ShardSupervisor {
         AtomicReference<@Nullable Ring> heldRing = new AtomicReference<>();
         if (call == null
                 || !call.whileRunning(() -> {
-                    key.set(worker.heldKey());
+                    key.set(worker.keyOf(call.activity()));
                     heldRing.set(worker.heldRing());
                     return worker.loop() == thread.loop();
                 })) {

@@ -9,6 +9,8 @@ public enum Activity {
     TASK("task"),
     AGENT("agent"),
     TICK_HOOK("onTick"),
+TIMER_HOOK("onTimer"),
+CLOCK("clock"),
     ERROR_HANDLER("error handler"),
     BATCH_HOOK("onBatchEnd"),
     RETIRE_HOOK("onKeyRetired"),

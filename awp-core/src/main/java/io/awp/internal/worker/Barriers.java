@@ -130,14 +130,13 @@ public final class Barriers {
         return next == null ? Long.MAX_VALUE : next.position;
     }
 
-    /** Takes a worker's next barrier, and returns the key whose hook it must call, if any. */
-    @Nullable
-    Key beginPassing(Worker worker) {
+    /** Takes a worker's next barrier. */
+void beginPassing(Worker worker) {
         synchronized (lock) {
             Barrier barrier = Objects.requireNonNull(worker.nextBarrier);
             worker.nextBarrier = barrier.next;
             worker.passing = barrier;
-            return barrier.retired;
+            
         }
     }
 

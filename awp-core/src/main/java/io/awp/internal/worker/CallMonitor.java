@@ -52,20 +52,21 @@ public final class CallMonitor {
             return CallSnapshot.of(activity().toString(), calls.thread(), key, stack);
         }
 
-        /** Runs a step that owns the thread's workers, unless the call has returned. Returns the step's result, or false. */
-        public boolean whileRunning(BooleanSupplier step) {
+        /** Runs a change that owns the thread's workers, unless the call has returned. Returns its result, or false. */
+        public boolean whileRunning(BooleanSupplier change) {
             synchronized (lock) {
-                return CallMonitor.this.ticket() == ticket && step.getAsBoolean();
+while (calls.isInStep() && CallMonitor.this.ticket() == ticket) { Thread.yield(); }
+return CallMonitor.this.ticket() == ticket && change.getAsBoolean();
             }
         }
 
-        /** In such a step: marks the call as stalled. If it returns in time, its thread runs the action. */
+        /** In such a change: marks the call as stalled. If it returns in time, its thread runs the action. */
         public void markStalled(Runnable recovery) {
             onRecovery = recovery;
         }
 
         /**
-         * In such a step: interrupts the call, from a thread of its own. Interrupting a thread in a channel closes that
+         * In such a change: interrupts the call, from a thread of its own. Interrupting a thread in a channel closes that
          * channel, and the close may be as stuck as the call.
          */
         public void interrupt(String poolName) {
@@ -76,7 +77,7 @@ public final class CallMonitor {
             }
         }
 
-        /** In such a step: gives the call up. Its thread will touch no worker again. */
+        /** In such a change: gives the call up. Its thread will touch no worker again. */
         void abandon() {
             abandoned = true;
         }
@@ -104,7 +105,10 @@ public final class CallMonitor {
         }
     }
 
-    private boolean tryReturn(long ticket) {
+    /** Runs on the thread itself. Returns false if its call has been abandoned. */
+boolean beginStep() { synchronized (lock) { if (!abandoned) { calls.markStep(); } return !abandoned; } }
+
+private boolean tryReturn(long ticket) {
         synchronized (lock) {
             if (abandoned) {
                 throw CallAbandoned.INSTANCE;

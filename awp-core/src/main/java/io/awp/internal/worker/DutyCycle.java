@@ -13,12 +13,14 @@ final class DutyCycle {
     private final WorkerInstance instance;
     private final long tickNanos;
     private @Nullable Agent agent;
-    private long lastTick = System.nanoTime();
+    
+/** On the pool's clock. */
+private long lastTick;
 
     /** How long the agent rests after its next throw. The first of a row is followed by no rest. */
     private long backOffNanos;
 
-    private long restUntil = lastTick;
+    private long restUntil = System.nanoTime();
 
     private interface Step {
         int run(Agent agent) throws Exception;
@@ -30,13 +32,12 @@ final class DutyCycle {
         this.agent = agent;
     }
 
-    void startAgent(CallState calls) {
-        if (agent != null) {
-            call(calls, DutyCycle::start, agent);
-        }
-    }
+    void start(EventLoop loop) {
+loop.readClock();
+if (tickNanos != PoolConfig.NEVER) { lastTick = instance.turns().readPoolClock(loop); }
+if (agent != null) { call(loop.calls, DutyCycle::startAgent, agent); } }
 
-    private static int start(Agent agent) {
+private static int startAgent(Agent agent) {
         agent.onStart();
         return 0;
     }
@@ -58,9 +59,7 @@ final class DutyCycle {
 
     /** Returns the work that the agent reported. */
     int run(EventLoop loop) {
-        if (loop.now() - lastTick >= tickNanos) {
-            tick(loop);
-        }
+        if (tickNanos != PoolConfig.NEVER && instance.turns().readPoolClock(loop) - lastTick >= tickNanos) { tick(loop); }
         Agent open = agent;
         if (open == null || loop.now() - restUntil < 0) {
             return 0;
@@ -71,7 +70,8 @@ final class DutyCycle {
     }
 
     private void tick(EventLoop loop) {
-        long now = loop.charge(instance.dispatcher);
+        loop.charge(instance.dispatcher);
+long now = instance.turns().readPoolClock(loop);
         lastTick = now - (now - lastTick) % tickNanos;
         long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
         Throwable thrown = null;
@@ -115,9 +115,9 @@ final class DutyCycle {
         closeAgent(calls);
     }
 
-    /** How long the worker's thread may sleep. */
-    long nanosUntilDue(long now) {
-        long untilTick = tickNanos == PoolConfig.NEVER ? PoolConfig.NEVER : tickNanos - (now - lastTick);
-        return agent == null ? untilTick : Math.min(untilTick, Math.max(AGENT_POLL_NANOS, restUntil - now));
-    }
+    /** On the pool's clock. */
+long nextTick() { return tickNanos == PoolConfig.NEVER ? PoolConfig.NEVER : lastTick + tickNanos; }
+
+/** How long the agent can go without a poll. */
+long nanosUntilPoll(long now) { return agent == null ? PoolConfig.NEVER : Math.max(AGENT_POLL_NANOS, restUntil - now); }
 }

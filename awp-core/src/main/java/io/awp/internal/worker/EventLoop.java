@@ -51,7 +51,7 @@ public final class EventLoop extends Padded {
     private FrameDispatcher[] dispatchers = {};
     private int count;
     private boolean unprepared;
-    private int batchLimit = WorkerInstance.MAX_BATCH;
+    private int batchLimit = WorkerTurns.MAX_BATCH;
 
     /** Where a pass begins, so that a handler that keeps throwing out of a threadless pool cannot starve the others. */
     private int first;
@@ -94,7 +94,7 @@ public final class EventLoop extends Padded {
         for (int turns = count; turns > 0; turns--) {
             FrameDispatcher dispatcher = dispatchers[first % count];
             first = (first + 1) % count;
-            batchLimit = oneRecordEach.getAsBoolean() ? 1 : WorkerInstance.MAX_BATCH;
+            batchLimit = oneRecordEach.getAsBoolean() ? 1 : WorkerTurns.MAX_BATCH;
             turn(dispatcher);
         }
         return (int) agentWork;

@@ -98,9 +98,9 @@ public final class FrameDispatcher extends RingReader implements Frame {
         int records = 0;
         while (records < limit) {
             long word = peek();
-            // Read after the word: a halt, a barrier or a move from before this frame's commit must come first.
+            // Read after the word: a halt, an urgent task, a barrier or a move from before this frame's commit must come first.
             int seen = flags.get();
-            if (!Header.isReady(word) || (seen & ShardFlags.HALTED) != 0 || loop.hasChanged()) {
+            if (!Header.isReady(word) || (seen & (ShardFlags.HALTED | ShardFlags.URGENT)) != 0 || loop.hasChanged()) {
                 break;
             }
             long barrier = (seen & ShardFlags.BARRIERS) == 0 ? Long.MAX_VALUE : worker.barriers.nextPosition(worker);
@@ -142,7 +142,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
             end();
             position += Header.span(word);
             finishFrame(position);
-            PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1);
+            countProcessed();
             if (frames == limit || position >= end) {
                 return frames;
             }
@@ -181,27 +181,19 @@ public final class FrameDispatcher extends RingReader implements Frame {
             Objects.requireNonNull(worker.counters().samples()).record(key(), began - notes.time(position()), lasted);
         }
         if (lasted > budgetNanos) {
-            worker.counters().countBudgetViolation();
+            worker.overBudget(CallState.activity(ticket), this, lasted);
         }
         if (failure != null) {
             fail(calls, failure);
             return;
         }
         finishRecord();
-        PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1);
+        countProcessed();
     }
 
     private void fail(CallState calls, Throwable failure) {
-        Throwable fatal = failure instanceof Error || worker.context.config().threadless() ? failure : null;
-        try {
-            instance.reportFailure(calls, this, failure);
-        } catch (CallAbandoned e) {
-            throw e;
-        } catch (RuntimeException | Error e) {
-            // The heap is full, or a threadless pool's error handler threw. The frame must not be taken again.
-            fatal = e;
-        }
-        dropHeld();
+        Throwable fatal = instance.handleFailure(calls, this, failure);
+dropHeld();
         if (fatal != null) {
             releaseRoom();
             throw Threads.rethrow(fatal);
@@ -211,11 +203,11 @@ public final class FrameDispatcher extends RingReader implements Frame {
     /** Counts the record that it holds, if any, as failed. */
     void dropHeld() {
         if (isOpen()) {
-            finishRecord();
-            failed++;
-            worker.counters().countError();
-        }
-    }
+            finishRecord(); countFailed(); } }
+
+void countProcessed() { PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1); }
+
+void countFailed() { failed++; worker.counters().countError(); }
 
     private void finishRecord() {
         long word = commitWord();
@@ -323,6 +315,6 @@ public final class FrameDispatcher extends RingReader implements Frame {
 
     @Override
     public String toString() {
-        return RetainedFrame.describe(this, isOpen());
+        return DetachedFrame.describe(this, isOpen());
     }
 }

@@ -1,6 +1,7 @@
 package io.awp.internal.worker;
 
 import io.awp.ErrorPolicy;
+import io.awp.Frame;
 import io.awp.Key;
 import io.awp.PoolEvent;
 import io.awp.WorkerContext;
@@ -13,10 +14,12 @@ import io.awp.internal.event.Event;
 import io.awp.internal.event.RateLimit;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
+import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardWorker;
 import io.awp.internal.shard.UnprocessedRecord;
 import java.util.concurrent.locks.LockSupport;
+import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,8 @@ public final class Worker implements ShardWorker {
     private final int index;
     private final WorkerCounters counters;
     private final RateLimit callbackErrorEvents = new RateLimit();
+private final RateLimit budgetEvents = new RateLimit();
+private @Nullable WorkerExtension extension;
 
     // Its place among the threads, which changes under the group's lock.
     volatile @Nullable EventLoop loop;
@@ -60,7 +65,10 @@ public final class Worker implements ShardWorker {
     /** A barrier whose hook is being called. */
     Barriers.@Nullable Barrier passing;
 
-    /** The shard is closed, and its last frame has been taken. */
+    /** The key of the timer hook that was called last. */
+@Nullable Key hookKey;
+
+/** The shard is closed, and its last frame has been taken. */
     boolean drained;
 
     @SuppressWarnings("NullAway") // The instance only keeps the reference.
@@ -81,19 +89,36 @@ public final class Worker implements ShardWorker {
         return new WorkerInstance(this, reason, instance.generation + 1);
     }
 
-    /** The key of the frame or the retirement that it is busy with. The caller must own the worker. */
-    public @Nullable Key heldKey() {
-        UnprocessedRecord owed = unfinished;
-        if (owed != null) {
-            return context.keys().byId(owed.keyId());
-        }
-        if (passing != null) {
-            return passing.retired;
-        }
-        return instance.dispatcher.isOpen() ? instance.dispatcher.key() : null;
-    }
+    /** The key that a call of this worker is for, if any. The caller must own the worker. */
+public @Nullable Key keyOf(Activity call) {
+UnprocessedRecord owed = unfinished;
+if (owed != null) { return owed.key(context.keys()); }
+if (call == Activity.TIMER_HOOK) { return hookKey; }
+return passing != null ? passing.retired : instance.heldKey();
+}
 
-    /** The ring whose head its call holds up, if any. The caller must own the worker. */
+/** Sets the extension, before the worker runs. */
+public void extend(WorkerExtension added) { extension = added; }
+
+public @Nullable WorkerExtension extension() { return extension; }
+
+void distrust(@Nullable Key key, boolean abandoned) { if (extension != null && key != null) { extension.distrust(key, abandoned); } }
+
+/** The user's clock for ticks and timers, or null for the real one. */
+public @Nullable NanoClock clock() { return context.config().callbacks().clock(); }
+
+/** Counts a call that has lasted over the budget, and reports one a second. */
+void overBudget(Activity activity, Frame frame, long nanos) {
+counters.countBudgetViolation();
+try {
+if (budgetEvents.tryPass() != RateLimit.REFUSED) {
+var call = CallSnapshot.of(activity.toString(), Thread.currentThread(), frame.key(), new StackTraceElement[0]);
+context.notifier().post(event(PoolEvent.Kind.OVER_BUDGET).lasting(nanos).blaming(call).at(frame.sequence()));
+}
+} catch (OutOfMemoryError e) { context.notifier().countDropped(); }
+}
+
+/** The ring whose head its call holds up, if any. The caller must own the worker. */
     public @Nullable Ring heldRing() {
         return instance.dispatcher.isOpen() ? instance.dispatcher.ring() : null;
     }
@@ -154,7 +179,8 @@ public final class Worker implements ShardWorker {
         if (runner != null && runner.isParked()) {
             Ring ring = shard.rings().first();
             long cursor = ring.cursor();
-            if (cursor < ring.tail() && Header.isReady(ring.word(cursor))) {
+            ConflationQueue conflated = shard.conflation();
+if ((cursor < ring.tail() && Header.isReady(ring.word(cursor))) || (conflated != null && conflated.hasNewKeys())) {
                 LockSupport.unpark(runner.thread());
             }
         }

@@ -228,7 +228,7 @@ public final class WorkerGroup {
             if (frozen || culprit == null) {
                 return true;
             }
-            CallSnapshot snapshot = call.snapshot(culprit.heldKey());
+            CallSnapshot snapshot = call.snapshot(culprit.keyOf(call.activity()));
             for (Worker worker : List.copyOf(held.members)) {
                 if (worker != culprit) {
                     EventLoop target = loopFor(targets.applyAsInt(worker), held, spare);
@@ -346,9 +346,9 @@ public final class WorkerGroup {
             if (frozen || worker.loop != source) {
                 return false;
             }
-            UnprocessedRecord frame = worker.instance.dispatcher.held();
+            UnprocessedRecord frame = worker.instance.held();
             List<WorkerInstance> abandoned = List.of(worker.instance);
-            CallSnapshot snapshot = call.snapshot(worker.heldKey());
+            CallSnapshot snapshot = call.snapshot(worker.keyOf(call.activity()));
             if (!rescue(source, call, neighbour -> source.slot, spare)) {
                 return false;
             }
@@ -359,13 +359,9 @@ public final class WorkerGroup {
             target.members.ensureCapacity(target.members.size() + 1);
 
             markAbandoned(held, call, abandoned, snapshot);
-            if (call.activity() == Activity.ERROR_HANDLER) {
-                worker.counters().countError();
-                worker.unfinished = null;
-            } else if (frame != null) {
-                worker.unfinishedError = event.cause().orElseThrow();
-                worker.unfinished = frame;
-            }
+            if (call.activity() == Activity.ERROR_HANDLER) { worker.counters().countError(); worker.unfinished = null; } else {
+worker.distrust(snapshot.key().orElse(null), true);
+if (frame != null) { worker.unfinishedError = event.cause().orElseThrow(); worker.unfinished = frame; } }
             source.members.clear();
             worker.loop = null;
             install(next, event, target);
@@ -443,8 +439,8 @@ public final class WorkerGroup {
                     .distinct()
                     .map(Worker::instance)
                     .toList();
-            UnprocessedRecord frame = culprit.instance.dispatcher.held();
-            CallSnapshot snapshot = call.snapshot(culprit.heldKey());
+            UnprocessedRecord frame = culprit.instance.held();
+            CallSnapshot snapshot = call.snapshot(culprit.keyOf(call.activity()));
 
             held.abandonedAtShutdown = true;
             if (frame != null) {

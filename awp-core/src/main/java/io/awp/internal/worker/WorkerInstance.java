@@ -10,9 +10,7 @@ import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Actor;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.ring.Header;
 import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.shard.ShardRing;
 import io.awp.internal.shard.UnprocessedRecord;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -26,14 +24,6 @@ import org.jspecify.annotations.Nullable;
  * It takes turns on an {@link EventLoop}, and can move to another between them.
  */
 public final class WorkerInstance extends Actor implements WorkerContext {
-    static final int MAX_BATCH = 256;
-
-    /** A turn ends once it has lasted this long, if anything else waits for the thread. */
-    private static final long TURN_NANOS = 50_000;
-
-    /** The most records between two looks at the clock in such a turn. */
-    private static final int MAX_CHUNK = 32;
-
     private enum Phase {
         NEW,
         PREPARED,
@@ -45,6 +35,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     final Worker worker;
     final int generation;
     final FrameDispatcher dispatcher;
+private final SideDispatcher side;
+private final WorkerTurns turns;
     private final StartReason reason;
     private final PoolConfig config;
     private final ShardFlags flags;
@@ -65,7 +57,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private @Nullable FrameHandler started;
 
     private @Nullable DutyCycle duties;
-    private int chunk = 1;
+    
 
     @SuppressWarnings("NullAway") // The dispatcher only keeps the reference.
     WorkerInstance(Worker worker, StartReason reason, int generation) {
@@ -75,13 +67,15 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         this.config = worker.context.config();
         this.flags = worker.shard().flags();
         this.dispatcher = new FrameDispatcher(this, worker);
+this.side = new SideDispatcher(this, worker);
+this.turns = new WorkerTurns(this, dispatcher, side);
     }
 
     /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
     int takeTurn(EventLoop loop) {
         try {
             if (phase == Phase.RUNNING) {
-                return serve(loop);
+                return turns.take(loop);
             }
             advanceStart(loop);
             // Starting up is no load.
@@ -102,121 +96,12 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         return 1;
     }
 
-    private int serve(EventLoop loop) {
-        int work = dispatchBatch(loop);
-        if (work > 0) {
-            dispatcher.releaseRoom();
-        }
-        dispatcher.endBatch(loop.calls);
-        if (dispatcher.alwaysDue || flags.has(ShardFlags.ATTENTION)) {
-            work += serveBetweenBatches(loop);
-        }
-        return work;
-    }
+    /** Whether a turn would do anything that does not wait for the clock. */
+boolean hasWork() { return phase != Phase.RUNNING || turns.hasWork(); }
 
-    /** A turn that others wait for goes in chunks, which grow while they are quick, so that it seldom reads the clock. */
-    private int dispatchBatch(EventLoop loop) {
-        int most = loop.batchLimit();
-        if (duties == null && !loop.isShared()) {
-            return dispatcher.dispatch(loop, most);
-        }
-        long began = loop.now();
-        int records = 0;
-        while (records < most) {
-            int wanted = Math.min(chunk, most - records);
-            int taken = dispatcher.dispatch(loop, wanted);
-            records += taken;
-            if (taken < wanted) {
-                chunk = Math.max(1, Math.min(chunk, 2 * records));
-                break;
-            }
-            if (loop.charge(dispatcher) - began > TURN_NANOS) {
-                chunk = Math.max(1, records / 4);
-                break;
-            }
-            chunk = Math.min(MAX_CHUNK, 2 * chunk);
-        }
-        return records;
-    }
+public WorkerTurns turns() { return turns; }
 
-    /** All that is not a batch: barriers, changes of ring, the duty cycle, and stopping. */
-    private int serveBetweenBatches(EventLoop loop) {
-        int steps = 0;
-        worker.shard().signalRoom();
-        // Its hook was abandoned or threw, and is not called twice.
-        worker.barriers.finishPassing(worker);
-        while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && passBarrierOrRing(loop.calls)) {
-            steps++;
-        }
-        if (isOver()) {
-            // A threadless pool stops its workers in the shutdown call, which throws what the hooks throw.
-            if (!config.threadless()) {
-                stop(loop);
-            }
-            return steps;
-        }
-        return duties == null ? steps : steps + duties.run(loop);
-    }
-
-    /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
-    private boolean passBarrierOrRing(CallState calls) {
-        dispatcher.peek();
-        if (isBarrierDue()) {
-            Key retired = worker.barriers.beginPassing(worker);
-            if (retired != null) {
-                call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
-            }
-            worker.barriers.finishPassing(worker);
-            return true;
-        }
-        if (!canAdvance()) {
-            return false;
-        }
-        ShardRing ring = (ShardRing) dispatcher.ring();
-        ShardRing next = worker.shard().advance(ring, dispatcher);
-        if (next == null) {
-            worker.drained = true;
-            // Other workers may have drained later rings, and this one must still pass the barriers there.
-            next = worker.shard().rings().first();
-        }
-        if (next != ring) {
-            dispatcher.follow(next);
-        }
-        return true;
-    }
-
-    private boolean isBarrierDue() {
-        return dispatcher.position() >= worker.barriers.nextPosition(worker);
-    }
-
-    private boolean canAdvance() {
-        return !worker.drained && worker.shard().rings().canAdvance((ShardRing) dispatcher.ring(), dispatcher);
-    }
-
-    public boolean isOver() {
-        return flags.has(ShardFlags.HALTED) || (worker.drained && !flags.has(ShardFlags.BARRIERS));
-    }
-
-    /** Whether a turn would take a record. */
-    public boolean hasRecord() {
-        return phase == Phase.RUNNING && !isOver() && Header.isReady(dispatcher.peek());
-    }
-
-    /** Whether a turn would do anything, the duty cycle apart. */
-    boolean hasWork() {
-        return phase != Phase.RUNNING
-                || Header.isReady(dispatcher.peek())
-                || isBarrierDue()
-                || canAdvance()
-                || isOver();
-    }
-
-    /** How long its thread may sleep. */
-    long nanosUntilDue(long now) {
-        return duties == null ? PoolConfig.NEVER : duties.nanosUntilDue(now);
-    }
-
-    // Starting and stopping.
+// Starting and stopping.
 
     private void advanceStart(EventLoop loop) {
         if (phase == Phase.NEW) {
@@ -224,16 +109,17 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         } else if (phase == Phase.PREPARED) {
             started = dispatcher.handler;
             phase = Phase.RUNNING;
-            dispatcher.alwaysDue = duties != null || dispatcher.isShared() || config.threadless();
+            turns.begin(duties);
             call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
             if (duties != null) {
-                duties.startAgent(loop.calls);
+                duties.start(loop);
             }
         }
     }
 
     private void prepare(EventLoop loop) {
         reportUnfinishedFrame(loop.calls);
+side.recover();
         // A first instance goes on even so, as the start waits for it.
         if (generation > 0 && worker.shard().failure() != null) {
             stop(loop);
@@ -255,7 +141,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private void reportUnfinishedFrame(CallState calls) {
         UnprocessedRecord owed = worker.unfinished;
         if (owed != null) {
-            RetainedFrame frame = new RetainedFrame(owed, worker.context.keys(), this);
+            DetachedFrame frame = DetachedFrame.of(owed, worker.context.keys(), this);
             reportFailure(calls, frame, Objects.requireNonNull(worker.unfinishedError));
             frame.end();
             worker.counters().countError();
@@ -275,6 +161,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     /** If the heap is too full even for this, it throws, and the next turn takes it up again. */
     private void die(EventLoop loop) {
         dispatcher.dropHeld();
+side.dropHeld();
         dispatcher.release();
         if (!ready.isDone()) {
             ready.completeExceptionally(death);
@@ -314,6 +201,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         try {
             calls.enter(CallState.call(Activity.STOP_HOOK, worker.index()));
             dispatcher.end();
+side.frame.close();
             Agent agent = duties == null ? null : duties.takeAgent();
             if (agent != null) {
                 runLogged(Activity.AGENT, agent::onClose);
@@ -340,8 +228,17 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     // Calls into user code.
 
-    /** Applies the error policy to a failed frame, and passes it to the error handler. */
-    void reportFailure(CallState calls, Frame frame, Throwable failure) {
+    /** Deals with a frame's failure. Returns what must be thrown on once the frame is counted, if anything. */
+@Nullable Throwable handleFailure(CallState calls, Frame frame, Throwable failure) {
+if (failure instanceof Error) { worker.distrust(frame.key(), false); }
+try { reportFailure(calls, frame, failure); } catch (CallAbandoned e) { throw e; } catch (RuntimeException | Error e) {
+// The heap is full, or a threadless pool's error handler threw. The frame must not be taken again.
+return e; }
+return failure instanceof Error || config.threadless() ? failure : null;
+}
+
+/** Applies the error policy to a failed frame, and passes it to the error handler. */
+    private void reportFailure(CallState calls, Frame frame, Throwable failure) {
         if (config.callbacks().errorPolicy() != ErrorPolicy.CONTINUE) {
             worker.context.fail(worker.shard(), failure);
         }
@@ -378,7 +275,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             log(activity, thrown);
         }
         calls.leave(ticket);
-        worker.callbackFailed(activity, thrown);
+        if (activity == Activity.TIMER_HOOK && thrown instanceof Error) { worker.distrust(worker.hookKey, false); }
+worker.callbackFailed(activity, thrown);
         if (config.threadless()) {
             throw Threads.rethrow(thrown);
         }
@@ -392,7 +290,25 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         }
     }
 
-    // Its place, and its state.
+    /**
+ * Begins a step of library code inside one of this instance's calls, which cannot be abandoned until {@link #endStep}. The
+ * step may change the worker's state, and must be short and call no user code.
+ */
+public void beginStep() {
+CallState state = calls;
+if (state == null || !state.isCallerIn(worker.index()) || !state.beginStep()) {
+throw new IllegalStateException("only the calls of " + worker + " may do this, and none that has been abandoned"); }
+}
+
+public void endStep() { Objects.requireNonNull(calls).endStep(); }
+
+/** The frame or task that it holds, if any. The caller must own the worker. */
+@Nullable UnprocessedRecord held() { return dispatcher.isOpen() ? dispatcher.held() : side.frame.held(); }
+
+/** The key of that. */
+@Nullable Key heldKey() { return dispatcher.isOpen() ? dispatcher.key() : side.frame.isOpen() ? side.frame.key() : null; }
+
+// Its place, and its state.
 
     void attach(CallState ofThread) {
         lastThread = ofThread.thread();

@@ -36,7 +36,7 @@ public final class ShardRig {
     /** The same, with a wait for room. */
     public boolean submit(int tag, long timeoutNanos) {
         try {
-            return shard.publisher().submit(key, Header.FRAME, new byte[] {(byte) tag}, 0, 1, timeoutNanos);
+            return shard.publisher().submit(key, Header.FRAME, new byte[] {(byte) tag}, 0, 1, 0, timeoutNanos);
         } catch (RejectedException | RetiredKeyException e) {
             return false;
         }

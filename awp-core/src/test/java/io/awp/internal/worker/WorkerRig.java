@@ -63,10 +63,10 @@ public final class WorkerRig {
         this.logs = new int[workers];
         PoolContext template = TEMPLATES.computeIfAbsent(List.of(mode, workers), unused -> template(mode, workers));
         PoolConfig config = template.config();
-        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers);
+        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, Set.of());
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)
-                .mapToObj(i -> new Shard(config, i, claims))
+                .mapToObj(i -> new Shard(config, i, claims, null))
                 .toList();
         WorkerGroup made = new WorkerGroup(
                 new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);

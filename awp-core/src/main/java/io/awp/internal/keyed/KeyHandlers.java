@@ -1,0 +1,38 @@
+package io.awp.internal.keyed;
+
+import io.awp.FrameHandler;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
+import io.awp.WorkerContext;
+import io.awp.internal.routing.IdTable;
+import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.worker.WorkerInstance;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** A pool's key handlers, by key id. Only a key's worker writes its entries. */
+public final class KeyHandlers {
+    final Function<? super KeyContext, ? extends KeyHandler> factory;
+
+    /** Kept apart from the states, so that a frame finds its handler with one load less. */
+    final IdTable<KeyHandler> handlers;
+
+    final IdTable<KeyState> states;
+
+    private KeyHandlers(Function<? super KeyContext, ? extends KeyHandler> factory, int ids) {
+        this.factory = factory;
+        this.handlers = new IdTable<>(ids);
+        this.states = new IdTable<>(ids);
+    }
+
+    /** Extends each worker of a group that has not started. Its handler factory must be {@link #handlerFor}. */
+    public static void install(WorkerGroup group, Function<? super KeyContext, ? extends KeyHandler> factory) {
+        KeyHandlers all = new KeyHandlers(factory, group.context().keys().idLimit());
+        group.workers().forEach(worker -> worker.extend(new KeyedWorker(all, worker)));
+    }
+
+    public static FrameHandler handlerFor(WorkerContext context) {
+        WorkerInstance instance = (WorkerInstance) context;
+        return ((KeyedWorker) Objects.requireNonNull(instance.worker().extension())).newHandler(instance);
+    }
+}

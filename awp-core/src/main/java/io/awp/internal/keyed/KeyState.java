@@ -1,0 +1,123 @@
+package io.awp.internal.keyed;
+
+import io.awp.Key;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
+import io.awp.WorkerContext;
+import io.awp.internal.worker.WorkerInstance;
+import org.agrona.concurrent.NanoClock;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link KeyContext}: one handler of one key, with its timers. */
+public final class KeyState implements KeyContext {
+    private static final int MAX_TIMER = 63;
+
+    private final KeyedWorker owner;
+    private final Key key;
+    private final Reason reason;
+
+    @Nullable
+    KeyHandler handler;
+
+    /** Why the key's next handler will have been made. */
+    Reason nextReason;
+
+    /** The timers that it has used, which are few, in a list. */
+    private @Nullable KeyTimer timers;
+
+    /** The worker's instance when the key lost this handler, if it has. */
+    private volatile @Nullable WorkerInstance endedIn;
+
+    KeyState(KeyedWorker owner, Key key, Reason reason) {
+        this.owner = owner;
+        this.key = key;
+        this.reason = reason;
+        this.nextReason = reason;
+    }
+
+    @Override
+    public void schedule(int timer, long deadlineNanos) {
+        WorkerInstance instance = beginStep(timer);
+        try {
+            KeyTimer found = find(timer);
+            if (found == null) {
+                found = new KeyTimer(this, timer, timers);
+                owner.timers().register();
+                timers = found;
+            }
+            owner.timers().schedule(found, deadlineNanos);
+        } finally {
+            instance.endStep();
+        }
+    }
+
+    @Override
+    public void cancel(int timer) {
+        WorkerInstance instance = beginStep(timer);
+        KeyTimer found = find(timer);
+        if (found != null) {
+            found.armed = false;
+        }
+        instance.endStep();
+    }
+
+    private WorkerInstance beginStep(int timer) {
+        if (timer < 0 || timer > MAX_TIMER) {
+            throw new IllegalArgumentException("timer is " + timer + ", but must be from 0 to " + MAX_TIMER);
+        }
+        if (endedIn != null) {
+            throw new IllegalStateException("key " + key + " has lost this handler, or is retired, so it has no timers");
+        }
+        WorkerInstance instance = owner.worker().instance();
+        instance.beginStep();
+        return instance;
+    }
+
+    private @Nullable KeyTimer find(int number) {
+        KeyTimer timer = timers;
+        while (timer != null && timer.number != number) {
+            timer = timer.next;
+        }
+        return timer;
+    }
+
+    /** Drops the handler and its timers. It allocates nothing. */
+    void end(TimerHeap heap, WorkerInstance instance, Reason next) {
+        for (KeyTimer timer = timers; timer != null; timer = timer.next) {
+            heap.unregister(timer);
+        }
+        timers = null;
+        handler = null;
+        nextReason = next;
+        endedIn = instance;
+    }
+
+    @Override
+    public Key key() {
+        return key;
+    }
+
+    @Override
+    public Reason reason() {
+        return reason;
+    }
+
+    @Override
+    public WorkerContext worker() {
+        // The latest first: a replacement comes only after the end has been noted.
+        WorkerInstance latest = owner.worker().instance();
+        WorkerInstance ended = endedIn;
+        return ended != null ? ended : latest;
+    }
+
+    @Override
+    public long nanoTime() {
+        NanoClock clock = owner.worker().clock();
+        return clock == null ? System.nanoTime() : clock.nanoTime();
+    }
+
+    @Override
+    public String toString() {
+        return "context of " + key;
+    }
+}

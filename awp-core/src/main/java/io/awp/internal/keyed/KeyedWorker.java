@@ -1,0 +1,192 @@
+package io.awp.internal.keyed;
+
+import io.awp.Frame;
+import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.ring.PayloadView;
+import io.awp.internal.routing.IdTable;
+import io.awp.internal.worker.EventLoop;
+import io.awp.internal.worker.Worker;
+import io.awp.internal.worker.WorkerExtension;
+import io.awp.internal.worker.WorkerInstance;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's key handlers and timers, which outlive its restarts. Inside a call they change only in a {@linkplain
+ * WorkerInstance#beginStep step}, so a call that has been abandoned cannot touch them.
+ *
+ * <p>Timers fire in rounds. Once one may be due, the worker notes the time, and then the end of all that its shard has
+ * accepted. When it has handled that much, it fires the timers that are still due at the noted time.
+ */
+final class KeyedWorker implements WorkerExtension {
+    private final KeyHandlers all;
+    private final Worker worker;
+    private final TimerHeap timers = new TimerHeap();
+
+    /** The last reading of the clock, which is the round's time during one. */
+    private long now = Long.MIN_VALUE;
+
+    private boolean inRound;
+    private long roundOrder;
+    private long roundPosition;
+    private long roundConflated;
+
+    KeyedWorker(KeyHandlers all, Worker worker) {
+        this.all = all;
+        this.worker = worker;
+    }
+
+    FrameHandler newHandler(WorkerInstance instance) {
+        IdTable<KeyHandler> handlers = all.handlers;
+        return new FrameHandler() {
+            @Override
+            public void onFrame(Frame frame) throws Exception {
+                KeyHandler handler = handlers.get(((PayloadView) frame).keyId());
+                // After the look-up: a call that was abandoned before it got here may have found its successor's handler.
+                if (handler == null || instance.isAbandoned()) {
+                    handler = create(instance, frame.key());
+                }
+                handler.onFrame(frame);
+            }
+
+            @Override
+            public void onKeyRetired(Key key) {
+                KeyHandler handler = retire(instance, key);
+                if (handler != null) {
+                    handler.onRetired();
+                }
+            }
+        };
+    }
+
+    private KeyHandler create(WorkerInstance instance, Key key) {
+        KeyState state;
+        instance.beginStep();
+        try {
+            KeyState last = all.states.get(key.id());
+            state = new KeyState(this, key, last != null && last.key() == key ? last.nextReason : KeyContext.Reason.FIRST_FRAME);
+            all.handlers.reserve(key.id());
+            all.states.set(key.id(), state);
+        } finally {
+            instance.endStep();
+        }
+        KeyHandler handler = null;
+        try {
+            handler = Objects.requireNonNull(all.factory.apply(state), "the factory of handlerPerKey returned null");
+            return handler;
+        } finally {
+            instance.beginStep();
+            try {
+                if (handler == null) {
+                    drop(state, state.reason());
+                }
+                state.handler = handler;
+                all.handlers.set(key.id(), handler);
+            } finally {
+                instance.endStep();
+            }
+        }
+    }
+
+    private @Nullable KeyHandler retire(WorkerInstance instance, Key key) {
+        instance.beginStep();
+        try {
+            KeyState state = stateOf(key);
+            KeyHandler handler = state == null ? null : state.handler;
+            if (state != null) {
+                drop(state, KeyContext.Reason.FIRST_FRAME);
+                all.states.set(key.id(), null);
+            }
+            return handler;
+        } finally {
+            instance.endStep();
+        }
+    }
+
+    private @Nullable KeyState stateOf(Key key) {
+        KeyState state = all.states.get(key.id());
+        return state != null && state.key() == key ? state : null;
+    }
+
+    @Override
+    public void distrust(Key key, boolean abandoned) {
+        KeyState state = stateOf(key);
+        if (state != null) {
+            drop(state, abandoned ? KeyContext.Reason.AFTER_STALL : KeyContext.Reason.AFTER_ERROR);
+        }
+    }
+
+    /** It allocates nothing. */
+    private void drop(KeyState state, KeyContext.Reason nextReason) {
+        state.end(timers, worker.instance(), nextReason);
+        if (all.handlers.get(state.key().id()) != null) {
+            all.handlers.set(state.key().id(), null);
+        }
+    }
+
+    @Override
+    public int run(WorkerInstance instance, EventLoop loop) {
+        if ((!inRound && !beginRound(instance, loop)) || !isCaughtUp(instance)) {
+            return 0;
+        }
+        int steps = 0;
+        long began = instance.turns().beginSlice(loop);
+        while (steps == 0 || instance.turns().mayGoOn(loop, steps, began)) {
+            steps++;
+            if (timers.isEmpty() || timers.lowerBound() > now) {
+                inRound = false;
+                break;
+            }
+            KeyTimer timer = timers.settleFirst();
+            // One that was set during the round may be due before frames that the round has not waited for.
+            if (timer != null && timer.order > roundOrder) {
+                inRound = false;
+                break;
+            }
+            if (timer != null) {
+                timers.disarm(timer);
+                instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
+            }
+        }
+        return steps;
+    }
+
+    private boolean beginRound(WorkerInstance instance, EventLoop loop) {
+        if (!timers.isEmpty()) {
+            now = instance.turns().readPoolClock(loop);
+            if (timers.lowerBound() <= now) {
+                inRound = true;
+                roundOrder = timers.lastOrder();
+                roundPosition = worker.shard().rings().horizon();
+                roundConflated = instance.turns().markConflated();
+            }
+        }
+        return inRound;
+    }
+
+    private boolean isCaughtUp(WorkerInstance instance) {
+        return instance.turns().hasReached(roundPosition, roundConflated);
+    }
+
+    @Override
+    public boolean hasWork(WorkerInstance instance) {
+        return inRound ? isCaughtUp(instance) : !timers.isEmpty() && timers.lowerBound() <= now;
+    }
+
+    @Override
+    public long nextDeadline() {
+        return inRound || timers.isEmpty() ? PoolConfig.NEVER : timers.lowerBound();
+    }
+
+    Worker worker() {
+        return worker;
+    }
+
+    TimerHeap timers() {
+        return timers;
+    }
+}

@@ -1,0 +1,152 @@
+package io.awp.internal.shard;
+
+import io.awp.Key;
+import io.awp.RingMode;
+import io.awp.Timing;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.routing.IdTable;
+import io.awp.internal.routing.InternedKey;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
+/** All of a shard's {@link ConflationSlot}s, and the direct memory of their buffers. It is the cold side, under one lock. */
+final class ConflationSlots {
+    private static final int MIN_SLAB_BYTES = 64 * 1024;
+    private static final int FIRST_BUFFERS = 3;
+
+    private final IdTable<ConflationSlot> byId;
+    private final int span;
+
+    // Guarded by this object's monitor.
+    private final List<ConflationSlot> all = new ArrayList<>();
+    private final ArrayList<ConflationSlot.Buffer> free = new ArrayList<>();
+    private int buffersMade;
+    private boolean sealed;
+    private long retiredSubmitted;
+    private long retiredReplaced;
+    private long submitted;
+
+    ConflationSlots(IdTable<ConflationSlot> byId, int span) {
+        this.byId = byId;
+        this.span = span;
+    }
+
+    /** Returns null if the key has had no frame, or is retired. */
+    @Nullable
+    ConflationSlot find(Key key) {
+        ConflationSlot slot = byId.get(key.id());
+        return slot != null && slot.key == key ? slot : null;
+    }
+
+    /** Returns null if the key is retired or the shard is closed. */
+    synchronized @Nullable ConflationSlot create(InternedKey key) {
+        Stacks.requireHeadroom();
+        ConflationSlot slot = find(key);
+        if (slot != null || sealed || key.isRetired()) {
+            return slot;
+        }
+        slot = new ConflationSlot(key);
+        byId.reserve(key.id());
+        stock(FIRST_BUFFERS);
+        all.add(slot);
+        slot.index = all.size() - 1;
+        for (int i = 0; i < FIRST_BUFFERS; i++) {
+            slot.buffers[i] = newBuffer();
+        }
+        byId.set(key.id(), slot);
+        return slot;
+    }
+
+    synchronized ConflationSlot.Buffer newBuffer() {
+        stock(1);
+        return free.remove(free.size() - 1);
+    }
+
+    private void stock(int buffers) {
+        if (free.size() < buffers) {
+            int capacity = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * span));
+            // A slab is never used as a ring, but a frame's view needs one.
+            Ring slab = new Ring(RingMode.SPSC, RingMemory.allocate(capacity), capacity, 0, Timing.OFF);
+            free.ensureCapacity(buffersMade + capacity / span);
+            buffersMade += capacity / span;
+            for (int offset = 0; offset + span <= capacity; offset += span) {
+                free.add(new ConflationSlot.Buffer(slab, offset));
+            }
+        }
+    }
+
+    /** Seals a retired key's slot, and returns it if there is one. */
+    synchronized @Nullable ConflationSlot seal(Key key) {
+        ConflationSlot slot = find(key);
+        if (slot != null) {
+            slot.seal();
+        }
+        return slot;
+    }
+
+    /** Forgets a sealed slot that has no frame left. A buffer that a late writer still has is not used again. */
+    synchronized void remove(ConflationSlot slot) {
+        ConflationSlot last = all.remove(all.size() - 1);
+        if (last != slot) {
+            all.set(slot.index, last);
+            last.index = slot.index;
+        }
+        long state = slot.state();
+        for (int i = 0; i < ConflationSlot.BUFFERS; i++) {
+            ConflationSlot.Buffer buffer = slot.buffers[i];
+            if (buffer != null && !ConflationSlot.isInUse(state, i)) {
+                free.add(buffer);
+            }
+        }
+        retiredSubmitted += slot.taken.get();
+        retiredReplaced += ConflationSlot.replacedOf(state);
+        byId.set(slot.key.id(), null);
+    }
+
+    /** Seals every slot, and returns those that have a frame pending. */
+    synchronized List<ConflationSlot> sealAll() {
+        sealed = true;
+        all.forEach(ConflationSlot::seal);
+        return all.stream().filter(ConflationSlot::isPending).toList();
+    }
+
+    /** Returns a test of whether all frames accepted so far have been handled, or replaced by ones that have. */
+    synchronized BooleanSupplier mark() {
+        ArrayDeque<BooleanSupplier> busy = new ArrayDeque<>();
+        for (ConflationSlot slot : all) {
+            // One frame may be in its call, and one more pending.
+            long enough = slot.finished.get() + 2;
+            if (!slot.isIdle()) {
+                busy.add(() -> slot.isIdle() || slot.finished.get() >= enough);
+            }
+        }
+        return () -> {
+            while (!busy.isEmpty() && busy.element().getAsBoolean()) {
+                busy.remove();
+            }
+            return busy.isEmpty();
+        };
+    }
+
+    /** The frames that replaced none. One that the worker is just taking may be missed, but none is counted twice. */
+    synchronized long submitted() {
+        long count = retiredSubmitted;
+        for (ConflationSlot slot : all) {
+            count += slot.taken.get();
+            count += slot.isPending() ? 1 : 0;
+        }
+        submitted = Math.max(submitted, count);
+        return submitted;
+    }
+
+    synchronized long replaced() {
+        return retiredReplaced
+                + all.stream().mapToLong(slot -> ConflationSlot.replacedOf(slot.state())).sum();
+    }
+}

@@ -1,0 +1,106 @@
+package io.awp.internal.shard;
+
+import io.awp.Key;
+import io.awp.RetiredKeyException;
+import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.routing.InternedKey;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard's tasks that overtake its ring. They are rare, so a lock will do.
+ *
+ * <p>Whoever adds one sets {@link ShardFlags#URGENT}, and then checks that the shard is open and the key is live. A worker
+ * finds the shard drained, or a key's retirement due, and then checks that flag. So it passes neither with a task left. The
+ * change of flags also ends its run of frames.
+ */
+public final class UrgentTasks {
+    private static final int CAPACITY = 1024;
+    private static final long WORD = Header.word(Header.CELL, Header.TASK, 0);
+
+    private final Shard shard;
+
+    // Made with the first executor, and guarded by this object's monitor.
+    private @Nullable Runnable[] tasks = {};
+    private @Nullable Key[] keys = {};
+    private long taken;
+    private volatile long submitted;
+
+    UrgentTasks(Shard shard) {
+        this.shard = shard;
+    }
+
+    synchronized void prepare() {
+        if (keys.length == 0) {
+            tasks = new Runnable[CAPACITY];
+            keys = new Key[CAPACITY];
+        }
+    }
+
+    void add(InternedKey key, Runnable task) {
+        Stacks.requireHeadroom();
+        do {
+            shard.requireOpen();
+        } while (!tryAdd(key, task));
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It is written under the lock.
+    private synchronized boolean tryAdd(InternedKey key, Runnable task) {
+        shard.flags().set(ShardFlags.URGENT);
+        try {
+            if (shard.flags().has(ShardFlags.REFUSING)) {
+                return false;
+            }
+            if (key.isRetired()) {
+                throw new RetiredKeyException(key);
+            }
+            if (submitted - taken == CAPACITY) {
+                throw new IllegalStateException(shard + " already has its limit of " + CAPACITY + " urgent tasks waiting");
+            }
+            tasks[(int) (submitted % CAPACITY)] = task;
+            keys[(int) (submitted % CAPACITY)] = key;
+            submitted++;
+            return true;
+        } finally {
+            clearIfEmpty();
+            shard.wakeWorkers();
+        }
+    }
+
+    /** Returns false if there is none. */
+    public synchronized boolean take(RecordTarget target) {
+        boolean any = taken < submitted;
+        if (any) {
+            show(taken, target);
+            tasks[(int) (taken % CAPACITY)] = null;
+            keys[(int) (taken % CAPACITY)] = null;
+            taken++;
+        }
+        clearIfEmpty();
+        return any;
+    }
+
+    private void show(long number, RecordTarget target) {
+        int at = (int) (number % CAPACITY);
+        target.open(Ring.EMPTY, 0, WORD, number, Objects.requireNonNull(keys[at]), tasks[at]);
+    }
+
+    private void clearIfEmpty() {
+        if (taken == submitted) {
+            shard.flags().clear(ShardFlags.URGENT);
+        }
+    }
+
+    /** Passes on the tasks that a closed shard's worker has left. */
+    synchronized void listLeftOver(RecordTarget target) {
+        for (long number = taken; number < submitted; number++) {
+            show(number, target);
+        }
+    }
+
+    long submitted() {
+        return submitted;
+    }
+}
