@@ -14,6 +14,7 @@ import io.awp.bench.Row.Entry;
 import io.awp.bench.Row.Measurement;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.AwpSetup.Style;
+import io.awp.bench.contenders.DisruptorSetup;
 import io.awp.bench.contenders.ExecutorSetup;
 import io.awp.bench.probe.Balancing;
 import io.awp.bench.probe.EvenLoad;
@@ -51,7 +52,12 @@ final class Suite {
 
     /** The rows of a plain run. */
     List<Row> headline() {
-        return join(oneRing(), manyRings(), waitingWorkers(), List.of(feeds(), orderBooks(), coldStart()), awpAlone());
+        return join(
+                oneRing(),
+                manyRings(),
+                waitingWorkers(),
+                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()),
+                awpAlone());
     }
 
     /** The rows of {@code --full}. */
@@ -110,6 +116,34 @@ final class Suite {
         int threads = Integer.highestOneBit(Math.min(8, cpus.size() - 1));
         Workload work = spinning(Traffic.ofOrders(64, 1 << 18), 1, 8, threads);
         return againstPeers("order-books", "orders for 64 of exchange-core's books", work, SPSC);
+    }
+
+    private Row perKey() {
+        AwpSetup plain = AwpSetup.of(MPSC);
+        return Rows.of(
+                "per-key",
+                "A handler for each key against one for all, 64 bytes over 2,000 keys",
+                spinning(MANY_KEYS, 1, 1, 1),
+                List.of(Entry.of("AWP", plain.in(Style.PER_KEY)), Entry.of("AWP, plain handler", plain)));
+    }
+
+    private Row conflated() {
+        AwpSetup ordinary = AwpSetup.of(MPSC).in(Style.BY_KEY);
+        AwpSetup conflated = ordinary.with("conflated", pool -> pool.conflatedFeeds(64, Workload.FEED));
+        return Rows.of(
+                "conflated",
+                "Conflated submits against ordinary ones, 64 bytes over 2,000 keys",
+                spinning(MANY_KEYS.latestOnly(), 1, 1, 1),
+                List.of(Entry.of("AWP", conflated), Entry.of("AWP, ordinary submits", ordinary)));
+    }
+
+    private Row units() {
+        Workload work = spinning(ONE_KEY.inUnits(), 1, 1, 1);
+        return Rows.of(
+                "units",
+                "MPSC, " + Traffic.UNIT_FRAMES + " frames of 64 bytes to a claim",
+                work,
+                List.of(awp(MPSC), Entry.peer("Disruptor", DisruptorSetup.choices(work, true))));
     }
 
     private Row coldStart() {

@@ -7,6 +7,7 @@ import io.awp.RingMode;
 import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.Contender;
+import io.awp.bench.contenders.DisruptorSetup;
 import io.awp.bench.contenders.ExecutorSetup;
 import io.awp.bench.contenders.Setup;
 import io.awp.bench.turn.Driver;
@@ -122,6 +123,56 @@ class DriverTest {
                     }
                 }))
                 .hasMessageContaining("frames with a checksum of");
+    }
+
+    @Test
+    void deliversToAHandlerForEachKey() throws InterruptedException {
+        delivers(oneWorker(TICKS), AwpSetup.of(RingMode.MPSC).in(AwpSetup.Style.PER_KEY));
+    }
+
+    @Test
+    void deliversUnits() throws InterruptedException {
+        Workload work = oneWorker(TICKS.inUnits());
+
+        delivers(work, AwpSetup.of(RingMode.MPSC));
+        delivers(work, new DisruptorSetup(true, 64, DisruptorSetup.Waiting.YIELDING));
+    }
+
+    @Test
+    void deliversEachKeysLastFrameWithAndWithoutConflation() throws InterruptedException {
+        Workload work = oneWorker(TICKS.latestOnly());
+        AwpSetup ordinary = AwpSetup.of(RingMode.MPSC).in(AwpSetup.Style.BY_KEY);
+
+        delivers(work, ordinary);
+        delivers(work, ordinary.with("conflated", pool -> pool.conflatedFeeds(64, Workload.FEED)));
+    }
+
+    @Test
+    void failsAContenderThatLosesAKeysLastFrame() {
+        assertThatThrownBy(() -> runFaulty(TICKS.latestOnly(), (sink, stamp) -> {
+                    if ((short) stamp != 7) {
+                        sink.latest().accept(stamp, Words.sum(stamp, 8));
+                    }
+                }))
+                .hasMessageContaining("last frame of key 7");
+    }
+
+    @Test
+    void failsAContenderThatTearsOrRepeatsALatestFrame() {
+        ObjLongConsumer<Sink> tears = (sink, stamp) -> sink.latest().accept(stamp, Words.sum(stamp, 8) + 1);
+        ObjLongConsumer<Sink> repeats = (sink, stamp) -> {
+            sink.latest().accept(stamp, Words.sum(stamp, 8));
+            sink.latest().accept(stamp, Words.sum(stamp, 8));
+        };
+
+        for (ObjLongConsumer<Sink> delivery : List.of(tears, repeats)) {
+            assertThatThrownBy(() -> runFaulty(TICKS.latestOnly(), delivery))
+                    .hasMessageContaining("torn, repeated or out of order");
+        }
+    }
+
+    private static Workload oneWorker(Traffic traffic) {
+        return new Workload(traffic, 1, 1, 1, Waiting.ANY, List.of());
     }
 
     private static void deliversWithEverySetUp(Workload work, RingMode mode, Setup... others)

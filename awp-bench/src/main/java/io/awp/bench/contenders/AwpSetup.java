@@ -9,7 +9,9 @@ import io.awp.Router;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import io.awp.bench.work.Labels;
+import io.awp.bench.work.LatestFrames;
 import io.awp.bench.work.Sink;
+import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;
 import java.io.Serializable;
@@ -29,6 +31,8 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         PLAIN(""),
         CROWDED(", after other pools, modes and handlers have run in the JVM"),
         BY_LABELS(", submit(feed, symbol, bytes)"),
+        BY_KEY(", submit(key, bytes)"),
+        PER_KEY(", a handler for each key"),
         PER_FEED(", shards of its own for each feed");
 
         private final String words;
@@ -114,9 +118,11 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         return new Contender() {
             @Override
             public Sender newSender() {
-                return style == Style.BY_LABELS
-                        ? new LabelSender(pool, work.traffic().keys(), words)
-                        : new KeySender(pool, keys, words);
+                return switch (style) {
+                    case BY_LABELS -> new LabelSender(pool, work.traffic().keys(), words);
+                    case BY_KEY -> new CopyingSender(pool, keys, words);
+                    default -> new KeySender(pool, keys, words);
+                };
             }
 
             @Override
@@ -133,10 +139,26 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
                 .ringMode(mode)
                 .handlerFactory(worker -> {
                     Sink sink = (worker.isWarmUp() ? scratch : sinks).get(worker.index());
+                    if (work.traffic().isLatestOnly()) {
+                        LatestFrames latest = sink.latest();
+                        return frame -> {
+                            long stamp = frame.getLong(0);
+                            latest.accept(stamp, sum(frame, stamp, Words.of(words)));
+                        };
+                    }
                     return work.traffic().isRecorded()
                             ? frame -> readMessage(frame, sink)
                             : frame -> read(frame, Words.of(words), sink);
                 });
+        if (style == Style.PER_KEY) {
+            builder.handlerPerKey(context -> {
+                Sink sink = (context.worker().isWarmUp() ? scratch : sinks)
+                        .get(context.worker().index());
+                return work.traffic().isRecorded()
+                        ? frame -> readMessage(frame, sink)
+                        : frame -> read(frame, Words.of(words), sink);
+            });
+        }
         if (work.threads() < sinks.size()) {
             builder.threads(work.threads());
         }
@@ -173,23 +195,64 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         public void send(int key, long n) {
             int words = Words.of(size);
             try (Claim claim = producer.claim(keys[key], words * Long.BYTES)) {
-                claim.putLong(0, n);
-                if (words >= 4) {
-                    claim.putLong(8, n + 1);
-                    claim.putLong(16, n + 2);
-                    claim.putLong(24, n + 3);
-                }
-                if (words >= 8) {
-                    claim.putLong(32, n + 4);
-                    claim.putLong(40, n + 5);
-                    claim.putLong(48, n + 6);
-                    claim.putLong(56, n + 7);
-                }
-                for (int w = Words.unrolled(words); w < words; w++) {
-                    claim.putLong(w * Long.BYTES, n + w);
+                write(claim, n, words);
+                claim.commit();
+            }
+        }
+
+        @Override
+        public void sendUnit(int key, long firstStamp) {
+            int words = Words.of(size);
+            try (Claim claim = producer.claimUnit(keys[key], Traffic.UNIT_FRAMES, words * Long.BYTES)) {
+                write(claim, firstStamp, words);
+                for (int i = 1; i < Traffic.UNIT_FRAMES; i++) {
+                    claim.next();
+                    write(claim, firstStamp + i, words);
                 }
                 claim.commit();
             }
+        }
+
+        private static void write(Claim claim, long n, int words) {
+            claim.putLong(0, n);
+            if (words >= 4) {
+                claim.putLong(8, n + 1);
+                claim.putLong(16, n + 2);
+                claim.putLong(24, n + 3);
+            }
+            if (words >= 8) {
+                claim.putLong(32, n + 4);
+                claim.putLong(40, n + 5);
+                claim.putLong(48, n + 6);
+                claim.putLong(56, n + 7);
+            }
+            for (int w = Words.unrolled(words); w < words; w++) {
+                claim.putLong(w * Long.BYTES, n + w);
+            }
+        }
+    }
+
+    /** Has the pool copy each frame from an array. */
+    private static final class CopyingSender implements Contender.Sender {
+        private final WorkerPool pool;
+        private final Key[] keys;
+        private final byte[] bytes;
+
+        CopyingSender(WorkerPool pool, Key[] keys, int words) {
+            this.pool = pool;
+            this.keys = keys;
+            this.bytes = new byte[words * Long.BYTES];
+        }
+
+        @Override
+        public void send(int key, byte[] message) {
+            pool.submit(keys[key], message);
+        }
+
+        @Override
+        public void send(int key, long stamp) {
+            Words.fill(bytes, stamp);
+            send(key, bytes);
         }
     }
 
@@ -214,9 +277,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
 
         @Override
         public void send(int key, long stamp) {
-            for (int w = 0; w < Words.of(bytes.length / Long.BYTES); w++) {
-                Words.put(bytes, w * Long.BYTES, stamp + w);
-            }
+            Words.fill(bytes, stamp);
             send(key, bytes);
         }
     }
@@ -232,7 +293,11 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
 
     private static void read(Frame frame, int words, Sink sink) {
         long n = frame.getLong(0);
-        long sum = n;
+        sink.accept(n, sum(frame, n, words));
+    }
+
+    private static long sum(Frame frame, long firstWord, int words) {
+        long sum = firstWord;
         if (words >= 4) {
             sum += frame.getLong(8) + frame.getLong(16) + frame.getLong(24);
         }
@@ -242,7 +307,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         for (int w = Words.unrolled(words); w < words; w++) {
             sum += frame.getLong(w * Long.BYTES);
         }
-        sink.accept(n, sum);
+        return sum;
     }
 
     @Override

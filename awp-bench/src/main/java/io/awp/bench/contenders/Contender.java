@@ -1,18 +1,24 @@
 package io.awp.bench.contenders;
 
 import io.awp.bench.work.Sink;
+import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
 
 /** Running workers, one for each {@link Sink}, and the way to hand them frames. */
 public interface Contender extends AutoCloseable {
 
-    /** One producer thread's handle. Both methods wait for room if need be. */
+    /** One producer thread's handle. Its methods wait for room if need be. */
     interface Sender {
         /** Writes the {@link Words} of a generated frame for a key's worker. */
         void send(int key, long stamp);
 
         /** Copies a recorded message to a key's worker. */
         void send(int key, byte[] message);
+
+        /** Writes {@link Traffic#UNIT_FRAMES} generated frames, with consecutive stamps, in one reservation. */
+        default void sendUnit(int key, long firstStamp) {
+            throw new UnsupportedOperationException("this contender has no batch claim");
+        }
     }
 
     /** Called once on each producer thread. */

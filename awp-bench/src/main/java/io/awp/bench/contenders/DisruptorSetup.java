@@ -12,6 +12,7 @@ import com.lmax.disruptor.WaitStrategy;
 import com.lmax.disruptor.YieldingWaitStrategy;
 import com.lmax.disruptor.dsl.ProducerType;
 import io.awp.bench.work.Sink;
+import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Workload;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -90,6 +91,17 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
                         long sequence = ring.next();
                         ring.get(sequence).write(stamp);
                         ring.publish(sequence);
+                    }
+
+                    @Override
+                    public void sendUnit(int key, long firstStamp) {
+                        RingBuffer<Event> ring = byKey[key];
+                        long last = ring.next(Traffic.UNIT_FRAMES);
+                        long first = last - (Traffic.UNIT_FRAMES - 1);
+                        for (int i = 0; i < Traffic.UNIT_FRAMES; i++) {
+                            ring.get(first + i).write(firstStamp + i);
+                        }
+                        ring.publish(first, last);
                     }
 
                     @Override

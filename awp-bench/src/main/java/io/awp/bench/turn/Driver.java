@@ -2,6 +2,7 @@ package io.awp.bench.turn;
 
 import io.awp.bench.contenders.Contender;
 import io.awp.bench.contenders.Setup;
+import io.awp.bench.work.LatestFrames;
 import io.awp.bench.work.Sink;
 import io.awp.bench.work.Workload;
 import java.time.Duration;
@@ -27,6 +28,7 @@ public final class Driver implements AutoCloseable {
     private final long patienceNanos;
     private final Sink[] sinks;
     private final @Nullable BookCheck books;
+    private final @Nullable LatestFrames latest;
     private final Contender contender;
     private final List<ExecutorService> producers = new ArrayList<>();
     private final List<Feed> feeds = new ArrayList<>();
@@ -42,7 +44,9 @@ public final class Driver implements AutoCloseable {
         this.patienceNanos = patience.toNanos();
         BookCheck books = work.traffic().isOrders() ? new BookCheck(work.traffic()) : null;
         this.books = books;
-        this.sinks = Stream.generate(() -> new Sink(books == null ? null : books.newShard()))
+        LatestFrames latest = work.traffic().isLatestOnly() ? new LatestFrames(work.traffic()) : null;
+        this.latest = latest;
+        this.sinks = Stream.generate(() -> new Sink(books == null ? null : books.newShard(), latest))
                 .limit(setup.workers(work))
                 .toArray(Sink[]::new);
         this.contender = setup.start(work, List.of(sinks));
@@ -115,12 +119,33 @@ public final class Driver implements AutoCloseable {
     private void drain() {
         long sent = sent();
         long deadline = System.nanoTime() + patienceNanos;
-        while (received() < sent && System.nanoTime() - deadline < 0) {
+        while (isBehind(sent) && System.nanoTime() - deadline < 0) {
             Thread.yield();
         }
     }
 
+    private boolean isBehind(long sent) {
+        return latest == null
+                ? received() < sent
+                : latest.firstBehind(feeds.get(0).lastStamps()) >= 0;
+    }
+
+    private void checkLatest(LatestFrames read) {
+        int key = read.firstBehind(feeds.get(0).lastStamps());
+        if (key >= 0) {
+            throw new IllegalStateException(setup + " did not read the last frame of key " + key);
+        }
+        if (read.faults() > 0) {
+            throw new IllegalStateException(
+                    setup + " read " + read.faults() + " frames that were torn, repeated or out of order");
+        }
+    }
+
     private void check() {
+        if (latest != null) {
+            checkLatest(latest);
+            return;
+        }
         long received = received();
         long checksum = Stream.of(sinks).mapToLong(Sink::checksum).sum();
         long expected = feeds.stream().mapToLong(Feed::checksum).sum();

@@ -1,6 +1,7 @@
 package io.awp.bench.turn;
 
 import io.awp.bench.contenders.Contender;
+import io.awp.bench.work.LatestFrames;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
 
@@ -15,6 +16,8 @@ final class Feed {
     private final byte[][] messages;
     private final long[] checksums;
     private final long[] orders;
+    private final boolean inUnits;
+    private final long[] lastStamps;
     private int position;
     private long count;
     private long checksum;
@@ -26,6 +29,8 @@ final class Feed {
         this.messages = traffic.messages();
         this.checksums = traffic.checksums();
         this.orders = traffic.orders();
+        this.inUnits = traffic.isInUnits();
+        this.lastStamps = new long[traffic.isLatestOnly() ? traffic.keys().size() : 0];
     }
 
     /** A closed loop: sends as fast as the contender takes frames. */
@@ -33,6 +38,10 @@ final class Feed {
         do {
             if (orders.length > 0) {
                 sendOrders();
+            } else if (inUnits) {
+                sendUnits();
+            } else if (lastStamps.length > 0) {
+                sendLatest();
             } else if (words > 0) {
                 sendGenerated();
             } else {
@@ -51,8 +60,41 @@ final class Feed {
             at = at + 1 == order.length ? 0 : at + 1;
         }
         position = at;
+        countNumberedChunk();
+    }
+
+    private void sendUnits() {
+        Contender.Sender sender = this.sender;
+        int[] order = this.order;
+        int at = position;
+        long first = count;
+        for (int i = 0; i < CHUNK; i += Traffic.UNIT_FRAMES) {
+            sender.sendUnit(order[at], first + i);
+            at = at + 1 == order.length ? 0 : at + 1;
+        }
+        position = at;
+        countNumberedChunk();
+    }
+
+    private void countNumberedChunk() {
+        checksum += CHUNK * Words.sum(count, words) + words * (CHUNK * (CHUNK - 1L) / 2);
         count += CHUNK;
-        checksum += CHUNK * Words.sum(first, words) + words * (CHUNK * (CHUNK - 1L) / 2);
+    }
+
+    private void sendLatest() {
+        Contender.Sender sender = this.sender;
+        int[] order = this.order;
+        int at = position;
+        long first = count;
+        for (int i = 0; i < CHUNK; i++) {
+            int key = order[at];
+            long stamp = LatestFrames.stamp(key, first + i);
+            sender.send(key, stamp);
+            lastStamps[key] = stamp;
+            at = at + 1 == order.length ? 0 : at + 1;
+        }
+        position = at;
+        count += CHUNK;
     }
 
     private void sendOrders() {
@@ -121,6 +163,11 @@ final class Feed {
         while (System.nanoTime() - nanos < 0) {
             // No pause here: it would add to every latency.
         }
+    }
+
+    /** For latest-only traffic, the stamp of each key's last frame. */
+    long[] lastStamps() {
+        return lastStamps;
     }
 
     long count() {

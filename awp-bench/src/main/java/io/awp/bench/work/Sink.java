@@ -2,6 +2,7 @@ package io.awp.bench.work;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -21,16 +22,23 @@ public final class Sink {
 
     private final Histogram latencies = newHistogram();
     private final @Nullable OrderBooks books;
+    private final @Nullable LatestFrames latest;
     private boolean timed;
     private long timedFromNanos;
 
     public Sink() {
-        this(null);
+        this(null, null);
     }
 
     /** With books, each frame's stamp is an order for them. */
-    public Sink(@Nullable OrderBooks books) {
+    public Sink(@Nullable OrderBooks books, @Nullable LatestFrames latest) {
         this.books = books;
+        this.latest = latest;
+    }
+
+    /** Where the frames of {@linkplain Traffic#latestOnly latest-only} traffic go, in place of {@link #accept}. */
+    public LatestFrames latest() {
+        return Objects.requireNonNull(latest, "every frame of this traffic counts");
     }
 
     public static Histogram newHistogram() {

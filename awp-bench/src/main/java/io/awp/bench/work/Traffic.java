@@ -9,6 +9,9 @@ import java.util.stream.IntStream;
 
 /** The keys and payloads of successive frames and, for an open loop, the gaps between them. All of them repeat. */
 public final class Traffic implements Serializable {
+    /** The number of frames in a unit. It is a constant, so that each contender's loop over them is unrolled. */
+    public static final int UNIT_FRAMES = 8;
+
     private static final long serialVersionUID = 1L;
 
     /** Long enough that a branch predictor cannot learn the order of the keys. */
@@ -20,8 +23,27 @@ public final class Traffic implements Serializable {
     private final byte[][] messages;
     private final long[] stamps;
     private final long[] gapNanos;
+    private final Delivery delivery;
+
+    private enum Delivery {
+        EACH,
+        UNITS,
+        LATEST
+    }
 
     private Traffic(Labels[] keys, int[] order, int words, byte[][] messages, long[] stamps, long[] gapNanos) {
+        this(keys, order, words, messages, stamps, gapNanos, Delivery.EACH);
+    }
+
+    private Traffic(
+            Labels[] keys,
+            int[] order,
+            int words,
+            byte[][] messages,
+            long[] stamps,
+            long[] gapNanos,
+            Delivery delivery) {
+        this.delivery = delivery;
         this.keys = keys;
         this.order = order;
         this.words = words;
@@ -69,6 +91,24 @@ public final class Traffic implements Serializable {
             System.arraycopy(messages[i], 0, stamped[i], Long.BYTES, messages[i].length);
         }
         return new Traffic(keys, order, words, stamped, stamps, gaps);
+    }
+
+    /** Sends a closed loop's generated frames in units of {@link #UNIT_FRAMES}, each under one key. */
+    public Traffic inUnits() {
+        return new Traffic(keys, order, words, messages, stamps, gapNanos, Delivery.UNITS);
+    }
+
+    /** Asks only for each key's last frame. It is for a closed loop of generated frames, one producer and one worker. */
+    public Traffic latestOnly() {
+        return new Traffic(keys, order, words, messages, stamps, gapNanos, Delivery.LATEST);
+    }
+
+    public boolean isInUnits() {
+        return delivery == Delivery.UNITS;
+    }
+
+    public boolean isLatestOnly() {
+        return delivery == Delivery.LATEST;
     }
 
     public boolean isPaced() {

@@ -44,6 +44,13 @@ public final class Words {
         return sum;
     }
 
+    /** Makes the whole array a generated frame. */
+    public static void fill(byte[] bytes, long stamp) {
+        for (int w = 0; w < of(bytes.length / Long.BYTES); w++) {
+            put(bytes, w * Long.BYTES, stamp + w);
+        }
+    }
+
     public static long get(byte[] bytes, int offset) {
         return (long) WORD.get(bytes, offset);
     }
