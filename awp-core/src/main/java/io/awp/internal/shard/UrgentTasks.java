@@ -100,7 +100,7 @@ public final class UrgentTasks {
         }
     }
 
-    long submitted() {
+    public long submitted() {
         return submitted;
     }
 }

@@ -46,6 +46,7 @@ public final class Barriers {
     private int open;
     private @Nullable CountDownLatch lastMark;
     private long lastMarkAt;
+    private long urgentAtLastMark;
 
     /** The list is filled before any worker runs. */
     Barriers(Shard shard, List<Worker> workers, KeyTable keys) {
@@ -87,10 +88,12 @@ public final class Barriers {
                     return null;
                 }
                 long horizon = shard.rings().horizon();
+                long urgent = shard.urgentTasks().submitted();
                 // Callers that keep timing out on a stuck shard must not pile barriers up.
-                if (lastMark == null || lastMarkAt != horizon) {
+                if (lastMark == null || lastMarkAt != horizon || urgentAtLastMark != urgent) {
                     lastMark = passed;
                     lastMarkAt = horizon;
+                    urgentAtLastMark = urgent;
                     add(barrier, horizon);
                 }
                 return lastMark;
