@@ -136,6 +136,12 @@ final class ConflationSlot {
         return (state & (PENDING_MASK | READING)) == 0;
     }
 
+    /** Counts the frame that is being handled and the one that is pending, so far as there are any. */
+    int unfinished() {
+        long seen = state;
+        return ((seen & READING) != 0 ? 1 : 0) + (pendingOf(seen) >= 0 ? 1 : 0);
+    }
+
     static boolean isInUse(long state, int buffer) {
         return (state & 1L << buffer) != 0;
     }

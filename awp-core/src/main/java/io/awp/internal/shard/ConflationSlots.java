@@ -120,9 +120,10 @@ final class ConflationSlots {
     synchronized BooleanSupplier mark() {
         ArrayDeque<BooleanSupplier> busy = new ArrayDeque<>();
         for (ConflationSlot slot : all) {
-            // One frame may be in its call, and one more pending.
-            long enough = slot.finished.get() + 2;
-            if (!slot.isIdle()) {
+            // Read in this order, a frame that finishes in between is counted twice rather than missed.
+            int unfinished = slot.unfinished();
+            long enough = slot.finished.get() + unfinished;
+            if (unfinished > 0) {
                 busy.add(() -> slot.isIdle() || slot.finished.get() >= enough);
             }
         }
