@@ -13,6 +13,7 @@ final class ConflatedClaim extends RingClaim {
     private final PoolProducer producer;
     private @Nullable ConflationQueue queue;
     private @Nullable InternedKey key;
+    private long stamp;
 
     ConflatedClaim(PoolProducer producer, int maxPayload) {
         super(ByteBuffer.allocateDirect(Header.PAYLOAD_OFFSET + maxPayload).order(ByteOrder.LITTLE_ENDIAN), false);
@@ -23,6 +24,7 @@ final class ConflatedClaim extends RingClaim {
         target.requireAdmitted(of, payloadLength);
         queue = target;
         key = of;
+        stamp = target.stamp();
         buffer.putInt(Header.FLAGS_OFFSET, 0);
         begin(0, 0, payloadLength);
     }
@@ -38,7 +40,8 @@ final class ConflatedClaim extends RingClaim {
                             buffer,
                             Header.PAYLOAD_OFFSET,
                             Header.length(word),
-                            buffer.getInt(Header.FLAGS_OFFSET));
+                            buffer.getInt(Header.FLAGS_OFFSET),
+                            stamp);
         }
     }
 

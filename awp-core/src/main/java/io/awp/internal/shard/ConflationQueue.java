@@ -97,6 +97,15 @@ public final class ConflationQueue {
 
     /** Copies a frame in, from a source that {@link ShardPublisher#submit} would take. */
     public void submit(InternedKey key, Object source, int offset, int length, int userFlags) {
+        submit(key, source, offset, length, userFlags, stamp());
+    }
+
+    /** The submit time of a frame that begins now. */
+    long stamp() {
+        return timestamps ? System.nanoTime() : 0;
+    }
+
+    void submit(InternedKey key, Object source, int offset, int length, int userFlags, long stamp) {
         requireAdmitted(key, length);
         ConflationSlot slot = slots.find(key);
         slot = slot != null ? slot : slots.create(key);
@@ -106,7 +115,7 @@ public final class ConflationQueue {
         }
         ConflationSlot.Outcome outcome = ConflationSlot.Outcome.SEALED;
         try {
-            write(slot, index, source, offset, length, userFlags);
+            write(slot, index, source, offset, length, userFlags, stamp);
             outcome = slot.publish(index);
         } finally {
             if (outcome == ConflationSlot.Outcome.SEALED) {
@@ -120,7 +129,7 @@ public final class ConflationQueue {
         }
     }
 
-    private void write(ConflationSlot slot, int index, Object source, int offset, int length, int userFlags) {
+    private void write(ConflationSlot slot, int index, Object source, int offset, int length, int userFlags, long stamp) {
         ConflationSlot.Buffer buffer = slot.buffers[index];
         if (buffer == null) {
             buffer = slots.newBuffer();
@@ -132,7 +141,7 @@ public final class ConflationQueue {
         bytes.putLong(at, Header.word(shape, Header.FRAME, length))
                 .putLong(at + Header.KEY_OFFSET, Header.keyAndFlags(slot.key.id(), userFlags));
         if (timestamps) {
-            bytes.putLong(at + Header.stampOffset(shape), System.nanoTime());
+            bytes.putLong(at + Header.stampOffset(shape), stamp);
         }
         ShardPublisher.copy(source, offset, bytes, at + Header.PAYLOAD_OFFSET, length);
     }
