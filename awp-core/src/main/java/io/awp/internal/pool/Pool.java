@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public sealed class Pool implements WorkerPool permits CallerPool {
     private final String name;
     private final KeyTable keys;
+private final Object ordinaryKeys;
     private final ShardPublisher[] publishers;
     private final WorkerGroup group;
     private final PoolConfig config;
@@ -51,6 +52,7 @@ private final FanOut fanOut;
         this.config = group.context().config();
         this.name = config.name();
         this.keys = group.context().keys();
+this.ordinaryKeys = keys.ordinaryToken();
         this.publishers =
                 group.shards().stream().map(shard -> shard.shard().publisher()).toArray(ShardPublisher[]::new);
         this.executors = new KeyExecutors(publishers, config.layout().workersPerShard());
@@ -197,9 +199,9 @@ return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol())
 @Override public boolean trySubmit(Key key, Payload frame) { return copyIn(key, frame, 0, frame.length(), frame.flags(), 0); }
 
 private boolean copyIn(Key key, Object source, int offset, int length, int flags, long timeoutNanos) {
-InternedKey own = (InternedKey) Objects.requireNonNull(key, "key");
-if (!keys.isOwnAndNotConflated(own)) { return publishers[keys.own(key).shard()].submitFrame(own, source, offset, length, flags, timeoutNanos); }
-return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos);
+if (key instanceof InternedKey own && own.hasToken(ordinaryKeys)) { return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos); }
+InternedKey conflated = keys.own(key);
+return publishers[conflated.shard()].submitFrame(conflated, source, offset, length, flags, timeoutNanos);
 }
 
 @Override

@@ -56,6 +56,8 @@ this.conflated = conflated;
 
 @Override public boolean isRouted() { return kind == Kind.ROUTED; }
 
+public boolean hasToken(Object token) { return tableToken == token; }
+
 public boolean isConflated() { return conflated; }
 
     @Override

@@ -210,7 +210,8 @@ public InternedKey forShard(int shard) { InternedKey key = unlabelled.get(checkS
         return interned;
     }
 
-    public boolean isOwnAndNotConflated(InternedKey key) { return key.tableToken == token; }
+    /** The token of this table's keys that are not conflated. */
+public Object ordinaryToken() { return token; }
 
 /**
      * Retires a key, unless it is retired already.

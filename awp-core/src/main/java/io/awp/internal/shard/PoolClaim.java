@@ -40,18 +40,15 @@ sealed class PoolClaim extends RingClaim permits UnitClaim {
         this.multiProducer = ring.isMultiProducer();
     }
 
-    /** Reserves a record and opens on it, if nothing is in the way. */
-    final boolean tryOpen(InternedKey key, int payloadLength) {
-        if (payloadLength < 0 || payloadLength > maxPayload) {
-            return false;
-        }
-        int recordShape = shape(payloadLength);
-        long stamp = ShardPublisher.stamp(recordShape);
-        ShardRing ring = this.ring;
-        long at = ShardPublisher.admits(flags, ring, multiProducer)
-                ? ring.reserve(Header.span(recordShape), multiProducer)
-                : Ring.FULL;
-        if (at < 0) {
+    /** Reserves a record and opens on it, if nothing is in the way, such as another open claim of the producer. */
+final boolean tryOpen(InternedKey key, int payloadLength, int otherOpen) {
+int badLength = (payloadLength | (maxPayload - payloadLength)) >>> 31;
+ShardRing ring = this.ring;
+if ((otherOpen | badLength | (flags.get() & ShardPublisher.IN_THE_WAY)) != 0 || !(multiProducer || ring.writer.isCurrent())) { return false; }
+int recordShape = shape(payloadLength);
+long stamp = ShardPublisher.stamp(recordShape);
+long at = ring.reserve(Header.span(recordShape), multiProducer);
+if (at < 0) {
             return false;
         }
         try {

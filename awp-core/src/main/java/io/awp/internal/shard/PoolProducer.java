@@ -30,6 +30,7 @@ public final class PoolProducer extends Padded implements Producer {
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     private final KeyTable keys;
+private final Object ordinaryKeys;
     private final ShardPublisher[] publishers;
     private final ClaimRegistry registry;
     private volatile Actor owner = Actor.NOBODY;
@@ -45,6 +46,7 @@ private volatile @Nullable ConflatedClaim conflatedClaim;
 
     public PoolProducer(KeyTable keys, ShardPublisher[] publishers, ClaimRegistry registry) {
         this.keys = keys;
+this.ordinaryKeys = keys.ordinaryToken();
         this.publishers = publishers;
         this.registry = registry;
         this.claims = new PoolClaim[2 * publishers.length];
@@ -78,24 +80,27 @@ if (unit != null) { unit.split(key.id(), length); }
 return unit;
 }
 
-/** The claim is the one at the key's shard plus {@code firstClaim}. */
+/**
+ * The claim is the one at the key's shard plus {@code firstClaim}.
+ *
+ * <p>HotSpot does not inline a method whose compiled code is over 2,500 bytes, and each test here adds a stub to that. So tests
+ * are merged, and all that fail share one call.
+ */
 private @Nullable RingClaim open(Key anyKey, int length, long timeoutNanos, int firstClaim) {
-InternedKey key = (InternedKey) Objects.requireNonNull(anyKey, "key");
-if (!keys.isOwnAndNotConflated(key)) { return openSlowly(keys.own(key), length, timeoutNanos, firstClaim); }
-        // Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
-        PoolClaim claim = claims[firstClaim + key.shard()];
-        if (claim != null && claimOpen == 0 && owner.isCurrent() && claim.tryOpen(key, length)) {
-            claimOpen = 1;
-            return claim;
-        }
-        return openSlowly(key, length, timeoutNanos, firstClaim);
-    }
+if (anyKey instanceof InternedKey key && key.hasToken(ordinaryKeys)) {
+// Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
+PoolClaim claim = claims[firstClaim + key.shard()];
+if (claim != null && owner.isCurrent() && claim.tryOpen(key, length, (int) claimOpen)) { claimOpen = 1; return claim; }
+}
+return openSlowly(anyKey, length, timeoutNanos, firstClaim);
+}
 
-    /**
+/**
      * Makes the caller the owner if it is not, waits for room, and follows a change of ring. It is one long method on purpose:
      * see {@link Backpressure#reserve}.
      */
-    private @Nullable RingClaim openSlowly(InternedKey key, int length, long timeoutNanos, int firstClaim) { @Nullable PoolClaim[] own = claims;
+    private @Nullable RingClaim openSlowly(Key anyKey, int length, long timeoutNanos, int firstClaim) {
+InternedKey key = keys.own(anyKey); @Nullable PoolClaim[] own = claims;
 ConflatedClaim aside = conflatedClaim;
         if (claimOpen != 0 || !owner.isCurrent()) {
             Stacks.requireHeadroom();

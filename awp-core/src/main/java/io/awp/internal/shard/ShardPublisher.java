@@ -75,8 +75,8 @@ this.shard = shard;
      */
     public boolean submit(InternedKey key, int state, Object source, int offset, int length, int userFlags, long timeoutNanos) { int shape = shape(length); long stamp = stamp(shape);
         ShardRing ring = this.ring;
-        long position =
-                admits(flags, ring, multiProducer) ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
+        boolean admitted = !flags.has(IN_THE_WAY) && (multiProducer || ring.writer.isCurrent());
+long position = admitted ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
         if (position < 0) {
             position = backpressure.reserve(key, Header.span(shape), timeoutNanos);
             if (position < 0) {
@@ -130,11 +130,6 @@ return true;
 
     static long stamp(int shape) {
         return Header.isStamped(shape) ? System.nanoTime() : 0;
-    }
-
-    /** Whether the caller may reserve in a ring with no more ado. */
-    static boolean admits(ShardFlags flags, ShardRing ring, boolean multiProducer) {
-        return !flags.has(IN_THE_WAY) && (multiProducer || ring.writer.isCurrent());
     }
 
     /** Follows each reservation. If it throws, the caller must abort the record. */
