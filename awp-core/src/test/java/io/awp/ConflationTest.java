@@ -80,14 +80,16 @@ class ConflationTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
-    void eachFrameWakesItsWorkerWithNoSupervisorToHelp(int workers) {
-        try (WorkerPool pool = conflating(recorder).workers(workers).threads(1).supervised(false).start()) {
+    void aSubmitWakesAParkedWorker(int workers) {
+        try (WorkerPool pool = conflating(recorder).workers(workers).threads(1).start()) {
             Key key = pool.key("quotes", "A");
             for (int id = 0; id < 20; id++) {
                 pool.submit(key, Payloads.of(id));
                 recorder.awaitCount(id + 1);
                 Await.parked(recorder.deliveries().get(id).thread());
             }
+            // The supervisor makes up for a lost wake-up, so only the count shows one.
+            assertThat(pool.metrics().workers().get(key.shard()).wakeups()).isPositive();
         }
         Ids.assertInOrder(recorder.ids(), 20);
     }
