@@ -5,6 +5,7 @@ import io.awp.examples.QuickStart;
 import io.awp.examples.Stall;
 import io.awp.examples.aeron.AeronExample;
 import io.awp.examples.books.Books;
+import io.awp.examples.gateway.GatewayExample;
 import io.awp.examples.modes.Mpmc;
 import io.awp.examples.modes.Mpsc;
 import io.awp.examples.modes.Spmc;
@@ -25,6 +26,7 @@ enum Example {
     MPMC("Several producers and several workers on a ring.", Mpmc::main),
     FEEDS("Several feed readers, and a broadcast feed with its own worker.", Feeds::main),
     BOOKS("Order books from SBE messages, queried through an executor.", Books::main),
+    GATEWAY("Books, gaps, bars, time-outs and a slow screen. It may take a Binance capture.", GatewayExample::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
     STALL("A stall and its restart, seen in a Prometheus scrape.", Stall::main),
     AERON("Keys partitioned over two processes through Aeron. It has its own --help.", AeronExample::main);
@@ -60,7 +62,7 @@ enum Example {
     }
 
     void run(String[] args) throws Exception {
-        if (args.length > 0 && this != AERON) {
+        if (args.length > 0 && this != AERON && this != GATEWAY) {
             System.err.println("demo: " + command() + " takes no arguments, but got '" + args[0] + "'");
             System.exit(Demo.BAD_INPUT);
         }

@@ -61,6 +61,15 @@ class ExamplesTest {
     }
 
     @Test
+    void theGatewayFindsItsFeedsGapAndSilence() throws Exception {
+        assertThat(run("gateway"))
+                .contains(
+                        "00:00:02.510 BTCUSDT gap: depthUpdate 252 does not follow 250",
+                        "00:00:05.990 ETHUSDT stale: no message for 3 s",
+                        "screen: ETHUSDT stale");
+    }
+
+    @Test
     void everyOrderFromTheSocketReachesTheJournal() throws Exception {
         assertThat(run("socket", "--enable-native-access=ALL-UNNAMED"))
                 .endsWith("sent 5000 orders; the journal has 5000, 5000 in order");
