@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * WorkerInstance#beginStep step}, so a call that has been abandoned cannot touch them.
  *
  * <p>Timers fire in rounds. Once one may be due, the worker notes the time, and then the end of all that its shard has
- * accepted. When it has handled that much, it fires the timers that are still due at the noted time.
+ * accepted. When it has handled that much, it fires the timers that are still due at the noted time. That
+ * includes those set meanwhile, as a frame accepted before such a deadline was also accepted before the round.
  */
 final class KeyedWorker implements WorkerExtension {
     private final KeyHandlers all;
@@ -31,7 +32,6 @@ final class KeyedWorker implements WorkerExtension {
     private long now = Long.MIN_VALUE;
 
     private boolean inRound;
-    private long roundOrder;
     private long roundPosition;
     private long roundConflated;
 
@@ -142,11 +142,6 @@ final class KeyedWorker implements WorkerExtension {
                 break;
             }
             KeyTimer timer = timers.settleFirst();
-            // One that was set during the round may be due before frames that the round has not waited for.
-            if (timer != null && timer.order > roundOrder) {
-                inRound = false;
-                break;
-            }
             if (timer != null) {
                 timers.disarm(timer);
                 instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
@@ -160,7 +155,6 @@ final class KeyedWorker implements WorkerExtension {
             now = instance.turns().readPoolClock(loop);
             if (timers.lowerBound() <= now) {
                 inRound = true;
-                roundOrder = timers.lastOrder();
                 roundPosition = worker.shard().rings().horizon();
                 roundConflated = instance.turns().markConflated();
             }

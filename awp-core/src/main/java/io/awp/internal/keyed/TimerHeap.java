@@ -68,10 +68,6 @@ final class TimerHeap {
         return heap[0].heapDeadline;
     }
 
-    long lastOrder() {
-        return lastOrder;
-    }
-
     /** Returns the first entry if it is the earliest timer. Otherwise puts that entry in its place, and returns null. */
     @Nullable
     KeyTimer settleFirst() {
