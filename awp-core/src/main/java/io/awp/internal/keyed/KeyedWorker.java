@@ -139,6 +139,8 @@ final class KeyedWorker implements WorkerExtension {
             steps++;
             if (timers.isEmpty() || timers.lowerBound() > now) {
                 inRound = false;
+                // The clock may have moved during the round, and a drain must not end with a timer due.
+                beginRound(instance, loop);
                 break;
             }
             KeyTimer timer = timers.settleFirst();
