@@ -12,6 +12,7 @@ import io.awp.internal.routing.KeyTable;
 
 /** The producers' side of a shard with room for {@link #FRAMES} frames, for one stress sample. A frame is one byte, its tag. */
 public final class ShardRig {
+    public static final String FEED = "feed";
     public static final int FRAMES = 64;
     public static final int CAPACITY = FRAMES * Header.CELL;
 
@@ -25,7 +26,7 @@ public final class ShardRig {
     public ShardRig(Shard shard, KeyTable keys) {
         this.shard = shard;
         this.keys = keys;
-        this.key = keys.intern("feed", Integer.toString(shard.index()));
+        this.key = keys.intern(FEED, Integer.toString(shard.index()));
     }
 
     /** Returns whether the frame was accepted. */
@@ -51,8 +52,11 @@ public final class ShardRig {
 
     /** Opens a claim that belongs to the caller. */
     public Claim claim(int tag) {
-        Producer producer = new PoolProducer(keys, new ShardPublisher[] {shard.publisher()}, shard.claims());
-        return producer.claim(key, 1).putByte(0, (byte) tag);
+        return newProducer().claim(key, 1).putByte(0, (byte) tag);
+    }
+
+    Producer newProducer() {
+        return new PoolProducer(keys, new ShardPublisher[] {shard.publisher()}, shard.claims());
     }
 
     /** Returns whether the frame was accepted. */

@@ -11,6 +11,7 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
+import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardRig;
 import java.util.List;
@@ -59,14 +60,24 @@ public final class WorkerRig {
 
     /** The first worker runs {@code inHandler} in each call of its handler. */
     WorkerRig(RingMode mode, int workers, Runnable inHandler) {
+        this(mode, workers, inHandler, false);
+    }
+
+    /** Returns a rig whose producers' key is conflated. */
+    public static WorkerRig conflating() {
+        return new WorkerRig(RingMode.MPSC, 1, () -> {}, true);
+    }
+
+    private WorkerRig(RingMode mode, int workers, Runnable inHandler, boolean conflates) {
         this.inHandler = inHandler;
         this.logs = new int[workers];
         PoolContext template = TEMPLATES.computeIfAbsent(List.of(mode, workers), unused -> template(mode, workers));
         PoolConfig config = template.config();
-        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, Set.of());
+        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, conflates ? Set.of(ShardRig.FEED) : Set.of());
+        ConflationQueue.Setup conflation = conflates ? new ConflationQueue.Setup(1, keys.idLimit()) : null;
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)
-                .mapToObj(i -> new Shard(config, i, claims, null))
+                .mapToObj(i -> new Shard(config, i, claims, conflation))
                 .toList();
         WorkerGroup made = new WorkerGroup(
                 new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);
