@@ -51,7 +51,7 @@ record Pipeline(
         }
     }
 
-    /** Whether this seed's round is a pipeline. One in four is. */
+    /** Whether this seed's round is a pipeline, unless it is a {@link Gateway}. One in five is. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 4) == 0;
     }

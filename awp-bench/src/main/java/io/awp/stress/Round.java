@@ -45,7 +45,7 @@ final class Round {
         Bystander bystander = new Bystander(scenario, pool, books, random.split());
         bystanders.start(bystander);
         harass(pool);
-        ShutdownReport report = end(pool);
+        ShutdownReport report = end(pool, scenario.ending(), random, violations);
         bystander.stop();
         bystanders.join();
         feeders.join();
@@ -108,8 +108,8 @@ final class Round {
         }
     }
 
-    private ShutdownReport end(WorkerPool pool) {
-        return switch (scenario.ending()) {
+    static ShutdownReport end(WorkerPool pool, Scenario.Ending ending, SplittableRandom random, Violations violations) {
+        return switch (ending) {
             case NO_TIME -> pool.shutdown(Duration.ZERO);
             case HALT -> pool.halt(Duration.ofMillis(random.nextInt(10)));
             case AFTER_PRODUCERS, DRAIN -> drain(pool, violations);

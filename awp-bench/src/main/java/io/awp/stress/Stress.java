@@ -5,18 +5,23 @@ import java.io.PrintWriter;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Runs one random {@link Round} or {@link PipelineRound} after another, until the time is up or a promise is broken. */
+/** Runs one random {@link Round}, {@link PipelineRound} or {@link GatewayRound} after another, until the time is up or a promise is broken. */
 @Command(
         name = "scripts/stress",
         description =
                 "Runs pools of random shapes under random faults, and accounts for every frame. Exits with 1 on a violation.")
 public final class Stress implements Callable<Integer> {
     private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    /** Kept here, because a logger that is collected forgets its level. */
+    private static final Logger POOL_LOG = Logger.getLogger("io.awp");
 
     private final CommandLine command;
     private final Violations violations = new Violations();
@@ -54,6 +59,8 @@ public final class Stress implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
+        // Pools log a warning for each timer that throws, as some do here on purpose.
+        POOL_LOG.setLevel(Level.SEVERE);
         System.exit(new Stress().command().execute(args));
     }
 
@@ -107,6 +114,11 @@ public final class Stress implements Callable<Integer> {
 
     /** Returns the settings that the seed has drawn. */
     private Record runRound(long roundSeed) throws InterruptedException {
+        if (Gateway.isDrawnBy(roundSeed)) {
+            Gateway gateway = Gateway.draw(roundSeed);
+            count(new GatewayRound(gateway, violations).run());
+            return gateway;
+        }
         if (Pipeline.isDrawnBy(roundSeed)) {
             Pipeline pipeline = Pipeline.draw(roundSeed);
             new PipelineRound(pipeline, violations).run().forEach(this::count);
