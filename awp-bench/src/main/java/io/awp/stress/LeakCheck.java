@@ -1,5 +1,6 @@
 package io.awp.stress;
 
+import io.awp.WorkerPool;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -15,6 +16,8 @@ final class LeakCheck {
     private final long direct;
 
     LeakCheck() throws InterruptedException {
+        // The first pool of a JVM makes a little direct memory that all pools share, and that is no leak.
+        WorkerPool.builder().workers(1).ringBytes(4096).handler(frame -> {}).start().close();
         collect();
         heap = heapBytes();
         direct = directBytes();
