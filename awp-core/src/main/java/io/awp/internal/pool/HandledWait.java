@@ -107,7 +107,8 @@ if (!driver.pollIfCallerIsWorker()) { LockSupport.parkNanos(CONFLATED_POLL_NANOS
     }
 
     private static long backlog(ShardWorkers unit) {
-        return unit.shard().submitted()
-                - unit.workers().stream().mapToLong(Worker::finished).sum();
+        // Read first, or frames that come and go between the two reads would hide one that is still in its call.
+        long finished = unit.workers().stream().mapToLong(Worker::finished).sum();
+        return unit.shard().submitted() - finished;
     }
 }
