@@ -399,7 +399,8 @@ Builder clock(NanoClock clock);
  * pending, in turn with the ring's frames. Their order against other feeds, and against tasks, is not kept.
  *
  * <p>A key's first frame takes direct memory for three frames of the largest size, which a later key can have after its
- * retirement. These frames are not {@linkplain #timing timed}. It is refused with several {@link #workersPerShard}.
+ * retirement. Each producer takes one more, for its claims. Nothing waits for such a claim, so its commit throws as soon as
+ * the key is retired or the pool closed. These frames are not {@linkplain #timing timed}. It is refused with several {@link #workersPerShard}.
  *
  * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB
  */
