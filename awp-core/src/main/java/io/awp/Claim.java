@@ -62,17 +62,17 @@ public abstract sealed class Claim implements AutoCloseable permits PaddedClaim 
     public abstract MutableDirectBuffer asDirectBuffer();
 
     /**
- * Ends the frame being written, and goes on to the next of a {@linkplain Producer#claimUnit unit}. Offsets then count from
- * that frame's start, and its flags are 0.
- *
- * @throws IllegalStateException if this is the last frame that was claimed
- */
-public abstract Claim next();
+     * Ends the frame being written, and goes on to the next of a {@linkplain Producer#claimUnit unit}. Offsets then count from
+     * that frame's start, and its flags are 0.
+     *
+     * @throws IllegalStateException if this is the last frame that was claimed
+     */
+    public abstract Claim next();
 
-/** Does {@link #next()}, with only the first {@code length} bytes in the frame that it ends. */
-public abstract Claim next(int length);
+    /** Does {@link #next()}, with only the first {@code length} bytes in the frame that it ends. */
+    public abstract Claim next(int length);
 
-/**
+    /**
      * Publishes the frame and ends the claim.
      *
      * @throws RejectedException if a shutdown no longer waits for this claim; the frame is then not accepted

@@ -11,10 +11,10 @@ public sealed interface Frame extends Payload permits FrameDispatcher, DetachedF
     Key key();
 
     /**
- * Returns the frame's place among the accepted frames and tasks of its shard's ring: 0, 1, 2 and so on. A {@linkplain
- * WorkerPool.Builder#conflatedFeeds conflated} frame has its place among its key's instead, so a gap shows how many were
- * replaced; and an urgent task has its place among those.
- */
+     * Returns the frame's place among the accepted frames and tasks of its shard's ring: 0, 1, 2 and so on. A {@linkplain
+     * WorkerPool.Builder#conflatedFeeds conflated} frame has its place among its key's instead, so a gap shows how many were
+     * replaced; and an urgent task has its place among those.
+     */
     long sequence();
 
     /**

@@ -18,9 +18,9 @@ public sealed interface Key permits InternedKey {
     boolean isLabelled();
 
     /** Returns whether its labels alone chose its shard, as for a key from {@link WorkerPool#key(CharSequence, CharSequence)}. Only such a key can retire. */
-boolean isRouted();
+    boolean isRouted();
 
-/** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */
+    /** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */
     long hash();
 
     /** Returns the index of the shard that carries this key's frames. */

@@ -22,11 +22,11 @@ public sealed interface KeyExecutor extends Executor permits TaskPublisher {
     /** Queues a task if there is room now, and returns whether it did. It never parks. */
     boolean tryExecute(Runnable task);
 
-/**
- * Has a task run as soon as the worker's current call returns, ahead of its backlog: a kill switch. It needs no room in the
- * ring, so it never waits, and any thread may call it, on a single-producer shard too. Urgent tasks keep their order.
- *
- * @throws IllegalStateException if 1,024 are waiting on the shard already
- */
-void executeUrgently(Runnable task);
+    /**
+     * Has a task run as soon as the worker's current call returns, ahead of its backlog: a kill switch. It needs no room in the
+     * ring, so it never waits, and any thread may call it, on a single-producer shard too. Urgent tasks keep their order.
+     *
+     * @throws IllegalStateException if 1,024 are waiting on the shard already
+     */
+    void executeUrgently(Runnable task);
 }

@@ -41,9 +41,9 @@ public sealed interface Payload permits Frame, PayloadView {
     void getBytes(int offset, byte[] target, int targetOffset, int length);
 
     /** Returns the CRC32C of the payload, from the JDK's {@link java.util.zip.CRC32C}. Only the first call allocates. */
-int crc32c();
+    int crc32c();
 
-/** Returns a copy of the payload. */
+    /** Returns a copy of the payload. */
     byte[] toByteArray();
 
     /** Returns a new read-only, little-endian view of the payload. Kept past the call, it shows other frames' bytes. */

@@ -45,11 +45,12 @@ public sealed interface PoolEvent permits Event {
         CALLBACK_ERROR,
         /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */
         CPU_SHARED,
-/**
- * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a sequence, and a call with the
- * key and no stack. A worker reports one a second at most; {@link PoolMetrics#budgetViolations()} counts all.
- */
-OVER_BUDGET }
+        /**
+         * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a sequence, and a call with the
+         * key and no stack. A worker reports one a second at most; {@link PoolMetrics#budgetViolations()} counts all.
+         */
+        OVER_BUDGET
+    }
 
     /** Returns what happened. */
     Kind kind();
@@ -67,9 +68,9 @@ OVER_BUDGET }
     OptionalInt previousThread();
 
     /** Returns the {@link Frame#sequence()} of the frame concerned, for {@link Kind#OVER_BUDGET}. */
-OptionalLong sequence();
+    OptionalLong sequence();
 
-/** Returns how long the call or claim had lasted, leaving out pauses of the whole JVM; otherwise zero. */
+    /** Returns how long the call or claim had lasted, leaving out pauses of the whole JVM; otherwise zero. */
     Duration duration();
 
     /** Returns the thread to blame, with its key and stack. */

@@ -17,9 +17,9 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     long submitted();
 
     /** Returns the number of {@linkplain WorkerPool.Builder#conflatedFeeds conflated} submits that replaced a pending frame. They are not in {@link #submitted()}. */
-long conflated();
+    long conflated();
 
-/** Returns the number of frames whose handler returned normally. */
+    /** Returns the number of frames whose handler returned normally. */
     long processed();
 
     /** Returns the number of frames that went to the error handler. */

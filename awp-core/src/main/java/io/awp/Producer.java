@@ -29,19 +29,20 @@ public sealed interface Producer extends AutoCloseable permits PoolProducer {
     Claim tryClaim(Key key, int length, Duration timeout);
 
     /**
- * Reserves room for several frames of one key at once, blocking while the ring is full. The claim starts at the first, and
- * {@link Claim#next()} moves on. Its commit publishes the frames up to the one being written, all or none, with no other
- * producer's between them. Each is then handled, or fails, on its own.
- *
- * @param length the most payload bytes of each frame
- * @throws IllegalArgumentException if the frames with their headers take over a quarter of the ring, or the key is conflated
- */
-Claim claimUnit(Key key, int frames, int length);
+     * Reserves room for several frames of one key at once, blocking while the ring is full. The claim starts at the first, and
+     * {@link Claim#next()} moves on. Its commit publishes the frames up to the one being written, all or none, with no other
+     * producer's between them. Each is then handled, or fails, on its own.
+     *
+     * @param length the most payload bytes of each frame
+     * @throws IllegalArgumentException if the frames with their headers take over a quarter of the ring, or the key is conflated
+     */
+    Claim claimUnit(Key key, int frames, int length);
 
-/** Does {@link #claimUnit} if there is room now, or returns null. It never parks. */
-@Nullable Claim tryClaimUnit(Key key, int frames, int length);
+    /** Does {@link #claimUnit} if there is room now, or returns null. It never parks. */
+    @Nullable
+    Claim tryClaimUnit(Key key, int frames, int length);
 
-/** Aborts the open claim, if any, and gives up the single-producer shards that the calling thread owns. */
+    /** Aborts the open claim, if any, and gives up the single-producer shards that the calling thread owns. */
     @Override
     void close();
 }

@@ -29,9 +29,9 @@ public sealed interface ShardMetrics permits ShardSnapshot {
     long submitted();
 
     /** Returns the number of conflated submits that replaced a pending frame. */
-long conflated();
+    long conflated();
 
-/** Returns the number of frames accepted and not yet finished. */
+    /** Returns the number of frames accepted and not yet finished. */
     long depth();
 
     /** Returns the ring space in use, headers and open claims included. */
@@ -55,6 +55,6 @@ long conflated();
     /** Returns up to 8 keys with the most frames lately, hottest first. It is empty with {@link Timing#OFF}. */
     List<HotKey> hotKeys();
 
-/** Returns up to 8 keys whose calls have taken the most time lately, with their shares of that time. */
-List<HotKey> costliestKeys();
+    /** Returns up to 8 keys whose calls have taken the most time lately, with their shares of that time. */
+    List<HotKey> costliestKeys();
 }

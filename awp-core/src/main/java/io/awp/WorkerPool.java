@@ -71,15 +71,15 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     Key key(CharSequence feed, CharSequence symbol);
 
     /**
- * Returns this pool's counterpart of a key of any pool: the one with the same labels, and for a key that is not {@linkplain
- * Key#isRouted() routed}, on the same shard. It throws as the calls that make such keys do.
- */
-Key key(Key like);
+     * Returns this pool's counterpart of a key of any pool: the one with the same labels, and for a key that is not {@linkplain
+     * Key#isRouted() routed}, on the same shard. It throws as the calls that make such keys do.
+     */
+    Key key(Key like);
 
-/** Returns the {@linkplain Key#isRouted() routed} keys that are not retired, by id. It takes a lock, and allocates. */
-List<Key> keys();
+    /** Returns the {@linkplain Key#isRouted() routed} keys that are not retired, by id. It takes a lock, and allocates. */
+    List<Key> keys();
 
-/** Returns the key for these labels, or null if there is none. It never creates one. */
+    /** Returns the key for these labels, or null if there is none. It never creates one. */
     @Nullable
     Key findKey(CharSequence feed, CharSequence symbol);
 
@@ -93,11 +93,11 @@ List<Key> keys();
     /** Returns the unlabelled key of a shard, from 0 to {@code shardCount() - 1}. */
     Key keyForShard(int shard);
 
-/**
- * Returns the key under which a shard gets the frames that are submitted to all with these labels. The first use of the labels
- * makes one for each shard. They count towards {@link Builder#maxKeys}, and are apart from the routed key of those labels.
- */
-Key keyForShard(int shard, CharSequence feed, CharSequence symbol);
+    /**
+     * Returns the key under which a shard gets the frames that are submitted to all with these labels. The first use of the labels
+     * makes one for each shard. They count towards {@link Builder#maxKeys}, and are apart from the routed key of those labels.
+     */
+    Key keyForShard(int shard, CharSequence feed, CharSequence symbol);
 
     /**
      * Retires a key, without waiting. From now on it is refused, and its labels make a new key. After its accepted
@@ -120,15 +120,15 @@ Key keyForShard(int shard, CharSequence feed, CharSequence symbol);
     void submit(Key key, byte[] source, int offset, int length);
 
     /** Copies a slice of an array in as a frame with {@link Payload#flags()}, blocking while the ring is full. */
-void submit(Key key, byte[] source, int offset, int length, int flags);
+    void submit(Key key, byte[] source, int offset, int length, int flags);
 
-/**
- * Passes a frame on, with its flags, from ring to ring, blocking while this one is full. To keep its labels too: {@code
- * next.submit(next.key(frame.key()), frame)}.
- */
-void submit(Key key, Payload frame);
+    /**
+     * Passes a frame on, with its flags, from ring to ring, blocking while this one is full. To keep its labels too: {@code
+     * next.submit(next.key(frame.key()), frame)}.
+     */
+    void submit(Key key, Payload frame);
 
-/** Copies a buffer's remaining bytes in, blocking while the ring is full. Its position does not move. */
+    /** Copies a buffer's remaining bytes in, blocking while the ring is full. Its position does not move. */
     void submit(Key key, ByteBuffer source);
 
     /** Copies a slice of an Agrona buffer in as a frame, blocking while the ring is full. */
@@ -149,11 +149,11 @@ void submit(Key key, Payload frame);
     /** Copies a slice of an array in if there is room now, and returns whether it did. It never parks. */
     boolean trySubmit(Key key, byte[] source, int offset, int length);
 
-/** Copies a slice of an array in with {@link Payload#flags()} if there is room now, and returns whether it did. */
-boolean trySubmit(Key key, byte[] source, int offset, int length, int flags);
+    /** Copies a slice of an array in with {@link Payload#flags()} if there is room now, and returns whether it did. */
+    boolean trySubmit(Key key, byte[] source, int offset, int length, int flags);
 
-/** Passes a frame on, with its flags, if there is room now, and returns whether it did. */
-boolean trySubmit(Key key, Payload frame);
+    /** Passes a frame on, with its flags, if there is room now, and returns whether it did. */
+    boolean trySubmit(Key key, Payload frame);
 
     /**
      * Copies a buffer's remaining bytes in if there is room now, and returns whether it did. It never parks, and the
@@ -174,18 +174,18 @@ boolean trySubmit(Key key, Payload frame);
      */
     void submitToAll(byte[] payload);
 
-/**
- * Does the same with labels and flags, such as for a mark price. Each shard gets it under {@linkplain #keyForShard(int,
- * CharSequence, CharSequence) its own key} with those labels. If the feed is conflated, it never waits.
- */
-void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags);
+    /**
+     * Does the same with labels and flags, such as for a mark price. Each shard gets it under {@linkplain #keyForShard(int,
+     * CharSequence, CharSequence) its own key} with those labels. If the feed is conflated, it never waits.
+     */
+    void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags);
 
-/**
- * Copies one frame to every shard that takes it now, and returns whether all did. It never parks.
- *
- * @param missed is cleared, and then gets the index of each shard that was full or refused the frame
- */
-boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags, BitSet missed);
+    /**
+     * Copies one frame to every shard that takes it now, and returns whether all did. It never parks.
+     *
+     * @param missed is cleared, and then gets the index of each shard that was full or refused the frame
+     */
+    boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags, BitSet missed);
 
     /**
      * Returns the executor whose tasks run on a key's worker. Asking again allocates nothing.
@@ -379,34 +379,34 @@ boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, i
         Builder handlerFactory(HandlerFactory factory);
 
         /**
- * Gives each key a handler of its own, made on its worker at its first frame. If the factory throws, so does that frame's
- * call, and the next frame asks again. It replaces {@link #handler} and {@link #handlerFactory}, and is refused with a
- * {@link #tickInterval} or several {@link #workersPerShard}.
- */
-Builder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory);
+         * Gives each key a handler of its own, made on its worker at its first frame. If the factory throws, so does that frame's
+         * call, and the next frame asks again. It replaces {@link #handler} and {@link #handlerFactory}, and is refused with a
+         * {@link #tickInterval} or several {@link #workersPerShard}.
+         */
+        Builder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory);
 
-/**
- * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. It must never go back, and workers
- * call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown, metrics and {@link
- * Frame#submitNanos()} keep the real clock.
- */
-Builder clock(NanoClock clock);
+        /**
+         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. It must never go back, and workers
+         * call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown, metrics and {@link
+         * Frame#submitNanos()} keep the real clock.
+         */
+        Builder clock(NanoClock clock);
 
-/**
- * Names feeds of which only each key's newest frame matters. The usual submits and claims work, from any thread in any ring
- * mode, but never wait and are never refused for room: a frame replaces its key's pending one. The handler gets each key's
- * last frame, whole; never an older after a newer, and none twice. Keys are served in the order in which they became
- * pending, in turn with the ring's frames. Their order against other feeds, and against tasks, is not kept.
- *
- * <p>A key's first frame takes direct memory for three frames of the largest size, which a later key can have after its
- * retirement. Each producer takes one more, for its claims. Nothing waits for such a claim, so its commit throws as soon as
- * the key is retired or the pool closed. These frames are not {@linkplain #timing timed}. It is refused with several {@link #workersPerShard}.
- *
- * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB
- */
-Builder conflatedFeeds(int maxPayloadBytes, String... feeds);
+        /**
+         * Names feeds of which only each key's newest frame matters. The usual submits and claims work, from any thread in any ring
+         * mode, but never wait and are never refused for room: a frame replaces its key's pending one. The handler gets each key's
+         * last frame, whole; never an older after a newer, and none twice. Keys are served in the order in which they became
+         * pending, in turn with the ring's frames. Their order against other feeds, and against tasks, is not kept.
+         *
+         * <p>A key's first frame takes direct memory for three frames of the largest size, which a later key can have after its
+         * retirement. Each producer takes one more, for its claims. Nothing waits for such a claim, so its commit throws as soon as
+         * the key is retired or the pool closed. These frames are not {@linkplain #timing timed}. It is refused with several {@link #workersPerShard}.
+         *
+         * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB
+         */
+        Builder conflatedFeeds(int maxPayloadBytes, String... feeds);
 
-/** Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most. */
+        /** Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most. */
         Builder errorHandler(ErrorHandler errorHandler);
 
         /** Sets what becomes of a shard after a frame fails. The default is {@link ErrorPolicy#CONTINUE}. */
@@ -494,13 +494,13 @@ Builder conflatedFeeds(int maxPayloadBytes, String... feeds);
         Builder configure(Properties properties, String prefix);
 
         /**
- * Puts the settings of threads, waiting, pinning and supervision back to their defaults, and gives each shard one worker.
- * Keys keep their shards. So a test can {@link #configure} a builder from production's properties, and then {@link
- * #startThreadless}.
- */
-Builder clearThreadSettings();
+         * Puts the settings of threads, waiting, pinning and supervision back to their defaults, and gives each shard one worker.
+         * Keys keep their shards. So a test can {@link #configure} a builder from production's properties, and then {@link
+         * #startThreadless}.
+         */
+        Builder clearThreadSettings();
 
-/**
+        /**
          * Allocates the rings and starts the workers. It returns once each is pinned and has its handler, and does
          * not wait for {@link FrameHandler#onStart}. If it fails, it leaves no thread behind, except one that is stuck in a
          * factory. From a static initializer, it fails if a factory waits for that class, as a lambda of the class does.

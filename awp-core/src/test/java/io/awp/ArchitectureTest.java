@@ -15,7 +15,17 @@ import org.junit.jupiter.api.Test;
 /** Holds the layers of docs/design.md, and keeps the machinery out of the API. */
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
-            "concurrent", "ring", "routing", "config", "event", "metrics", "shard", "worker", "keyed", "supervision", "pool");
+            "concurrent",
+            "ring",
+            "routing",
+            "config",
+            "event",
+            "metrics",
+            "shard",
+            "worker",
+            "keyed",
+            "supervision",
+            "pool");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -58,7 +68,13 @@ class ArchitectureTest {
                                 && !Modifier.isFinal(type.getModifiers()))
                         .map(Class::getSimpleName))
                 .containsExactlyInAnyOrder(
-                        "FrameHandler", "KeyHandler", "HandlerFactory", "AgentFactory", "ErrorHandler", "PoolListener", "Router");
+                        "FrameHandler",
+                        "KeyHandler",
+                        "HandlerFactory",
+                        "AgentFactory",
+                        "ErrorHandler",
+                        "PoolListener",
+                        "Router");
     }
 
     private static Stream<JavaClass> api() {

@@ -75,7 +75,8 @@ class ConflationLifecycleTest {
                 gate) {
             pool.submit("quotes", "A", Payloads.of(0));
             gate.awaitArrivals(1);
-            Background<Boolean> wait = Background.call("waiter", () -> pool.awaitHandled(PATIENCE)).awaitParked();
+            Background<Boolean> wait =
+                    Background.call("waiter", () -> pool.awaitHandled(PATIENCE)).awaitParked();
             pool.submit("quotes", "A", Payloads.of(1));
             // The call must outlast its slice, or the worker takes the next frame before it looks at who waits.
             assertThat(pool.awaitHandled(BRIEFLY)).isFalse();
@@ -114,7 +115,8 @@ class ConflationLifecycleTest {
         try (WorkerPool pool = conflating(handler).start()) {
             for (int round = 0; round < 40; round++) {
                 Key key = pool.key("quotes", "A");
-                Background<Long> feed = Background.call("feed", () -> submitUntilRefused(pool, key, RetiredKeyException.class));
+                Background<Long> feed =
+                        Background.call("feed", () -> submitUntilRefused(pool, key, RetiredKeyException.class));
                 Await.until("frames flow", () -> last.get() >= 0);
                 pool.retire(key);
                 long lastAccepted = feed.join();
@@ -129,9 +131,11 @@ class ConflationLifecycleTest {
     void aShutdownThatRacesWithSubmitsHandlesTheLastAcceptedFrame() {
         for (int round = 0; round < 20; round++) {
             var last = new AtomicLong(-1);
-            WorkerPool pool = conflating(frame -> last.set(Payloads.idOf(frame))).start();
+            WorkerPool pool =
+                    conflating(frame -> last.set(Payloads.idOf(frame))).start();
             Key key = pool.key("quotes", "A");
-            Background<Long> feed = Background.call("feed", () -> submitUntilRefused(pool, key, RejectedException.class));
+            Background<Long> feed =
+                    Background.call("feed", () -> submitUntilRefused(pool, key, RejectedException.class));
             Await.until("frames flow", () -> last.get() >= 0);
             ShutdownReport report = pool.shutdown(PATIENCE);
             long lastAccepted = feed.join();
@@ -194,7 +198,10 @@ class ConflationLifecycleTest {
     @Test
     void anAbandonedCallKeepsItsBytesWhileItsKeyGoesOn() {
         var snag = new Snag(recorder, 0);
-        WorkerPool pool = Stalls.watched(snag, new EventLog()).conflatedFeeds(256, "quotes").errorHandler(failures).start();
+        WorkerPool pool = Stalls.watched(snag, new EventLog())
+                .conflatedFeeds(256, "quotes")
+                .errorHandler(failures)
+                .start();
         try (pool;
                 snag) {
             pool.submit("quotes", "A", Payloads.of(0));

@@ -100,10 +100,15 @@ class ConflationModelTest {
                 assertThatThrownBy(() -> pool.submit(key, payload)).isInstanceOf(RetiredKeyException.class);
                 pool.drain();
             }
-            case 3 -> Payloads.write(producer.claim(key, payload.length), id).flags(flags).abort();
+            case 3 ->
+                Payloads.write(producer.claim(key, payload.length), id)
+                        .flags(flags)
+                        .abort();
             case 4, 5 -> pool.submit("trades", "S", Payloads.of(ringSent++));
             case 6, 7 -> {
-                Payloads.write(producer.claim(key, payload.length), id).flags(flags).commit();
+                Payloads.write(producer.claim(key, payload.length), id)
+                        .flags(flags)
+                        .commit();
                 accept(key, id, flags);
             }
             case 8 -> {

@@ -60,7 +60,8 @@ class ConflationTest {
                                 if (source % 2 == 0) {
                                     pool.submit(key, Payloads.of(id));
                                 } else {
-                                    Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id).commit();
+                                    Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id)
+                                            .commit();
                                 }
                             }
                         }
@@ -71,7 +72,9 @@ class ConflationTest {
         }
         assertThat(recorder.ids()).doesNotContain(Payloads.CORRUPT).doesNotHaveDuplicates();
         Ids.assertEachSourceInOrder(recorder.ids(), producers);
-        assertThat(recorder.deliveries().stream().map(Recorder.Delivery::sequence).toList())
+        assertThat(recorder.deliveries().stream()
+                        .map(Recorder.Delivery::sequence)
+                        .toList())
                 .isSorted()
                 .doesNotHaveDuplicates()
                 .endsWith(producers * each - 1L);
@@ -108,9 +111,11 @@ class ConflationTest {
                         try (Producer producer = pool.newProducer()) {
                             pool.submit(key, Payloads.of(1_000));
                             assertThat(pool.trySubmit(key, Payloads.of(1_001))).isTrue();
-                            assertThat(pool.trySubmit(key, Payloads.of(1_002), PATIENCE)).isTrue();
+                            assertThat(pool.trySubmit(key, Payloads.of(1_002), PATIENCE))
+                                    .isTrue();
                             Payloads.write(producer.claim(key, LARGEST), 1_003).commit();
-                            Payloads.write(Objects.requireNonNull(producer.tryClaim(key, LARGEST)), 1_004).commit();
+                            Payloads.write(Objects.requireNonNull(producer.tryClaim(key, LARGEST)), 1_004)
+                                    .commit();
                         }
                     })
                     .join();
@@ -123,7 +128,9 @@ class ConflationTest {
             assertThat(metrics.conflated()).isEqualTo(4);
             assertThat(metrics.shards().get(0).conflated()).isEqualTo(4);
             assertThat(metrics.fullRejections()).isEqualTo(refusals);
-            Await.until("the meter shows them", () -> registry.get("awp.conflated").functionCounter().count() == 4);
+            Await.until(
+                    "the meter shows them",
+                    () -> registry.get("awp.conflated").functionCounter().count() == 4);
         }
         assertThat(recorder.ids()).filteredOn(id -> id >= 1_000).containsExactly(1_004L);
     }
@@ -173,7 +180,10 @@ class ConflationTest {
     @Test
     void aFrameMayBeLargerThanTheRing() {
         int length = 1 << 20;
-        try (ThreadlessPool pool = tiny(recorder).conflatedFeeds(length, "quotes").timestamps(true).startThreadless();
+        try (ThreadlessPool pool = tiny(recorder)
+                        .conflatedFeeds(length, "quotes")
+                        .timestamps(true)
+                        .startThreadless();
                 Producer producer = pool.newProducer()) {
             pool.submit("quotes", "A", Payloads.of(0, length));
             Payloads.write(producer.claim(pool.key("quotes", "B"), length), 1).commit();
@@ -220,7 +230,8 @@ class ConflationTest {
     void aFrameForEveryWorkerIsConflatedOnEach() {
         try (ThreadlessPool pool = threadless(recorder).workers(2).startThreadless()) {
             pool.submitToAll("quotes", "A", Payloads.of(0), 1);
-            assertThat(pool.trySubmitToAll("quotes", "A", Payloads.of(1), 2, new BitSet())).isTrue();
+            assertThat(pool.trySubmitToAll("quotes", "A", Payloads.of(1), 2, new BitSet()))
+                    .isTrue();
         }
         assertThat(recorder.ids()).containsExactly(1L, 1L);
         assertThat(recorder.deliveries()).allMatch(delivery -> delivery.flags() == 2);
@@ -229,7 +240,9 @@ class ConflationTest {
     @Test
     void aFrameCarriesTheTimeAtWhichItsOwnSubmitOrClaimBegan() {
         var stamp = new AtomicLong();
-        try (ThreadlessPool pool = threadless(frame -> stamp.set(frame.submitNanos())).timestamps(true).startThreadless();
+        try (ThreadlessPool pool = threadless(frame -> stamp.set(frame.submitNanos()))
+                        .timestamps(true)
+                        .startThreadless();
                 Producer producer = pool.newProducer()) {
             Key key = pool.key("quotes", "A");
             pool.submit(key, Payloads.of(0));
@@ -261,7 +274,8 @@ class ConflationTest {
             assertThat(frame.asByteBuffer()).isEqualTo(ByteBuffer.wrap(expected));
             assertThat(frame.crc32c()).isEqualTo((int) crc.getValue());
         };
-        try (ThreadlessPool pool = tiny(handler).conflatedFeeds(20_000, "quotes").startThreadless()) {
+        try (ThreadlessPool pool =
+                tiny(handler).conflatedFeeds(20_000, "quotes").startThreadless()) {
             for (int id = 0; id < 40; id++) {
                 pool.submit("quotes", "S" + id % 8, Payloads.of(id));
                 pool.drain();

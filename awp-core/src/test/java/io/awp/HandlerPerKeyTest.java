@@ -246,7 +246,8 @@ class HandlerPerKeyTest {
             thrown.incrementAndGet();
             throw new LinkageError("broken");
         };
-        try (WorkerPool pool = builder().supervisorInterval(Duration.ofMillis(5)).start()) {
+        try (WorkerPool pool =
+                builder().supervisorInterval(Duration.ofMillis(5)).start()) {
             send(pool, pool.key(call.feed(), "A"), 1);
             send(pool, pool.key("trades", "B"), 2);
             provoke(pool, made.get(0), call);
@@ -380,7 +381,8 @@ class HandlerPerKeyTest {
     @SuppressWarnings("NullAway")
     void settingsThatCannotWorkAreRefused() {
         WorkerPool.Builder plain = WorkerPool.builder().workers(2).handlerPerKey(this::make);
-        assertThatThrownBy(() -> plain.ringMode(RingMode.MPMC).workersPerShard(2).start())
+        assertThatThrownBy(
+                        () -> plain.ringMode(RingMode.MPMC).workersPerShard(2).start())
                 .hasMessageContainingAll("handlerPerKey", "workersPerShard");
         assertThatThrownBy(() -> builder().tickInterval(Duration.ofSeconds(1)).start())
                 .hasMessageContainingAll("handlerPerKey", "tickInterval");

@@ -2,14 +2,8 @@ package io.awp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.awp.testing.Await;
+import io.awp.testing.ForkedJvm;
 import io.awp.testing.Pools;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -17,40 +11,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MisplacedKeyTest {
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void isLoggedAtTheStart(boolean threadless) {
-        List<LogRecord> records = new CopyOnWriteArrayList<>();
-        Handler handler = new Handler() {
-            @Override
-            public void publish(LogRecord record) {
-                if (record.getMessage().contains("withPlacement")) {
-                    records.add(record);
-                }
+    @ValueSource(strings = {"threaded", "threadless"})
+    void isLoggedAtTheStart(String kind) throws Exception {
+        assertThat(ForkedJvm.of(Misplaced.class).run(kind))
+                .contains("WARNING", "trades/MISSES", "shard 2", "2 shards")
+                .doesNotContain("FITS");
+    }
+
+    static final class Misplaced {
+        private Misplaced() {}
+
+        public static void main(String[] args) {
+            WorkerPool.Builder builder = Pools.tiny(frame -> {})
+                    .workers(2)
+                    .router(Router.standard().withPlacement("trades", "FITS", 1).withPlacement("trades", "MISSES", 2));
+            try (WorkerPool pool = args[0].equals("threadless") ? builder.startThreadless() : builder.start()) {
+                assertThat(pool.key("trades", "FITS").shard()).isEqualTo(1);
             }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        };
-        WorkerPool.Builder builder = Pools.tiny(frame -> {})
-                .workers(2)
-                .router(Router.standard().withPlacement("trades", "FITS", 1).withPlacement("trades", "MISSES", 2));
-        Logger logger = Logger.getLogger("io.awp");
-        logger.addHandler(handler);
-        try (WorkerPool pool = threadless ? builder.startThreadless() : builder.start()) {
-            Await.until("the placement is logged", () -> !records.isEmpty());
-
-            assertThat(pool.key("trades", "FITS").shard()).isEqualTo(1);
-            assertThat(records).singleElement().satisfies(record -> {
-                assertThat(record.getLevel()).isEqualTo(Level.WARNING);
-                assertThat(record.getMessage())
-                        .contains("trades/MISSES", "shard 2", "2 shards")
-                        .doesNotContain("FITS");
-            });
-        } finally {
-            logger.removeHandler(handler);
         }
     }
 }

@@ -25,7 +25,8 @@ class PassingOnTest {
     private static void sendOneOfEachKind(WorkerPool pool) {
         byte[] bytes = Payloads.of(0);
         pool.submit(pool.key("trades", "BTC"), bytes, 0, bytes.length, -1);
-        assertThat(pool.trySubmit(pool.keyForShard(1), bytes, 0, bytes.length, 2)).isTrue();
+        assertThat(pool.trySubmit(pool.keyForShard(1), bytes, 0, bytes.length, 2))
+                .isTrue();
         pool.submitToAll("mark", "BTC", bytes, 3);
     }
 
@@ -72,13 +73,16 @@ class PassingOnTest {
             while (pool.trySubmit(pool.keyForShard(1), Payloads.of(0, Payloads.SMALL))) {
                 // It fills that ring.
             }
-            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(1), 0, missed)).isFalse();
+            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(1), 0, missed))
+                    .isFalse();
             assertThat(missed.stream()).containsExactly(1);
             pool.drain();
-            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(2), 0, missed)).isTrue();
+            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(2), 0, missed))
+                    .isTrue();
             assertThat(missed.stream()).isEmpty();
             pool.close();
-            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(3), 0, missed)).isFalse();
+            assertThat(pool.trySubmitToAll("mark", "BTC", Payloads.of(3), 0, missed))
+                    .isFalse();
             assertThat(missed.stream()).containsExactly(0, 1, 2);
         }
         assertThat(recorder.deliveries())
@@ -133,8 +137,8 @@ class PassingOnTest {
         var missed = new BitSet();
         long[] sum = new long[1];
         try (ThreadlessPool next = tiny(frame -> sum[0] += frame.crc32c()).startThreadless();
-                ThreadlessPool pool = tiny(frame -> next.submit(next.key(frame.key()), frame))
-                        .startThreadless();
+                ThreadlessPool pool =
+                        tiny(frame -> next.submit(next.key(frame.key()), frame)).startThreadless();
                 Producer producer = pool.newProducer()) {
             Key key = anyKey(pool);
             long least = Long.MAX_VALUE;

@@ -35,7 +35,10 @@ class SideAllocationTest {
 
     @Test
     void neitherTheCallerNorTheWorkerAllocates() {
-        try (WorkerPool pool = tiny(frame -> {}).conflatedFeeds(256, "quotes").timestamps(true).start();
+        try (WorkerPool pool = tiny(frame -> {})
+                        .conflatedFeeds(256, "quotes")
+                        .timestamps(true)
+                        .start();
                 Producer producer = pool.newProducer()) {
             Key key = pool.key("quotes", "A");
             Thread worker = Workers.threadOf(pool, 0);
@@ -60,14 +63,17 @@ class SideAllocationTest {
     void readingFramesThatLieInManySlabsAllocatesNothing(String way) {
         FrameHandler handler = frame -> {
             calls.incrementAndGet();
-            sum.addAndGet(switch (way) {
-                case "getLong" -> frame.getLong(0);
-                case "asDirectBuffer" -> frame.asDirectBuffer().getLong(0);
-                default -> frame.crc32c();
-            });
+            sum.addAndGet(
+                    switch (way) {
+                        case "getLong" -> frame.getLong(0);
+                        case "asDirectBuffer" -> frame.asDirectBuffer().getLong(0);
+                        default -> frame.crc32c();
+                    });
         };
         try (ThreadlessPool pool = tiny(handler).conflatedFeeds(4_096, "quotes").startThreadless()) {
-            List<Key> keys = IntStream.range(0, STEPS).mapToObj(i -> pool.key("quotes", "S" + i)).toList();
+            List<Key> keys = IntStream.range(0, STEPS)
+                    .mapToObj(i -> pool.key("quotes", "S" + i))
+                    .toList();
             Runnable round = () -> {
                 for (int i = 0; i < STEPS; i++) {
                     pool.submit(keys.get(i), payload);

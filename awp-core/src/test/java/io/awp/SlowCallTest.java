@@ -66,7 +66,9 @@ class SlowCallTest {
             pool.drain();
             ShardMetrics shard = pool.metrics().shards().get(0);
             assertThat(shard.hotKeys()).extracting(hot -> hot.key().symbol()).containsExactly("OFTEN", "RARE");
-            assertThat(shard.costliestKeys()).extracting(hot -> hot.key().symbol()).containsExactly("RARE", "OFTEN");
+            assertThat(shard.costliestKeys())
+                    .extracting(hot -> hot.key().symbol())
+                    .containsExactly("RARE", "OFTEN");
             assertThat(shard.costliestKeys().get(0).share()).isBetween(0.5, 1.0);
         }
     }

@@ -71,7 +71,8 @@ class TimerTest {
     @ValueSource(longs = {Long.MIN_VALUE + 1, -1, 0, 1, Long.MAX_VALUE - 1})
     void aTimerFiresOnceAndNeverEarly(long deadline) {
         clock.set(deadline - 1);
-        try (ThreadlessPool pool = logging(context -> context.schedule(63, deadline)).startThreadless()) {
+        try (ThreadlessPool pool =
+                logging(context -> context.schedule(63, deadline)).startThreadless()) {
             begin(pool);
             assertThat(calls).isEmpty();
             clock.set(deadline);

@@ -78,10 +78,15 @@ class UnitTest {
     @Test
     void eachFrameHasItsOwnLengthAndFlags() {
         List<String> seen = new ArrayList<>();
-        try (ThreadlessPool pool =
-                        tiny(frame -> seen.add(frame.length() + "/" + frame.flags())).startThreadless();
+        try (ThreadlessPool pool = tiny(frame -> seen.add(frame.length() + "/" + frame.flags()))
+                        .startThreadless();
                 Producer producer = pool.newProducer()) {
-            producer.claimUnit(anyKey(pool), 3, LENGTH).flags(7).next(5).next().flags(9).commit(0);
+            producer.claimUnit(anyKey(pool), 3, LENGTH)
+                    .flags(7)
+                    .next(5)
+                    .next()
+                    .flags(9)
+                    .commit(0);
         }
         assertThat(seen).containsExactly("5/7", "64/0", "0/9");
     }

@@ -67,7 +67,8 @@ class UrgentTaskTest {
                 executor.get().executeUrgently(() -> ran.add(recorder.count()));
             }
         };
-        try (ThreadlessPool pool = tiny(handler).ringBytes(1 << 20).conflatedFeeds(256, "quotes").startThreadless()) {
+        try (ThreadlessPool pool =
+                tiny(handler).ringBytes(1 << 20).conflatedFeeds(256, "quotes").startThreadless()) {
             executor.set(pool.executor(anyKey(pool)));
             for (int id = 0; id < 100; id++) {
                 pool.submit(conflated ? "quotes" : "trades", "S" + id, Payloads.of(id));
@@ -120,7 +121,8 @@ class UrgentTaskTest {
             throw new IllegalStateException("bad");
         };
         WorkerPool pool = quiet(recorder)
-                .errorHandler((frame, error) -> reported.addAll(List.of(frame.key(), frame.length(), frame.task().orElseThrow(), "" + error.getMessage())))
+                .errorHandler((frame, error) -> reported.addAll(
+                        List.of(frame.key(), frame.length(), frame.task().orElseThrow(), "" + error.getMessage())))
                 .start();
         Key key = anyKey(pool);
         try (pool) {
@@ -139,7 +141,8 @@ class UrgentTaskTest {
         var snag = new Snag(recorder);
         Runnable stuck = snag::hold;
         WorkerPool pool = Stalls.watched(recorder, new EventLog())
-                .errorHandler((frame, error) -> reported.addAll(List.of(frame.task().orElseThrow(), error.getClass())))
+                .errorHandler(
+                        (frame, error) -> reported.addAll(List.of(frame.task().orElseThrow(), error.getClass())))
                 .start();
         try (pool;
                 snag) {

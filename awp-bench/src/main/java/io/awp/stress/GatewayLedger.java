@@ -147,8 +147,8 @@ final class GatewayLedger {
             shard.unprocessedFrames().forEach(frame -> mark(frame, Step.REPORTED));
             shard.unprocessedTasks().forEach(task -> ((Task) task).entry().mark(Step.REPORTED));
             // Only the worker's last call can have been begun and reported.
-            long both = count(entry ->
-                    entry.key.shard() == shard.index() && entry.has(Step.BEGUN) && entry.has(Step.REPORTED));
+            long both = count(
+                    entry -> entry.key.shard() == shard.index() && entry.has(Step.BEGUN) && entry.has(Step.REPORTED));
             if (both > 1) {
                 violations.add(both + " frames and tasks were both begun and reported: " + shard);
             }

@@ -67,7 +67,10 @@ final class GatewayRound {
     /** On a crowded machine any call may be abandoned, so a key's stalls are taken from the events and not from the plan. */
     private void onEvent(PoolEvent event) {
         if (event.kind() == PoolEvent.Kind.STALL) {
-            event.call().flatMap(RunningCall::key).map(ledger::book).ifPresent(book -> book.cause(KeyContext.Reason.AFTER_STALL));
+            event.call()
+                    .flatMap(RunningCall::key)
+                    .map(ledger::book)
+                    .ifPresent(book -> book.cause(KeyContext.Reason.AFTER_STALL));
             stallsHeard.release();
         } else if (event.kind() == PoolEvent.Kind.CALLBACK_ERROR) {
             event.cause().ifPresent(error -> FaultyHandler.expectPlanned(error, violations));

@@ -66,7 +66,8 @@ final class KeyBook {
     }
 
     void audit(boolean allStallsAreKnown) {
-        // A conflated frame's sequence counts all of its key's, so the last one accepted is the only one that gives this.
+        // A conflated frame's sequence counts all of its key's, so the last one accepted is the only one that gives
+        // this.
         if (isConflated(key)) {
             violations.expect("the place of the last frame seen of " + key, accountedFor.get(), accepted.get());
         }

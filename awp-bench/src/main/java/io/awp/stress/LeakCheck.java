@@ -17,7 +17,12 @@ final class LeakCheck {
 
     LeakCheck() throws InterruptedException {
         // The first pool of a JVM makes a little direct memory that all pools share, and that is no leak.
-        WorkerPool.builder().workers(1).ringBytes(4096).handler(frame -> {}).start().close();
+        WorkerPool.builder()
+                .workers(1)
+                .ringBytes(4096)
+                .handler(frame -> {})
+                .start()
+                .close();
         collect();
         heap = heapBytes();
         direct = directBytes();

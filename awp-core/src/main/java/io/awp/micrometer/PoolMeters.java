@@ -92,7 +92,7 @@ public final class PoolMeters implements MeterBinder {
     private static void bindShard(Scope<ShardMetrics> shard) {
         shard.counter("awp.submitted", "Frames accepted", ShardMetrics::submitted);
         shard.counter("awp.conflated", "Frames that replaced a pending one", ShardMetrics::conflated);
-shard.counter("awp.producer.blocks", "Waits for room", ShardMetrics::producerBlocks);
+        shard.counter("awp.producer.blocks", "Waits for room", ShardMetrics::producerBlocks);
         shard.timeCounter("awp.producer.blocked", "Time spent in waits for room", ShardMetrics::blockedTime);
         shard.gauge("awp.depth", "Frames accepted and not yet finished", ShardMetrics::depth);
         shard.gauge("awp.depth.bytes", "Ring space in use", ShardMetrics::depthBytes);

@@ -42,7 +42,9 @@ public record PoolConfig(
             ErrorHandler errorHandler,
             ErrorPolicy errorPolicy,
             PoolListener listener,
-            long handlerBudget, long tickInterval, @Nullable NanoClock clock) {}
+            long handlerBudget,
+            long tickInterval,
+            @Nullable NanoClock clock) {}
 
     /** How the workers' threads are made, and how they wait. */
     public record Threading(

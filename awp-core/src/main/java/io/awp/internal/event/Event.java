@@ -16,7 +16,7 @@ public record Event(
         OptionalInt worker,
         OptionalInt thread,
         OptionalInt previousThread,
-OptionalLong sequence,
+        OptionalLong sequence,
         Duration duration,
         Optional<RunningCall> call,
         Optional<Throwable> cause)
@@ -24,30 +24,66 @@ OptionalLong sequence,
 
     public static Event of(Kind kind, String poolName, int shard) {
         OptionalInt none = OptionalInt.empty();
-        return new Event(kind, poolName, shard, none, none, none, OptionalLong.empty(), Duration.ZERO, Optional.empty(), Optional.empty());
+        return new Event(
+                kind,
+                poolName,
+                shard,
+                none,
+                none,
+                none,
+                OptionalLong.empty(),
+                Duration.ZERO,
+                Optional.empty(),
+                Optional.empty());
     }
 
     public Event about(int workerIndex, int threadIndex) {
         OptionalInt on = OptionalInt.of(threadIndex);
-        return new Event(kind, poolName, shard, OptionalInt.of(workerIndex), on, previousThread, sequence, duration, call, cause);
+        return new Event(
+                kind,
+                poolName,
+                shard,
+                OptionalInt.of(workerIndex),
+                on,
+                previousThread,
+                sequence,
+                duration,
+                call,
+                cause);
     }
 
     public Event from(int threadIndex) {
-        return new Event(kind, poolName, shard, worker, thread, OptionalInt.of(threadIndex), sequence, duration, call, cause);
+        return new Event(
+                kind, poolName, shard, worker, thread, OptionalInt.of(threadIndex), sequence, duration, call, cause);
     }
 
-    public Event at(long frameSequence) { return new Event(kind, poolName, shard, worker, thread, previousThread, OptionalLong.of(frameSequence), duration, call, cause); }
+    public Event at(long frameSequence) {
+        return new Event(
+                kind,
+                poolName,
+                shard,
+                worker,
+                thread,
+                previousThread,
+                OptionalLong.of(frameSequence),
+                duration,
+                call,
+                cause);
+    }
 
-public Event lasting(long nanos) {
-        return new Event(kind, poolName, shard, worker, thread, previousThread, sequence, Duration.ofNanos(nanos), call, cause);
+    public Event lasting(long nanos) {
+        return new Event(
+                kind, poolName, shard, worker, thread, previousThread, sequence, Duration.ofNanos(nanos), call, cause);
     }
 
     public Event blaming(RunningCall culprit) {
-        return new Event(kind, poolName, shard, worker, thread, previousThread, sequence, duration, Optional.of(culprit), cause);
+        return new Event(
+                kind, poolName, shard, worker, thread, previousThread, sequence, duration, Optional.of(culprit), cause);
     }
 
     public Event causedBy(Throwable failure) {
-        return new Event(kind, poolName, shard, worker, thread, previousThread, sequence, duration, call, Optional.of(failure));
+        return new Event(
+                kind, poolName, shard, worker, thread, previousThread, sequence, duration, call, Optional.of(failure));
     }
 
     @Override
@@ -58,7 +94,10 @@ public Event lasting(long nanos) {
                         ? ", from thread " + previousThread.getAsInt() + " to " + thread.getAsInt()
                         : "")
                 + (sequence.isPresent() ? ", frame " + sequence.getAsLong() : "")
-+ (duration.isZero() ? "" : ", after " + (duration.toMillis() > 0 ? duration.toMillis() + " ms" : duration.toNanos() + " ns"))
+                + (duration.isZero()
+                        ? ""
+                        : ", after "
+                                + (duration.toMillis() > 0 ? duration.toMillis() + " ms" : duration.toNanos() + " ns"))
                 + cause.map(failure -> ": " + Text.of(failure)).orElse("")
                 + call.map(culprit -> ": " + culprit).orElse("");
     }

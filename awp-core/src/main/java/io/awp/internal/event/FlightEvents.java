@@ -81,14 +81,17 @@ final class FlightEvents {
     }
 
     @Name("io.awp.OverBudget")
-@Label("Call over the Handler Budget")
-static final class OverBudget extends Incident {
-@Label("Sequence") long sequence;
+    @Label("Call over the Handler Budget")
+    static final class OverBudget extends Incident {
+        @Label("Sequence")
+        long sequence;
 
-OverBudget(PoolEvent event) { sequence = event.sequence().orElse(-1); }
-}
+        OverBudget(PoolEvent event) {
+            sequence = event.sequence().orElse(-1);
+        }
+    }
 
-@Name("io.awp.Backpressure")
+    @Name("io.awp.Backpressure")
     @Label("Producer Parked on a Full Ring")
     @StackTrace(true)
     @Threshold("1 ms")
@@ -117,7 +120,7 @@ OverBudget(PoolEvent event) { sequence = event.sequence().orElse(-1); }
             case RESTART -> new Restart();
             case SHARD_FAILURE -> new ShardFailure();
             case MOVE -> new Move(event);
-case OVER_BUDGET -> new OverBudget(event);
+            case OVER_BUDGET -> new OverBudget(event);
             default -> null;
         };
         if (incident != null && incident.isEnabled()) {

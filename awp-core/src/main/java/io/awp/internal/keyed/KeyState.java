@@ -66,7 +66,8 @@ public final class KeyState implements KeyContext {
             throw new IllegalArgumentException("timer is " + timer + ", but must be from 0 to " + MAX_TIMER);
         }
         if (endedIn != null) {
-            throw new IllegalStateException("key " + key + " has lost this handler, or is retired, so it has no timers");
+            throw new IllegalStateException(
+                    "key " + key + " has lost this handler, or is retired, so it has no timers");
         }
         WorkerInstance instance = owner.worker().instance();
         instance.beginStep();

@@ -46,7 +46,8 @@ final class KeyedWorker implements WorkerExtension {
             @Override
             public void onFrame(Frame frame) throws Exception {
                 KeyHandler handler = handlers.get(((PayloadView) frame).keyId());
-                // After the look-up: a call that was abandoned before it got here may have found its successor's handler.
+                // After the look-up: a call that was abandoned before it got here may have found its successor's
+                // handler.
                 if (handler == null || instance.isAbandoned()) {
                     handler = create(instance, frame.key());
                 }
@@ -68,7 +69,8 @@ final class KeyedWorker implements WorkerExtension {
         instance.beginStep();
         try {
             KeyState last = all.states.get(key.id());
-            state = new KeyState(this, key, last != null && last.key() == key ? last.nextReason : KeyContext.Reason.FIRST_FRAME);
+            state = new KeyState(
+                    this, key, last != null && last.key() == key ? last.nextReason : KeyContext.Reason.FIRST_FRAME);
             all.handlers.reserve(key.id());
             all.states.set(key.id(), state);
         } finally {

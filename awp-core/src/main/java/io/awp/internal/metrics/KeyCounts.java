@@ -25,7 +25,7 @@ public final class KeyCounts {
 
     private final AtomicInteger version = new AtomicInteger();
     private long total;
-private int samples;
+    private int samples;
 
     void count(Key key, long weight) {
         int slot = slotFor(key);
@@ -37,8 +37,10 @@ private int samples;
             inherited[slot] = counts[slot];
         }
         counts[slot] += weight;
-total += weight;
-if (++samples == HALVE_AT) { samples /= 2; total /= 2;
+        total += weight;
+        if (++samples == HALVE_AT) {
+            samples /= 2;
+            total /= 2;
             for (int i = 0; i < SLOTS; i++) {
                 inherited[i] = (inherited[i] + 1) / 2;
                 counts[i] /= 2;

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 public record KeyShare(Key key, double share) implements HotKey {
     private static final int REPORTED = 8;
 
-    public static List<HotKey> hottest(Stream<KeyCounts> workers) { Map<Key, Long> counts = new HashMap<>();
+    public static List<HotKey> hottest(Stream<KeyCounts> workers) {
+        Map<Key, Long> counts = new HashMap<>();
         double total = workers.mapToLong(own -> own.addTo(counts)).sum();
         return counts.entrySet().stream()
                 .sorted(Map.Entry.<Key, Long>comparingByValue().reversed())

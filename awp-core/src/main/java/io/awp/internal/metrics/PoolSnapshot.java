@@ -27,9 +27,12 @@ public record PoolSnapshot(
         return shards.stream().mapToLong(ShardMetrics::submitted).sum();
     }
 
-    @Override public long conflated() { return shards.stream().mapToLong(ShardMetrics::conflated).sum(); }
+    @Override
+    public long conflated() {
+        return shards.stream().mapToLong(ShardMetrics::conflated).sum();
+    }
 
-@Override
+    @Override
     public long depth() {
         return shards.stream().mapToLong(ShardMetrics::depth).sum();
     }

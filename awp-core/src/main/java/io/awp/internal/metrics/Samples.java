@@ -13,6 +13,6 @@ public record Samples(LatencyLog queueDelay, LatencyLog handlerTime, KeyCounts k
         queueDelay.record(delayNanos);
         handlerTime.record(handlerNanos);
         keys.count(key, 1);
-costs.count(key, Math.max(1, handlerNanos));
+        costs.count(key, Math.max(1, handlerNanos));
     }
 }

@@ -9,7 +9,8 @@ import java.util.List;
 public record ShardSnapshot(
         int index,
         State state,
-        long submitted, long conflated,
+        long submitted,
+        long conflated,
         long depth,
         long depthBytes,
         long maxDepthBytes,
@@ -17,5 +18,6 @@ public record ShardSnapshot(
         long fullRejections,
         long producerBlocks,
         Duration blockedTime,
-        List<HotKey> hotKeys, List<HotKey> costliestKeys)
+        List<HotKey> hotKeys,
+        List<HotKey> costliestKeys)
         implements ShardMetrics {}

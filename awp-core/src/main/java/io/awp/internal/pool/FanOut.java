@@ -57,7 +57,8 @@ final class FanOut {
         missed.set(0, publishers.length);
         for (int shard = 0; shard < publishers.length; shard++) {
             try {
-                missed.set(shard, !publishers[shard].submitFrame(labelled[shard], payload, 0, payload.length, flags, 0));
+                missed.set(
+                        shard, !publishers[shard].submitFrame(labelled[shard], payload, 0, payload.length, flags, 0));
             } catch (RejectedException e) {
                 // The shard is closed, failed or quarantined, and stays among the missed.
             }

@@ -21,7 +21,7 @@ final class HandledWait {
     /** How soon a wait notices that its shard has stopped. */
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-private static final long CONFLATED_POLL_NANOS = 50_000;
+    private static final long CONFLATED_POLL_NANOS = 50_000;
 
     private final Driver driver;
     private final boolean threadless;
@@ -41,10 +41,11 @@ private static final long CONFLATED_POLL_NANOS = 50_000;
         Stacks.requireHeadroom();
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
         List<BooleanSupplier> conflated = new ArrayList<>();
-for (ShardWorkers shard : shards) {
-ConflationQueue queue = shard.shard().conflation();
-conflated.add(queue == null ? () -> true : queue.mark());
-marks.add(shard.barriers().mark()); }
+        for (ShardWorkers shard : shards) {
+            ConflationQueue queue = shard.shard().conflation();
+            conflated.add(queue == null ? () -> true : queue.mark());
+            marks.add(shard.barriers().mark());
+        }
         try {
             for (int i = 0; i < shards.size(); i++) {
                 if (!await(shards.get(i), marks.get(i)) || !awaitConflated(shards.get(i), conflated.get(i))) {
@@ -84,17 +85,25 @@ marks.add(shard.barriers().mark()); }
     }
 
     /** Conflated frames are not in the ring, so the mark says nothing of them. */
-private boolean awaitConflated(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
-while (true) {
-boolean stopped = unit.shard().flags().has(ShardFlags.HALTED) && !isWindingDown(unit);
-if (handled.getAsBoolean()) { return true; }
-if (Thread.interrupted()) { throw new InterruptedException(); }
-if (stopped || untilNanos - System.nanoTime() <= 0) { return false; }
-if (!driver.pollIfCallerIsWorker()) { LockSupport.parkNanos(CONFLATED_POLL_NANOS); }
-}
-}
+    private boolean awaitConflated(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
+        while (true) {
+            boolean stopped = unit.shard().flags().has(ShardFlags.HALTED) && !isWindingDown(unit);
+            if (handled.getAsBoolean()) {
+                return true;
+            }
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            if (stopped || untilNanos - System.nanoTime() <= 0) {
+                return false;
+            }
+            if (!driver.pollIfCallerIsWorker()) {
+                LockSupport.parkNanos(CONFLATED_POLL_NANOS);
+            }
+        }
+    }
 
-/** The counts leave out a claim that is open, so the ring is asked too. */
+    /** The counts leave out a claim that is open, so the ring is asked too. */
     private static boolean isEmpty(ShardWorkers unit) {
         return !unit.shard().rings().hasUntakenRecords() && backlog(unit) <= 0;
     }

@@ -119,7 +119,7 @@ final class MetricsCollector {
         RingChain rings = shard.rings();
         ShardCounters counters = shard.counters();
         ConflationQueue conflation = shard.conflation();
-long submitted = shard.submitted();
+        long submitted = shard.submitted();
         // Read second, so that the depth may be too low by what was finished meanwhile, but never over capacity.
         long depth = Math.max(
                 0, submitted - workers.stream().mapToLong(Worker::finished).sum());
@@ -127,7 +127,9 @@ long submitted = shard.submitted();
         counters.sawDepth(depthBytes);
         return new ShardSnapshot(
                 shard.index(),
-                shard.state(), submitted, conflation == null ? 0 : conflation.replaced(),
+                shard.state(),
+                submitted,
+                conflation == null ? 0 : conflation.replaced(),
                 depth,
                 depthBytes,
                 counters.maxDepthBytes(),
@@ -135,12 +137,17 @@ long submitted = shard.submitted();
                 counters.fullRejections(),
                 counters.blocks(),
                 Duration.ofNanos(counters.blockedNanos()),
-                hottest(workers, Samples::keys), hottest(workers, Samples::costs)); }
+                hottest(workers, Samples::keys),
+                hottest(workers, Samples::costs));
+    }
 
-private static List<HotKey> hottest(List<Worker> workers, Function<Samples, KeyCounts> by) {
-return KeyShare.hottest(workers.stream().flatMap(worker -> Stream.ofNullable(worker.counters().samples())).map(by)); }
+    private static List<HotKey> hottest(List<Worker> workers, Function<Samples, KeyCounts> by) {
+        return KeyShare.hottest(workers.stream()
+                .flatMap(worker -> Stream.ofNullable(worker.counters().samples()))
+                .map(by));
+    }
 
-private static List<ThreadMetrics> threads(WorkerGroup group, List<WorkerMetrics> workers) {
+    private static List<ThreadMetrics> threads(WorkerGroup group, List<WorkerMetrics> workers) {
         int[] counts = new int[group.slots().size()];
         workers.forEach(worker -> counts[worker.thread()]++);
         return group.slots().stream()

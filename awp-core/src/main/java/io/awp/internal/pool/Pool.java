@@ -38,13 +38,13 @@ import org.jspecify.annotations.Nullable;
 public sealed class Pool implements WorkerPool permits CallerPool {
     private final String name;
     private final KeyTable keys;
-private final Object ordinaryKeys;
+    private final Object ordinaryKeys;
     private final ShardPublisher[] publishers;
     private final WorkerGroup group;
     private final PoolConfig config;
     private final Driver driver;
     private final KeyExecutors executors;
-private final FanOut fanOut;
+    private final FanOut fanOut;
     private final Executor roomCourier;
 
     Pool(WorkerGroup group, Driver driver) {
@@ -52,12 +52,12 @@ private final FanOut fanOut;
         this.config = group.context().config();
         this.name = config.name();
         this.keys = group.context().keys();
-this.ordinaryKeys = keys.ordinaryToken();
+        this.ordinaryKeys = keys.ordinaryToken();
         this.publishers =
                 group.shards().stream().map(shard -> shard.shard().publisher()).toArray(ShardPublisher[]::new);
         this.executors = new KeyExecutors(publishers, config.layout().workersPerShard());
         this.fanOut = new FanOut(keys, publishers);
-this.roomCourier = group.context().notifier()::schedule;
+        this.roomCourier = group.context().notifier()::schedule;
         this.driver = driver;
     }
 
@@ -96,16 +96,26 @@ this.roomCourier = group.context().notifier()::schedule;
         return keys.forShard(shard);
     }
 
-    @Override public Key keyForShard(int shard, CharSequence feed, CharSequence symbol) { int index = keys.checkShard(shard); return keys.onEachShard(feed, symbol)[index]; }
+    @Override
+    public Key keyForShard(int shard, CharSequence feed, CharSequence symbol) {
+        int index = keys.checkShard(shard);
+        return keys.onEachShard(feed, symbol)[index];
+    }
 
-@Override public Key key(Key like) {
-if (like.isRouted()) { return key(like.feed(), like.symbol()); }
-return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol()) : keyForShard(like.shard());
-}
+    @Override
+    public Key key(Key like) {
+        if (like.isRouted()) {
+            return key(like.feed(), like.symbol());
+        }
+        return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol()) : keyForShard(like.shard());
+    }
 
-@Override public List<Key> keys() { return keys.live(); }
+    @Override
+    public List<Key> keys() {
+        return keys.live();
+    }
 
-@Override
+    @Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
         Stacks.requireHeadroom();
@@ -148,7 +158,13 @@ return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol())
 
     @Override
     public void submit(Key key, byte[] source, int offset, int length) {
-        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0, ShardPublisher.FOREVER);
+        copyIn(
+                key,
+                source,
+                Objects.checkFromIndexSize(offset, length, source.length),
+                length,
+                0,
+                ShardPublisher.FOREVER);
     }
 
     @Override
@@ -162,7 +178,9 @@ return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol())
                 key,
                 source,
                 Objects.checkFromIndexSize(offset, length, source.capacity()),
-                length, 0, ShardPublisher.FOREVER);
+                length,
+                0,
+                ShardPublisher.FOREVER);
     }
 
     @Override
@@ -190,32 +208,59 @@ return like.isLabelled() ? keyForShard(like.shard(), like.feed(), like.symbol())
         return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.capacity()), length, 0, 0);
     }
 
-    @Override public void submit(Key key, byte[] source, int offset, int length, int flags) { copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, flags, ShardPublisher.FOREVER); }
+    @Override
+    public void submit(Key key, byte[] source, int offset, int length, int flags) {
+        copyIn(
+                key,
+                source,
+                Objects.checkFromIndexSize(offset, length, source.length),
+                length,
+                flags,
+                ShardPublisher.FOREVER);
+    }
 
-@Override public boolean trySubmit(Key key, byte[] source, int offset, int length, int flags) { return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, flags, 0); }
+    @Override
+    public boolean trySubmit(Key key, byte[] source, int offset, int length, int flags) {
+        return copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, flags, 0);
+    }
 
-@Override public void submit(Key key, Payload frame) { copyIn(key, frame, 0, frame.length(), frame.flags(), ShardPublisher.FOREVER); }
+    @Override
+    public void submit(Key key, Payload frame) {
+        copyIn(key, frame, 0, frame.length(), frame.flags(), ShardPublisher.FOREVER);
+    }
 
-@Override public boolean trySubmit(Key key, Payload frame) { return copyIn(key, frame, 0, frame.length(), frame.flags(), 0); }
+    @Override
+    public boolean trySubmit(Key key, Payload frame) {
+        return copyIn(key, frame, 0, frame.length(), frame.flags(), 0);
+    }
 
-private boolean copyIn(Key key, Object source, int offset, int length, int flags, long timeoutNanos) {
-if (key instanceof InternedKey own && own.hasToken(ordinaryKeys)) { return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos); }
-InternedKey conflated = keys.own(key);
-return publishers[conflated.shard()].submitFrame(conflated, source, offset, length, flags, timeoutNanos);
-}
+    private boolean copyIn(Key key, Object source, int offset, int length, int flags, long timeoutNanos) {
+        if (key instanceof InternedKey own && own.hasToken(ordinaryKeys)) {
+            return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos);
+        }
+        InternedKey conflated = keys.own(key);
+        return publishers[conflated.shard()].submitFrame(conflated, source, offset, length, flags, timeoutNanos);
+    }
 
-@Override
+    @Override
     public Producer newProducer() {
         return new PoolProducer(keys, publishers, group.shards().get(0).shard().claims());
     }
 
     @Override
     public void submitToAll(byte[] payload) {
-        fanOut.submit(null, payload, 0); }
+        fanOut.submit(null, payload, 0);
+    }
 
-@Override public void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags) { fanOut.submit(keys.onEachShard(feed, symbol), payload, flags); }
+    @Override
+    public void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags) {
+        fanOut.submit(keys.onEachShard(feed, symbol), payload, flags);
+    }
 
-@Override public boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags, BitSet missed) { return fanOut.trySubmit(keys.onEachShard(feed, symbol), payload, flags, missed); }
+    @Override
+    public boolean trySubmitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags, BitSet missed) {
+        return fanOut.trySubmit(keys.onEachShard(feed, symbol), payload, flags, missed);
+    }
 
     @Override
     public KeyExecutor executor(Key key) {
@@ -225,8 +270,12 @@ return publishers[conflated.shard()].submitFrame(conflated, source, offset, leng
     @Override
     public void onRoom(Key key, int length, Runnable callback) {
         InternedKey own = keys.own(key);
-Objects.requireNonNull(callback, "callback");
-if (own.isConflated()) { callback.run(); } else { publishers[own.shard()].onRoom(length, callback, roomCourier); }
+        Objects.requireNonNull(callback, "callback");
+        if (own.isConflated()) {
+            callback.run();
+        } else {
+            publishers[own.shard()].onRoom(length, callback, roomCourier);
+        }
     }
 
     @Override

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class PoolBuilder implements WorkerPool.Builder {
     private static final int MAX_WORKERS = 4096;
     private static final int MAX_KEYS = 1 << 28;
-private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
+    private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
 
     @Nullable
     String name;
@@ -51,12 +51,14 @@ private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
     boolean balancing = true;
     boolean sharedHandler;
     boolean drainOnExit;
-Set<String> conflatedFeeds = Set.of();
-int conflatedPayload;
+    Set<String> conflatedFeeds = Set.of();
+    int conflatedPayload;
 
-@Nullable NanoClock clock;
+    @Nullable
+    NanoClock clock;
 
-@Nullable Function<? super KeyContext, ? extends KeyHandler> keyHandlers;
+    @Nullable
+    Function<? super KeyContext, ? extends KeyHandler> keyHandlers;
 
     WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
@@ -193,7 +195,7 @@ int conflatedPayload;
     public PoolBuilder broadcastFeeds(int workers, String... feeds) {
         Checks.inRange("the workers of broadcastFeeds", workers, 1, MAX_WORKERS - 1);
         this.broadcastFeeds = feeds("broadcastFeeds", feeds);
-this.broadcastWorkers = workers;
+        this.broadcastWorkers = workers;
         return this;
     }
 
@@ -244,35 +246,64 @@ this.broadcastWorkers = workers;
     @Override
     public PoolBuilder handlerFactory(HandlerFactory factory) {
         this.handlers = Objects.requireNonNull(factory, "factory");
-        this.sharedHandler = false; this.keyHandlers = null; return this; }
+        this.sharedHandler = false;
+        this.keyHandlers = null;
+        return this;
+    }
 
-@Override public PoolBuilder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory) {
-Objects.requireNonNull(factory, "factory");
-handlerFactory(KeyHandlers::handlerFor);
-keyHandlers = factory;
-return this; }
+    @Override
+    public PoolBuilder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory) {
+        Objects.requireNonNull(factory, "factory");
+        handlerFactory(KeyHandlers::handlerFor);
+        keyHandlers = factory;
+        return this;
+    }
 
-@Override public PoolBuilder clock(NanoClock clock) { this.clock = Objects.requireNonNull(clock, "clock"); return this; }
+    @Override
+    public PoolBuilder clock(NanoClock clock) {
+        this.clock = Objects.requireNonNull(clock, "clock");
+        return this;
+    }
 
-@Override public PoolBuilder conflatedFeeds(int maxPayloadBytes, String... feeds) {
-Checks.inRange("the maxPayloadBytes of conflatedFeeds", maxPayloadBytes, 0, MAX_CONFLATED_PAYLOAD);
-this.conflatedFeeds = feeds("conflatedFeeds", feeds);
-this.conflatedPayload = maxPayloadBytes;
-return this; }
+    @Override
+    public PoolBuilder conflatedFeeds(int maxPayloadBytes, String... feeds) {
+        Checks.inRange("the maxPayloadBytes of conflatedFeeds", maxPayloadBytes, 0, MAX_CONFLATED_PAYLOAD);
+        this.conflatedFeeds = feeds("conflatedFeeds", feeds);
+        this.conflatedPayload = maxPayloadBytes;
+        return this;
+    }
 
-private static Set<String> feeds(String setting, String... feeds) {
-Checks.require(feeds.length > 0, setting + " has 0 feeds, but needs at least 1");
-return Arrays.stream(feeds).map(feed -> KeyTable.checkLabel("feed", feed)).collect(Collectors.toUnmodifiableSet()); }
+    private static Set<String> feeds(String setting, String... feeds) {
+        Checks.require(feeds.length > 0, setting + " has 0 feeds, but needs at least 1");
+        return Arrays.stream(feeds)
+                .map(feed -> KeyTable.checkLabel("feed", feed))
+                .collect(Collectors.toUnmodifiableSet());
+    }
 
-@Override public PoolBuilder clearThreadSettings() {
-PoolBuilder defaults = new PoolBuilder();
-workers = Math.max(1, workers / workersPerShard);
-broadcastWorkers = (broadcastWorkers + workersPerShard - 1) / workersPerShard;
-workersPerShard = defaults.workersPerShard; threads = defaults.threads; balancing = defaults.balancing; waiting = defaults.waiting;
-cpus = defaults.cpus; pinAutomatically = defaults.pinAutomatically; pinBestEffort = defaults.pinBestEffort; supervised = defaults.supervised;
-stallThreshold = defaults.stallThreshold; stallPolicy = defaults.stallPolicy; stallGrace = null; supervisorInterval = null;
-maxRestarts = defaults.maxRestarts; restartWindow = defaults.restartWindow; maxAbandonedThreads = defaults.maxAbandonedThreads; threadFactory = null; threadSetting = null;
-return this; }
+    @Override
+    public PoolBuilder clearThreadSettings() {
+        PoolBuilder defaults = new PoolBuilder();
+        workers = Math.max(1, workers / workersPerShard);
+        broadcastWorkers = (broadcastWorkers + workersPerShard - 1) / workersPerShard;
+        workersPerShard = defaults.workersPerShard;
+        threads = defaults.threads;
+        balancing = defaults.balancing;
+        waiting = defaults.waiting;
+        cpus = defaults.cpus;
+        pinAutomatically = defaults.pinAutomatically;
+        pinBestEffort = defaults.pinBestEffort;
+        supervised = defaults.supervised;
+        stallThreshold = defaults.stallThreshold;
+        stallPolicy = defaults.stallPolicy;
+        stallGrace = null;
+        supervisorInterval = null;
+        maxRestarts = defaults.maxRestarts;
+        restartWindow = defaults.restartWindow;
+        maxAbandonedThreads = defaults.maxAbandonedThreads;
+        threadFactory = null;
+        threadSetting = null;
+        return this;
+    }
 
     @Override
     public PoolBuilder errorHandler(ErrorHandler errorHandler) {

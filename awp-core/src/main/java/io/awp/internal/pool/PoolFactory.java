@@ -119,20 +119,30 @@ final class PoolFactory {
         }
         KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys(), settings.conflatedFeeds);
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
-        ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty() ? null : new ConflationQueue.Setup(settings.conflatedPayload, keys.idLimit());
-WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation));
-if (settings.keyHandlers != null) { KeyHandlers.install(group, settings.keyHandlers); }
-return group;
+        ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty()
+                ? null
+                : new ConflationQueue.Setup(settings.conflatedPayload, keys.idLimit());
+        WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation));
+        if (settings.keyHandlers != null) {
+            KeyHandlers.install(group, settings.keyHandlers);
+        }
+        return group;
     }
 
     private PoolConfig config() {
         HandlerFactory handlers = settings.handlers;
         if (handlers == null) {
-            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start"); }
-boolean perKey = settings.keyHandlers != null;
-Checks.require(settings.workersPerShard == 1 || (!perKey && settings.conflatedFeeds.isEmpty()), (perKey ? "handlerPerKey" : "conflatedFeeds") + " needs one worker for each key, but workersPerShard is " + settings.workersPerShard);
-Checks.require(!perKey || settings.tickInterval == null, "tickInterval is set, but the handlers of handlerPerKey get no ticks; use their timers");
-return new PoolConfig(
+            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start");
+        }
+        boolean perKey = settings.keyHandlers != null;
+        Checks.require(
+                settings.workersPerShard == 1 || (!perKey && settings.conflatedFeeds.isEmpty()),
+                (perKey ? "handlerPerKey" : "conflatedFeeds")
+                        + " needs one worker for each key, but workersPerShard is " + settings.workersPerShard);
+        Checks.require(
+                !perKey || settings.tickInterval == null,
+                "tickInterval is set, but the handlers of handlerPerKey get no ticks; use their timers");
+        return new PoolConfig(
                 name,
                 threadless,
                 scratch,
@@ -146,7 +156,8 @@ return new PoolConfig(
                         settings.errorPolicy,
                         scratch ? event -> {} : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
                         nanosOrNever(settings.handlerBudget),
-                        nanosOrNever(settings.tickInterval), settings.clock),
+                        nanosOrNever(settings.tickInterval),
+                        settings.clock),
                 new PoolConfig.Threading(settings.waiting, pinning(), settings.threadFactory, settings.balancing),
                 supervision(),
                 Threads.nanos(settings.shutdownTimeout));

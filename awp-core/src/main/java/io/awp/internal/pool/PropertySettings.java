@@ -52,7 +52,7 @@ final class PropertySettings {
             entry("pinTo", PropertySettings::pinTo),
             entry("broadcastFeeds", PropertySettings::broadcastFeeds),
             entry("conflatedFeeds", PropertySettings::conflatedFeeds),
-entry("restartBudget", PropertySettings::restartBudget));
+            entry("restartBudget", PropertySettings::restartBudget));
 
     private PropertySettings() {}
 
@@ -125,12 +125,13 @@ entry("restartBudget", PropertySettings::restartBudget));
     }
 
     private static void conflatedFeeds(PoolBuilder pool, String text) {
-String[] parts = text.split("\\s*,\\s*", 2);
-Checks.require(parts.length == 2, "it must be a payload size and then feeds, such as 256, bookTicker, markPrice");
-pool.conflatedFeeds(PropertyValues.bytes(parts[0]), PropertyValues.list(parts[1]));
-}
+        String[] parts = text.split("\\s*,\\s*", 2);
+        Checks.require(
+                parts.length == 2, "it must be a payload size and then feeds, such as 256, bookTicker, markPrice");
+        pool.conflatedFeeds(PropertyValues.bytes(parts[0]), PropertyValues.list(parts[1]));
+    }
 
-private static void restartBudget(PoolBuilder pool, String text) {
+    private static void restartBudget(PoolBuilder pool, String text) {
         String[] parts = PropertyValues.list(text);
         Checks.require(parts.length == 2, "it must be a number of restarts and then a window, such as 10, 1m");
         pool.restartBudget(PropertyValues.integer(parts[0]), PropertyValues.duration(parts[1]));

@@ -54,9 +54,11 @@ public final class Header {
     }
 
     /** The header's second word. */
-public static long keyAndFlags(int keyId, int flags) { return (long) flags << 32 | keyId; }
+    public static long keyAndFlags(int keyId, int flags) {
+        return (long) flags << 32 | keyId;
+    }
 
-public static int state(long word) {
+    public static int state(long word) {
         return (int) word & STATE_MASK;
     }
 

@@ -18,7 +18,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
 
     private int length = PayloadAccess.ENDED;
     private @Nullable UnsafeBuffer agronaView;
-private @Nullable Checksum checksum;
+    private @Nullable Checksum checksum;
 
     /** Makes a view that is not open. */
     protected PayloadView(Ring ring) {
@@ -33,13 +33,19 @@ private @Nullable Checksum checksum;
     }
 
     /** Changes its ring, while it is not open. */
-protected final void pointAt(Ring other) {
-// Storing a reference costs a garbage collector's barrier.
-if (ring != other) { ring = other; buffer = other.buffer(); } }
+    protected final void pointAt(Ring other) {
+        // Storing a reference costs a garbage collector's barrier.
+        if (ring != other) {
+            ring = other;
+            buffer = other.buffer();
+        }
+    }
 
-public final Ring ring() { return ring; }
+    public final Ring ring() {
+        return ring;
+    }
 
-/** Ends the view, and empties its Agrona view. */
+    /** Ends the view, and empties its Agrona view. */
     public final void end() {
         length = PayloadAccess.ENDED;
         if (agronaView != null) {
@@ -48,7 +54,9 @@ public final Ring ring() { return ring; }
     }
 
     final void forgetViews() {
-        agronaView = null; checksum = null; }
+        agronaView = null;
+        checksum = null;
+    }
 
     public final boolean isOpen() {
         return length >= 0;
@@ -147,14 +155,19 @@ public final Ring ring() { return ring; }
     }
 
     /** Copies the payload to an index of a buffer. */
-public final void copyTo(ByteBuffer target, int index) { target.put(index, buffer, base, length()); }
+    public final void copyTo(ByteBuffer target, int index) {
+        target.put(index, buffer, base, length());
+    }
 
-@Override public final int crc32c() {
-if (checksum == null) { checksum = new Checksum(); }
-return checksum.of(ring, base, length());
-}
+    @Override
+    public final int crc32c() {
+        if (checksum == null) {
+            checksum = new Checksum();
+        }
+        return checksum.of(ring, base, length());
+    }
 
-@Override
+    @Override
     public final byte[] toByteArray() {
         byte[] copy = new byte[length()];
         getBytes(0, copy, 0, copy.length);

@@ -23,7 +23,8 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     private @Nullable UnsafeBuffer agronaView;
 
     /** Makes a claim that is not open. */
-    protected RingClaim(ByteBuffer buffer, boolean stamped) { this.buffer = buffer;
+    protected RingClaim(ByteBuffer buffer, boolean stamped) {
+        this.buffer = buffer;
         this.stamped = stamped;
     }
 
@@ -131,25 +132,45 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         return view;
     }
 
-    @Override public final Claim next() { return next(length()); }
+    @Override
+    public final Claim next() {
+        return next(length());
+    }
 
-@Override public Claim next(int length) { throw new IllegalStateException("this claim is for one frame; claimUnit gives one for several"); }
+    @Override
+    public Claim next(int length) {
+        throw new IllegalStateException("this claim is for one frame; claimUnit gives one for several");
+    }
 
-@Override public final void commit() { publish(word(Header.FRAME, length())); }
+    @Override
+    public final void commit() {
+        publish(word(Header.FRAME, length()));
+    }
 
-@Override public final void commit(int length) { publish(endFrame(length)); }
+    @Override
+    public final void commit(int length) {
+        publish(endFrame(length));
+    }
 
-@Override public final void abort() { publish(word(Header.ABORTED, length())); }
+    @Override
+    public final void abort() {
+        publish(word(Header.ABORTED, length()));
+    }
 
-/** Checks the length of a frame that has been written, and returns its commit word. */
-protected final long endFrame(int payloadLength) {
-int claimed = length();
-if (payloadLength < 0 || payloadLength > claimed) { throw new IllegalArgumentException("commit length is " + payloadLength + ", but must be from 0 to the " + claimed + " bytes claimed"); }
-return word(Header.FRAME, payloadLength);
-}
+    /** Checks the length of a frame that has been written, and returns its commit word. */
+    protected final long endFrame(int payloadLength) {
+        int claimed = length();
+        if (payloadLength < 0 || payloadLength > claimed) {
+            throw new IllegalArgumentException(
+                    "commit length is " + payloadLength + ", but must be from 0 to the " + claimed + " bytes claimed");
+        }
+        return word(Header.FRAME, payloadLength);
+    }
 
-private long word(int state, int payloadLength) {
-if (agronaView != null) { PayloadAccess.empty(agronaView, buffer); }
-return Header.word(shape(length), state, payloadLength);
-}
+    private long word(int state, int payloadLength) {
+        if (agronaView != null) {
+            PayloadAccess.empty(agronaView, buffer);
+        }
+        return Header.word(shape(length), state, payloadLength);
+    }
 }

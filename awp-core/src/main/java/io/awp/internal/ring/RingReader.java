@@ -159,8 +159,6 @@ public abstract class RingReader extends PayloadView {
         return shared != null;
     }
 
-    
-
     public final long position() {
         return position;
     }

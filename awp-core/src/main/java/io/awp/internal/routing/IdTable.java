@@ -26,7 +26,8 @@ public final class IdTable<T> {
     /** Makes sure that {@link #set} will not allocate for an id. */
     public void reserve(int id) {
         if (CHUNK.getAcquire(chunks, id >>> CHUNK_BITS) == null) {
-            boolean unused = CHUNK.compareAndSet(chunks, id >>> CHUNK_BITS, (Object[]) null, new Object[CHUNK_MASK + 1]);
+            boolean unused =
+                    CHUNK.compareAndSet(chunks, id >>> CHUNK_BITS, (Object[]) null, new Object[CHUNK_MASK + 1]);
         }
     }
 

@@ -13,7 +13,7 @@ public final class InternedKey implements Key {
     final int lookupHash;
 
     private final Kind kind;
-private final boolean conflated;
+    private final boolean conflated;
     private final String feed;
     private final String symbol;
     private final long hash;
@@ -26,13 +26,17 @@ private final boolean conflated;
     InternedKey nextFreed;
 
     /** How a key came by its shard. */
-enum Kind { ROUTED, UNLABELLED, ONE_OF_EACH_SHARD }
+    enum Kind {
+        ROUTED,
+        UNLABELLED,
+        ONE_OF_EACH_SHARD
+    }
 
-InternedKey(Object tableToken, String feed, String symbol, int shard, int id, Kind kind, boolean conflated) {
+    InternedKey(Object tableToken, String feed, String symbol, int shard, int id, Kind kind, boolean conflated) {
         this.tableToken = tableToken;
         this.lookupHash = LabelIndex.lookupHash(feed, symbol);
         this.kind = kind;
-this.conflated = conflated;
+        this.conflated = conflated;
         this.feed = feed;
         this.symbol = symbol;
         this.hash = kind != Kind.UNLABELLED ? Fnv1a.hash(feed, symbol) : shard;
@@ -52,13 +56,21 @@ this.conflated = conflated;
 
     @Override
     public boolean isLabelled() {
-        return kind != Kind.UNLABELLED; }
+        return kind != Kind.UNLABELLED;
+    }
 
-@Override public boolean isRouted() { return kind == Kind.ROUTED; }
+    @Override
+    public boolean isRouted() {
+        return kind == Kind.ROUTED;
+    }
 
-public boolean hasToken(Object token) { return tableToken == token; }
+    public boolean hasToken(Object token) {
+        return tableToken == token;
+    }
 
-public boolean isConflated() { return conflated; }
+    public boolean isConflated() {
+        return conflated;
+    }
 
     @Override
     public long hash() {

@@ -34,15 +34,15 @@ public final class KeyTable {
 
     private final Object token = new Object();
 
-/** Conflated keys have another, so that one comparison tells the hot path both whose a key is and that it is not one. */
-private final Object conflatedToken = new Object();
+    /** Conflated keys have another, so that one comparison tells the hot path both whose a key is and that it is not one. */
+    private final Object conflatedToken = new Object();
 
-private final Set<String> conflatedFeeds;
+    private final Set<String> conflatedFeeds;
 
-/** Finds the first of the keys that share labels over all shards, and the rest from that. */
-private final LabelIndex sharedLabels = new LabelIndex();
+    /** Finds the first of the keys that share labels over all shards, and the rest from that. */
+    private final LabelIndex sharedLabels = new LabelIndex();
 
-private final Map<InternedKey, InternedKey[]> onEachShard = new ConcurrentHashMap<>();
+    private final Map<InternedKey, InternedKey[]> onEachShard = new ConcurrentHashMap<>();
 
     private final ReentrantLock lock = new ReentrantLock();
     private final LabelIndex index = new LabelIndex();
@@ -61,7 +61,7 @@ private final Map<InternedKey, InternedKey[]> onEachShard = new ConcurrentHashMa
     private int nextId;
 
     public KeyTable(ShardMap shardMap, int maxKeys, Set<String> conflatedFeeds) {
-this.conflatedFeeds = conflatedFeeds;
+        this.conflatedFeeds = conflatedFeeds;
         this.shardMap = shardMap;
         this.maxKeys = maxKeys;
         this.unlabelled = new AtomicReferenceArray<>(shardMap.shards());
@@ -96,8 +96,8 @@ this.conflatedFeeds = conflatedFeeds;
                 return key;
             }
             requireRoom(1, feed, symbol);
-key = register(feed, symbol, shardMap.route(feed, symbol), InternedKey.Kind.ROUTED, index);
-labelledCount.incrementAndGet();
+            key = register(feed, symbol, shardMap.route(feed, symbol), InternedKey.Kind.ROUTED, index);
+            labelledCount.incrementAndGet();
             return key;
         } finally {
             lock.unlock();
@@ -105,54 +105,75 @@ labelledCount.incrementAndGet();
     }
 
     private void requireRoom(int keys, String feed, String symbol) {
-if (labelledCount.get() > maxKeys - keys) { throw new IllegalStateException("no room for key " + Text.labels(feed, symbol) + ": the pool holds its limit of " + maxKeys + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain"); }
-}
+        if (labelledCount.get() > maxKeys - keys) {
+            throw new IllegalStateException(
+                    "no room for key " + Text.labels(feed, symbol) + ": the pool holds its limit of " + maxKeys
+                            + " keys; raise maxKeys, use keyForHash, or retire keys and let their frames drain");
+        }
+    }
 
-/** Returns a key with these labels for each shard. Finding them again takes no lock and allocates nothing. */
-public InternedKey[] onEachShard(CharSequence feed, CharSequence symbol) {
-InternedKey first = sharedLabels.find(Objects.requireNonNull(feed, "feed"), Objects.requireNonNull(symbol, "symbol"));
-InternedKey[] keys = first == null ? null : onEachShard.get(first);
-return keys != null ? keys : createOnEachShard(checkLabel("feed", feed), checkLabel("symbol", symbol));
-}
+    /** Returns a key with these labels for each shard. Finding them again takes no lock and allocates nothing. */
+    public InternedKey[] onEachShard(CharSequence feed, CharSequence symbol) {
+        InternedKey first =
+                sharedLabels.find(Objects.requireNonNull(feed, "feed"), Objects.requireNonNull(symbol, "symbol"));
+        InternedKey[] keys = first == null ? null : onEachShard.get(first);
+        return keys != null ? keys : createOnEachShard(checkLabel("feed", feed), checkLabel("symbol", symbol));
+    }
 
-private InternedKey[] createOnEachShard(String feed, String symbol) {
-Stacks.requireHeadroom();
-lock.lock();
-try {
-InternedKey first = sharedLabels.find(feed, symbol);
-InternedKey[] keys = first == null ? null : onEachShard.get(first);
-if (keys == null) {
-requireRoom(shardMap.shards(), feed, symbol);
-keys = new InternedKey[shardMap.shards()];
-keys[0] = first != null ? first : register(feed, symbol, 0, InternedKey.Kind.ONE_OF_EACH_SHARD, sharedLabels);
-for (int shard = 1; shard < keys.length; shard++) { keys[shard] = register(feed, symbol, shard, InternedKey.Kind.ONE_OF_EACH_SHARD, null); }
-onEachShard.put(keys[0], keys);
-labelledCount.addAndGet(keys.length);
-}
-return keys;
-} finally { lock.unlock(); }
-}
+    private InternedKey[] createOnEachShard(String feed, String symbol) {
+        Stacks.requireHeadroom();
+        lock.lock();
+        try {
+            InternedKey first = sharedLabels.find(feed, symbol);
+            InternedKey[] keys = first == null ? null : onEachShard.get(first);
+            if (keys == null) {
+                requireRoom(shardMap.shards(), feed, symbol);
+                keys = new InternedKey[shardMap.shards()];
+                keys[0] = first != null
+                        ? first
+                        : register(feed, symbol, 0, InternedKey.Kind.ONE_OF_EACH_SHARD, sharedLabels);
+                for (int shard = 1; shard < keys.length; shard++) {
+                    keys[shard] = register(feed, symbol, shard, InternedKey.Kind.ONE_OF_EACH_SHARD, null);
+                }
+                onEachShard.put(keys[0], keys);
+                labelledCount.addAndGet(keys.length);
+            }
+            return keys;
+        } finally {
+            lock.unlock();
+        }
+    }
 
-/** The routed keys that are not retired, by id. */
-public List<Key> live() {
-Stacks.requireHeadroom();
-List<InternedKey> keys;
-lock.lock();
-try { keys = index.all(); } finally { lock.unlock(); }
-return keys.stream().sorted(Comparator.comparingInt(Key::id)).<Key>map(key -> key).toList();
-}
+    /** The routed keys that are not retired, by id. */
+    public List<Key> live() {
+        Stacks.requireHeadroom();
+        List<InternedKey> keys;
+        lock.lock();
+        try {
+            keys = index.all();
+        } finally {
+            lock.unlock();
+        }
+        return keys.stream()
+                .sorted(Comparator.comparingInt(Key::id))
+                .<Key>map(key -> key)
+                .toList();
+    }
 
-/** It allocates all that it needs before it takes an id. */
-    private InternedKey register(String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
-boolean conflated = kind != InternedKey.Kind.UNLABELLED && conflatedFeeds.contains(feed);
-while (true) {
+    /** It allocates all that it needs before it takes an id. */
+    private InternedKey register(
+            String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
+        boolean conflated = kind != InternedKey.Kind.UNLABELLED && conflatedFeeds.contains(feed);
+        while (true) {
             InternedKey spent = freed.get();
             int id = spent != null ? spent.id() : nextId;
             if (id == byId.length) {
                 byId = Arrays.copyOf(byId, id * 2);
             }
-            InternedKey key = new InternedKey(conflated ? conflatedToken : token, feed, symbol, shard, id, kind, conflated);
-            if (into != null) { into.makeRoomFor(key);
+            InternedKey key =
+                    new InternedKey(conflated ? conflatedToken : token, feed, symbol, shard, id, kind, conflated);
+            if (into != null) {
+                into.makeRoomFor(key);
             }
             if (spent == null) {
                 nextId++;
@@ -162,7 +183,8 @@ while (true) {
                 continue;
             }
             ELEMENT.setRelease(byId, id, key);
-            if (into != null) { into.add(key);
+            if (into != null) {
+                into.add(key);
             }
             return key;
         }
@@ -172,9 +194,16 @@ while (true) {
         return forShard(shardMap.route(hash));
     }
 
-    public int checkShard(int shard) { if (shard < 0 || shard >= unlabelled.length()) { throw new IllegalArgumentException( "shard is " + shard + ", but must be from 0 to " + (unlabelled.length() - 1) + "; see workers"); } return shard; }
+    public int checkShard(int shard) {
+        if (shard < 0 || shard >= unlabelled.length()) {
+            throw new IllegalArgumentException(
+                    "shard is " + shard + ", but must be from 0 to " + (unlabelled.length() - 1) + "; see workers");
+        }
+        return shard;
+    }
 
-public InternedKey forShard(int shard) { InternedKey key = unlabelled.get(checkShard(shard));
+    public InternedKey forShard(int shard) {
+        InternedKey key = unlabelled.get(checkShard(shard));
         return key != null ? key : createUnlabelled(shard);
     }
 
@@ -211,9 +240,11 @@ public InternedKey forShard(int shard) { InternedKey key = unlabelled.get(checkS
     }
 
     /** The token of this table's keys that are not conflated. */
-public Object ordinaryToken() { return token; }
+    public Object ordinaryToken() {
+        return token;
+    }
 
-/**
+    /**
      * Retires a key, unless it is retired already.
      *
      * @param scheduler must call the action that it is given, which flags the key, and then arrange for {@link #free};
@@ -221,8 +252,11 @@ public Object ordinaryToken() { return token; }
      */
     public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
         if (!key.isLabelled()) {
-            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired"); }
-if (!key.isRouted()) { throw new IllegalArgumentException("key " + key + " is one of a set for all shards, and cannot be retired"); }
+            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
+        }
+        if (!key.isRouted()) {
+            throw new IllegalArgumentException("key " + key + " is one of a set for all shards, and cannot be retired");
+        }
         lock.lock();
         try {
             if (key.retired) {
@@ -245,9 +279,11 @@ if (!key.isRouted()) { throw new IllegalArgumentException("key " + key + " is on
     }
 
     /** All ids are below this, unless a full heap has cost a few. */
-public int idLimit() { return maxKeys + shardMap.shards(); }
+    public int idLimit() {
+        return maxKeys + shardMap.shards();
+    }
 
-public int limit() {
+    public int limit() {
         return maxKeys;
     }
 

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LabelIndex {
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(InternedKey[].class);
-    private static final InternedKey TOMBSTONE = new InternedKey(new Object(), "", "", 0, 0, InternedKey.Kind.UNLABELLED, false);
+    private static final InternedKey TOMBSTONE =
+            new InternedKey(new Object(), "", "", 0, 0, InternedKey.Kind.UNLABELLED, false);
     private static final int MIN_SLOTS = 64;
     private static final int LONGEST_PROBE = 128;
     private static final long UNSEEDED = 0;
@@ -122,9 +123,13 @@ final class LabelIndex {
     }
 
     /** The caller is the writer. */
-List<InternedKey> all() { return Arrays.stream(table.slots).filter(key -> key != null && key.isLabelled()).toList(); }
+    List<InternedKey> all() {
+        return Arrays.stream(table.slots)
+                .filter(key -> key != null && key.isLabelled())
+                .toList();
+    }
 
-private void store(int slot, InternedKey key) {
+    private void store(int slot, InternedKey key) {
         SLOT.setRelease(table.slots, slot, key);
     }
 

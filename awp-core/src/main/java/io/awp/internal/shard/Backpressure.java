@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class Backpressure {
     private static final int YIELDS = 32;
 
-/**
- * How long it yields at least if the workers spin. A thread may take that long to come round to this ring, and waking the
- * producer would cost that thread, which is the bottleneck, a system call.
- */
-private static final long SPINNING_YIELD_NANOS = 2_000_000;
+    /**
+     * How long it yields at least if the workers spin. A thread may take that long to come round to this ring, and waking the
+     * producer would cost that thread, which is the bottleneck, a system call.
+     */
+    private static final long SPINNING_YIELD_NANOS = 2_000_000;
 
     /** The timer of a waiter's first park: see {@link WaitQueue}. */
     private static final long RECHECK_NANOS = 1_000_000;
@@ -34,7 +34,10 @@ private static final long SPINNING_YIELD_NANOS = 2_000_000;
 
     private final long yieldNanos;
 
-Backpressure(Shard shard, boolean workersSpin) { this.shard = shard; this.yieldNanos = workersSpin ? SPINNING_YIELD_NANOS : 0; }
+    Backpressure(Shard shard, boolean workersSpin) {
+        this.shard = shard;
+        this.yieldNanos = workersSpin ? SPINNING_YIELD_NANOS : 0;
+    }
 
     /**
      * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed. With a position, the caller has the
@@ -81,19 +84,22 @@ Backpressure(Shard shard, boolean workersSpin) { this.shard = shard; this.yieldN
                 worker.setBlocker(shard);
             }
             boolean hasParked = false;
-for (long attempt = 0; position < 0; attempt++) { long waited = System.nanoTime() - began; long left = timeoutNanos - waited;
+            for (long attempt = 0; position < 0; attempt++) {
+                long waited = System.nanoTime() - began;
+                long left = timeoutNanos - waited;
                 if (left <= 0) {
                     counters.countFullRejection();
                     break;
                 }
                 if (attempt < YIELDS || waited < yieldNanos) {
-Thread.yield(); } else if (waiter == null) {
+                    Thread.yield();
+                } else if (waiter == null) {
                     flightEvent = shard.isScratch() ? null : Flight.beginWait();
                     waiter = shard.waiters().join(span);
                 } else {
                     requireAbleToWait();
                     park(hasParked ? left : Math.min(left, RECHECK_NANOS));
-hasParked = true;
+                    hasParked = true;
                 }
                 shard.requireOpen();
                 requireNotInterrupted();

@@ -28,19 +28,24 @@ public final class ClaimRegistry {
         /** Its place in its owner's list, or -1. */
         private int index = -1;
 
-        private Lease(Actor owner, @Nullable PoolClaim[] claims) { this.owner = owner; this.claims = claims; }
+        private Lease(Actor owner, @Nullable PoolClaim[] claims) {
+            this.owner = owner;
+            this.claims = claims;
+        }
 
-/** A producer has a claim for one frame and one for a unit on each shard, and at most one is open. */
-private @Nullable PoolClaim openOn(int shard) {
-for (int i = shard; i < claims.length; i += claims.length / 2) {
-PoolClaim claim = claims[i];
-if (claim != null && claim.isOpen()) { return claim; }
-}
-return null;
-}
-}
+        /** A producer has a claim for one frame and one for a unit on each shard, and at most one is open. */
+        private @Nullable PoolClaim openOn(int shard) {
+            for (int i = shard; i < claims.length; i += claims.length / 2) {
+                PoolClaim claim = claims[i];
+                if (claim != null && claim.isOpen()) {
+                    return claim;
+                }
+            }
+            return null;
+        }
+    }
 
-/** A claim that was open. It is exact if its owner has ended, and otherwise good enough for a report. */
+    /** A claim that was open. It is exact if its owner has ended, and otherwise good enough for a report. */
     public record OpenClaim(Actor owner, int shard, ShardRing ring, long position, int keyId) {}
 
     /** Registers claims under a new owner, and ends the old lease, if any. */
@@ -116,9 +121,10 @@ return null;
     public synchronized List<OpenClaim> openOn(int shard) {
         List<OpenClaim> open = new ArrayList<>();
         for (Lease lease : all()) {
-            PoolClaim claim = lease.openOn(shard); if (claim != null) { long position = claim.position();
-                open.add(new OpenClaim(
-                        lease.owner, shard, claim.ring, position,  claim.ring.keyId(position)));
+            PoolClaim claim = lease.openOn(shard);
+            if (claim != null) {
+                long position = claim.position();
+                open.add(new OpenClaim(lease.owner, shard, claim.ring, position, claim.ring.keyId(position)));
             }
         }
         return open;
@@ -131,7 +137,8 @@ return null;
     public synchronized boolean abortOrphan(OpenClaim orphan) {
         if (orphan.owner().hasEnded()) {
             for (Lease lease : leases.getOrDefault(orphan.owner().identity(), List.of())) {
-                PoolClaim claim = lease.openOn(orphan.shard()); if (claim != null && claim.position() == orphan.position()) {
+                PoolClaim claim = lease.openOn(orphan.shard());
+                if (claim != null && claim.position() == orphan.position()) {
                     claim.abort();
                     return true;
                 }
@@ -145,7 +152,12 @@ return null;
         try {
             sweep();
             for (Lease lease : all()) {
-                for (int i = shard; i < lease.claims.length; i += lease.claims.length / 2) { PoolClaim claim = lease.claims[i]; if (claim != null && claim.ring.spent && !claim.isOpen()) { lease.claims[i] = null; } }
+                for (int i = shard; i < lease.claims.length; i += lease.claims.length / 2) {
+                    PoolClaim claim = lease.claims[i];
+                    if (claim != null && claim.ring.spent && !claim.isOpen()) {
+                        lease.claims[i] = null;
+                    }
+                }
             }
         } catch (OutOfMemoryError e) {
             // They are dropped with the next spent ring.

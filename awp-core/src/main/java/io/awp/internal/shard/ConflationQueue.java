@@ -84,8 +84,8 @@ public final class ConflationQueue {
     /** Throws unless a frame could be submitted now. */
     public void requireAdmitted(InternedKey key, int length) {
         if (length < 0 || length > maxPayload) {
-            throw new IllegalArgumentException("payload length is " + length + " bytes, but must be from 0 to " + maxPayload
-                    + " for key " + key + "; that is the maxPayloadBytes of conflatedFeeds");
+            throw new IllegalArgumentException("payload length is " + length + " bytes, but must be from 0 to "
+                    + maxPayload + " for key " + key + "; that is the maxPayloadBytes of conflatedFeeds");
         }
         if (flags.has(ShardFlags.REFUSING)) {
             shard.requireOpen();
@@ -129,7 +129,8 @@ public final class ConflationQueue {
         }
     }
 
-    private void write(ConflationSlot slot, int index, Object source, int offset, int length, int userFlags, long stamp) {
+    private void write(
+            ConflationSlot slot, int index, Object source, int offset, int length, int userFlags, long stamp) {
         ConflationSlot.Buffer buffer = slot.buffers[index];
         if (buffer == null) {
             buffer = slots.newBuffer();

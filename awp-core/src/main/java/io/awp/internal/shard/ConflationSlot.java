@@ -30,7 +30,8 @@ final class ConflationSlot {
 
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
 
-    // A state is a count of replaced frames, two flags, the pending buffer's index plus one, and a mask of buffers in use.
+    // A state is a count of replaced frames, two flags, the pending buffer's index plus one, and a mask of buffers in
+    // use.
     private static final int PENDING_SHIFT = BUFFERS;
     private static final long PENDING_MASK = 31L << PENDING_SHIFT;
     private static final long READING = 32L << PENDING_SHIFT;

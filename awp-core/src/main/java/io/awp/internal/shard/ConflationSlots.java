@@ -148,6 +148,8 @@ final class ConflationSlots {
 
     synchronized long replaced() {
         return retiredReplaced
-                + all.stream().mapToLong(slot -> ConflationSlot.replacedOf(slot.state())).sum();
+                + all.stream()
+                        .mapToLong(slot -> ConflationSlot.replacedOf(slot.state()))
+                        .sum();
     }
 }

@@ -41,14 +41,17 @@ sealed class PoolClaim extends RingClaim permits UnitClaim {
     }
 
     /** Reserves a record and opens on it, if nothing is in the way, such as another open claim of the producer. */
-final boolean tryOpen(InternedKey key, int payloadLength, int otherOpen) {
-int badLength = (payloadLength | (maxPayload - payloadLength)) >>> 31;
-ShardRing ring = this.ring;
-if ((otherOpen | badLength | (flags.get() & ShardPublisher.IN_THE_WAY)) != 0 || !(multiProducer || ring.writer.isCurrent())) { return false; }
-int recordShape = shape(payloadLength);
-long stamp = ShardPublisher.stamp(recordShape);
-long at = ring.reserve(Header.span(recordShape), multiProducer);
-if (at < 0) {
+    final boolean tryOpen(InternedKey key, int payloadLength, int otherOpen) {
+        int badLength = (payloadLength | (maxPayload - payloadLength)) >>> 31;
+        ShardRing ring = this.ring;
+        if ((otherOpen | badLength | (flags.get() & ShardPublisher.IN_THE_WAY)) != 0
+                || !(multiProducer || ring.writer.isCurrent())) {
+            return false;
+        }
+        int recordShape = shape(payloadLength);
+        long stamp = ShardPublisher.stamp(recordShape);
+        long at = ring.reserve(Header.span(recordShape), multiProducer);
+        if (at < 0) {
             return false;
         }
         try {
@@ -75,15 +78,18 @@ if (at < 0) {
 
     @Override
     protected void publish(long word) {
-        end(base - Header.PAYLOAD_OFFSET, withTime(position, word), Header.span(word)); }
+        end(base - Header.PAYLOAD_OFFSET, withTime(position, word), Header.span(word));
+    }
 
-/** Notes the time of a record that is sampled, and returns its word. */
-final long withTime(long at, long word) { return RingNotes.isTimed(at, timedBelow) ? ShardPublisher.timed(ring, at, word) : word; }
+    /** Notes the time of a record that is sampled, and returns its word. */
+    final long withTime(long at, long word) {
+        return RingNotes.isTimed(at, timedBelow) ? ShardPublisher.timed(ring, at, word) : word;
+    }
 
-/** Stores the word that ends the whole reservation, and ends the claim. */
-final void end(int offset, long word, int span) {
-boolean accepted = ShardPublisher.commit(publisher, flags, ring, buffer, offset, position, word, span);
-length = ENDED;
+    /** Stores the word that ends the whole reservation, and ends the claim. */
+    final void end(int offset, long word, int span) {
+        boolean accepted = ShardPublisher.commit(publisher, flags, ring, buffer, offset, position, word, span);
+        length = ENDED;
         producer.claimOpen = 0;
         if (!accepted) {
             throw publisher.tooLate();
@@ -109,6 +115,4 @@ length = ENDED;
     final long position() {
         return position;
     }
-
-    
 }

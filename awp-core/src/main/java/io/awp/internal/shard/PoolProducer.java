@@ -30,7 +30,7 @@ public final class PoolProducer extends Padded implements Producer {
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     private final KeyTable keys;
-private final Object ordinaryKeys;
+    private final Object ordinaryKeys;
     private final ShardPublisher[] publishers;
     private final ClaimRegistry registry;
     private volatile Actor owner = Actor.NOBODY;
@@ -38,7 +38,7 @@ private final Object ordinaryKeys;
     /** The owner's claims by shard, and then its claims for units. The registry clears one whose ring is spent. */
     private volatile @Nullable PoolClaim[] claims;
 
-private volatile @Nullable ConflatedClaim conflatedClaim;
+    private volatile @Nullable ConflatedClaim conflatedClaim;
 
     // Guarded by this producer's monitor.
     private ClaimRegistry.@Nullable Lease lease;
@@ -46,7 +46,7 @@ private volatile @Nullable ConflatedClaim conflatedClaim;
 
     public PoolProducer(KeyTable keys, ShardPublisher[] publishers, ClaimRegistry registry) {
         this.keys = keys;
-this.ordinaryKeys = keys.ordinaryToken();
+        this.ordinaryKeys = keys.ordinaryToken();
         this.publishers = publishers;
         this.registry = registry;
         this.claims = new PoolClaim[2 * publishers.length];
@@ -67,41 +67,55 @@ this.ordinaryKeys = keys.ordinaryToken();
         return open(key, length, TimeUnit.NANOSECONDS.convert(timeout), 0);
     }
 
-    @Override public Claim claimUnit(Key key, int frames, int length) { return Objects.requireNonNull(openUnit(key, frames, length, ShardPublisher.FOREVER)); }
+    @Override
+    public Claim claimUnit(Key key, int frames, int length) {
+        return Objects.requireNonNull(openUnit(key, frames, length, ShardPublisher.FOREVER));
+    }
 
-@Override public @Nullable Claim tryClaimUnit(Key key, int frames, int length) { return openUnit(key, frames, length, 0); }
+    @Override
+    public @Nullable Claim tryClaimUnit(Key key, int frames, int length) {
+        return openUnit(key, frames, length, 0);
+    }
 
-private @Nullable Claim openUnit(Key anyKey, int frames, int length, long timeoutNanos) {
-InternedKey key = keys.own(anyKey);
-if (key.isConflated()) { throw new IllegalArgumentException("key " + key + " is conflated, so its frames cannot form a unit"); }
-int reserved = UnitClaim.reservedLength(publishers[key.shard()], frames, length);
-UnitClaim unit = (UnitClaim) open(key, reserved, timeoutNanos, publishers.length);
-if (unit != null) { unit.split(key.id(), length); }
-return unit;
-}
+    private @Nullable Claim openUnit(Key anyKey, int frames, int length, long timeoutNanos) {
+        InternedKey key = keys.own(anyKey);
+        if (key.isConflated()) {
+            throw new IllegalArgumentException("key " + key + " is conflated, so its frames cannot form a unit");
+        }
+        int reserved = UnitClaim.reservedLength(publishers[key.shard()], frames, length);
+        UnitClaim unit = (UnitClaim) open(key, reserved, timeoutNanos, publishers.length);
+        if (unit != null) {
+            unit.split(key.id(), length);
+        }
+        return unit;
+    }
 
-/**
- * The claim is the one at the key's shard plus {@code firstClaim}.
- *
- * <p>HotSpot does not inline a method whose compiled code is over 2,500 bytes, and each test here adds a stub to that. So tests
- * are merged, and all that fail share one call.
- */
-private @Nullable RingClaim open(Key anyKey, int length, long timeoutNanos, int firstClaim) {
-if (anyKey instanceof InternedKey key && key.hasToken(ordinaryKeys)) {
-// Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
-PoolClaim claim = claims[firstClaim + key.shard()];
-if (claim != null && owner.isCurrent() && claim.tryOpen(key, length, (int) claimOpen)) { claimOpen = 1; return claim; }
-}
-return openSlowly(anyKey, length, timeoutNanos, firstClaim);
-}
+    /**
+     * The claim is the one at the key's shard plus {@code firstClaim}.
+     *
+     * <p>HotSpot does not inline a method whose compiled code is over 2,500 bytes, and each test here adds a stub to that. So tests
+     * are merged, and all that fail share one call.
+     */
+    private @Nullable RingClaim open(Key anyKey, int length, long timeoutNanos, int firstClaim) {
+        if (anyKey instanceof InternedKey key && key.hasToken(ordinaryKeys)) {
+            // Before the owner is read: a new owner changes that first, so these are not the new owner's claims.
+            PoolClaim claim = claims[firstClaim + key.shard()];
+            if (claim != null && owner.isCurrent() && claim.tryOpen(key, length, (int) claimOpen)) {
+                claimOpen = 1;
+                return claim;
+            }
+        }
+        return openSlowly(anyKey, length, timeoutNanos, firstClaim);
+    }
 
-/**
+    /**
      * Makes the caller the owner if it is not, waits for room, and follows a change of ring. It is one long method on purpose:
      * see {@link Backpressure#reserve}.
      */
     private @Nullable RingClaim openSlowly(Key anyKey, int length, long timeoutNanos, int firstClaim) {
-InternedKey key = keys.own(anyKey); @Nullable PoolClaim[] own = claims;
-ConflatedClaim aside = conflatedClaim;
+        InternedKey key = keys.own(anyKey);
+        @Nullable PoolClaim[] own = claims;
+        ConflatedClaim aside = conflatedClaim;
         if (claimOpen != 0 || !owner.isCurrent()) {
             Stacks.requireHeadroom();
             synchronized (this) {
@@ -116,14 +130,19 @@ ConflatedClaim aside = conflatedClaim;
                 // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
                 boolean inherits = caller.succeeds(owner) || (owner.isAbandoned() && !owner.isCurrent());
                 aside = inherits ? null : conflatedClaim;
-if ((!inherits && ClaimRegistry.hasOpenClaim(claims)) || (aside != null && aside.isOpen())) {
+                if ((!inherits && ClaimRegistry.hasOpenClaim(claims)) || (aside != null && aside.isOpen())) {
                     throw RingClaim.stillOpen();
                 }
                 own = inherits ? new PoolClaim[2 * publishers.length] : claims;
                 if (!owner.isCurrent()) {
                     ConflationQueue conflation = publishers[0].shard().conflation();
-aside = aside == null && conflation != null ? new ConflatedClaim(this, conflation.maxPayload()) : aside;
-lease = registry.transfer(inherits ? null : lease, caller, own); owner = caller; claims = own; conflatedClaim = aside;
+                    aside = aside == null && conflation != null
+                            ? new ConflatedClaim(this, conflation.maxPayload())
+                            : aside;
+                    lease = registry.transfer(inherits ? null : lease, caller, own);
+                    owner = caller;
+                    claims = own;
+                    conflatedClaim = aside;
                     fill(own);
                 }
                 claimOpen = 0;
@@ -131,11 +150,12 @@ lease = registry.transfer(inherits ? null : lease, caller, own); owner = caller;
         }
         ShardPublisher publisher = publishers[key.shard()];
         if (key.isConflated()) {
-Objects.requireNonNull(aside).open(Objects.requireNonNull(publisher.shard().conflation()), key, length);
-claimOpen = 1;
-return aside;
-}
-int shape = publisher.shape(length);
+            Objects.requireNonNull(aside)
+                    .open(Objects.requireNonNull(publisher.shard().conflation()), key, length);
+            claimOpen = 1;
+            return aside;
+        }
+        int shape = publisher.shape(length);
         long stamp = ShardPublisher.stamp(shape);
         long position = publisher.reserveSlowly(key, shape, timeoutNanos);
         if (position < 0) {
@@ -189,8 +209,10 @@ int shape = publisher.shape(length);
                 }
             }
             Arrays.fill(claims, null);
-ConflatedClaim aside = conflatedClaim;
-if (aside != null) { aside.close(); }
+            ConflatedClaim aside = conflatedClaim;
+            if (aside != null) {
+                aside.close();
+            }
         }
         closed = true;
         owner = Actor.NOBODY;

@@ -118,7 +118,8 @@ public final class RingChain {
         admit(Actor.NOBODY);
     }
 
-    void forfeit(ShardRing ring, long position) { synchronized (lock) {
+    void forfeit(ShardRing ring, long position) {
+        synchronized (lock) {
             ring.forfeitedAt = position;
         }
     }
@@ -155,8 +156,8 @@ public final class RingChain {
     private static void skipForfeited(ShardRing ring, RingReader reader) {
         long position = reader.position();
         long word = ring.word(position);
-long[] voided = ring.voidedWith(position, position + Header.span(word));
-if (Header.state(word) == Header.OPEN && reader.skip(Header.span(word))) {
+        long[] voided = ring.voidedWith(position, position + Header.span(word));
+        if (Header.state(word) == Header.OPEN && reader.skip(Header.span(word))) {
             ring.voided = voided;
         }
         ring.forfeitedAt = -1;
@@ -178,10 +179,12 @@ if (Header.state(word) == Header.OPEN && reader.skip(Header.span(word))) {
 
     /** The position that workers will have reached once every record reserved so far is behind them. */
     public long horizon() {
-ShardRing only = first;
-long end = only.acceptedUntil();
-if (only == current) { return end; }
-synchronized (lock) {
+        ShardRing only = first;
+        long end = only.acceptedUntil();
+        if (only == current) {
+            return end;
+        }
+        synchronized (lock) {
             long horizon = first.acceptedUntil();
             for (ShardRing ring = first.next; ring != null; ring = ring.next) {
                 horizon = ring.tail() > ring.start() ? ring.tail() : horizon;

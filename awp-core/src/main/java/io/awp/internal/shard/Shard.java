@@ -46,8 +46,8 @@ public final class Shard {
     private final CapacityListeners capacityListeners;
     private final @Nullable SingleOwner producer;
     private final ShardPublisher publisher;
-private final UrgentTasks urgentTasks;
-private final @Nullable ConflationQueue conflation;
+    private final UrgentTasks urgentTasks;
+    private final @Nullable ConflationQueue conflation;
 
     /** Guards the failure and the quarantines. It is never held during a call into user code, or while parked. */
     private final Object lock = new Object();
@@ -72,8 +72,8 @@ private final @Nullable ConflationQueue conflation;
                         "use ringMode MPSC, or have its owner close a Producer",
                         this::evictProducer);
         this.publisher = new ShardPublisher(this, flags, rings, pool);
-this.urgentTasks = new UrgentTasks(this);
-this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps());
+        this.urgentTasks = new UrgentTasks(this);
+        this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps());
     }
 
     /** Names the workers, before any frame comes. */
@@ -323,24 +323,34 @@ this.conflation = conflated == null ? null : new ConflationQueue(this, conflated
 
     // Readings.
 
-/** Counts the accepted frames and tasks. It walks the backlog. */
-public long submitted() { return rings.submitted() + submittedBesideRing(); }
+    /** Counts the accepted frames and tasks. It walks the backlog. */
+    public long submitted() {
+        return rings.submitted() + submittedBesideRing();
+    }
 
-/** Counts the urgent tasks, and the conflated frames that replaced none. */
-public long submittedBesideRing() { return urgentTasks.submitted() + (conflation == null ? 0 : conflation.submitted()); }
+    /** Counts the urgent tasks, and the conflated frames that replaced none. */
+    public long submittedBesideRing() {
+        return urgentTasks.submitted() + (conflation == null ? 0 : conflation.submitted());
+    }
 
-/** Lists those of them that a halted shard's worker has left. The worker must have stopped. */
-public List<UnprocessedRecord> leftBesideRing() {
-List<UnprocessedRecord> left = new ArrayList<>();
-urgentTasks.listLeftOver(UnprocessedRecord.collectInto(left));
-if (conflation != null) { conflation.listLeftOver(UnprocessedRecord.collectInto(left)); }
-return left;
-}
+    /** Lists those of them that a halted shard's worker has left. The worker must have stopped. */
+    public List<UnprocessedRecord> leftBesideRing() {
+        List<UnprocessedRecord> left = new ArrayList<>();
+        urgentTasks.listLeftOver(UnprocessedRecord.collectInto(left));
+        if (conflation != null) {
+            conflation.listLeftOver(UnprocessedRecord.collectInto(left));
+        }
+        return left;
+    }
 
-public UrgentTasks urgentTasks() { return urgentTasks; }
+    public UrgentTasks urgentTasks() {
+        return urgentTasks;
+    }
 
-/** Null if the pool conflates no feed. */
-public @Nullable ConflationQueue conflation() { return conflation; }
+    /** Null if the pool conflates no feed. */
+    public @Nullable ConflationQueue conflation() {
+        return conflation;
+    }
 
     public @Nullable Throwable failure() {
         return failure;

@@ -41,9 +41,9 @@ public final class ShardFlags extends Padded {
     static final int EVICTED = 1 << 10;
 
     /** An urgent task waits. */
-public static final int URGENT = 1 << 11;
+    public static final int URGENT = 1 << 11;
 
-/** The bits above the flags count {@link #announce}ments. */
+    /** The bits above the flags count {@link #announce}ments. */
     private static final int ANNOUNCEMENT = 1 << 14;
 
     static final int REFUSING = CLOSED | FAILED | QUARANTINED;

@@ -55,8 +55,8 @@ public final class ShardPublisher {
     private volatile ShardRing ring;
 
     ShardPublisher(Shard shard, ShardFlags flags, RingChain rings, PoolConfig pool) {
-PoolConfig.Rings config = pool.rings();
-this.shard = shard;
+        PoolConfig.Rings config = pool.rings();
+        this.shard = shard;
         this.flags = flags;
         this.rings = rings;
         this.ring = rings.current();
@@ -73,10 +73,13 @@ this.shard = shard;
      * @param state {@link Header#FRAME} or {@link Header#TASK}
      * @param source for a frame, a {@code byte[]}, {@link ByteBuffer}, {@link Payload} or {@link DirectBuffer} whose bounds have been checked
      */
-    public boolean submit(InternedKey key, int state, Object source, int offset, int length, int userFlags, long timeoutNanos) { int shape = shape(length); long stamp = stamp(shape);
+    public boolean submit(
+            InternedKey key, int state, Object source, int offset, int length, int userFlags, long timeoutNanos) {
+        int shape = shape(length);
+        long stamp = stamp(shape);
         ShardRing ring = this.ring;
         boolean admitted = !flags.has(IN_THE_WAY) && (multiProducer || ring.writer.isCurrent());
-long position = admitted ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
+        long position = admitted ? ring.reserve(Header.span(shape), multiProducer) : Ring.FULL;
         if (position < 0) {
             position = backpressure.reserve(key, Header.span(shape), timeoutNanos);
             if (position < 0) {
@@ -114,13 +117,16 @@ long position = admitted ? ring.reserve(Header.span(shape), multiProducer) : Rin
     }
 
     /** Copies a frame in under a key that may be conflated. */
-public boolean submitFrame(InternedKey key, Object source, int offset, int length, int userFlags, long timeoutNanos) {
-if (!key.isConflated()) { return submit(key, Header.FRAME, source, offset, length, userFlags, timeoutNanos); }
-Objects.requireNonNull(shard.conflation()).submit(key, source, offset, length, userFlags);
-return true;
-}
+    public boolean submitFrame(
+            InternedKey key, Object source, int offset, int length, int userFlags, long timeoutNanos) {
+        if (!key.isConflated()) {
+            return submit(key, Header.FRAME, source, offset, length, userFlags, timeoutNanos);
+        }
+        Objects.requireNonNull(shard.conflation()).submit(key, source, offset, length, userFlags);
+        return true;
+    }
 
-/** Checks a payload length, and returns its record's shape. */
+    /** Checks a payload length, and returns its record's shape. */
     int shape(int length) {
         if (length < 0 || length > maxPayload) {
             throw RingMemory.badLength(length, maxPayload);
@@ -133,7 +139,8 @@ return true;
     }
 
     /** Follows each reservation. If it throws, the caller must abort the record. */
-    static void open(ByteBuffer buffer, int offset, InternedKey key, int userFlags, int shape, long stamp) { Ring.open(buffer, offset, shape, Header.keyAndFlags(key.id(), userFlags));
+    static void open(ByteBuffer buffer, int offset, InternedKey key, int userFlags, int shape, long stamp) {
+        Ring.open(buffer, offset, shape, Header.keyAndFlags(key.id(), userFlags));
         // After the reservation, not before: see KeyTable.
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
@@ -148,7 +155,10 @@ return true;
             target.put(index, array, offset, length);
         } else if (source instanceof ByteBuffer buffer) {
             target.put(index, buffer, offset, length);
-        } else if (source instanceof PayloadView frame) { frame.copyTo(target, index); } else { ((DirectBuffer) source).getBytes(offset, target, index, length);
+        } else if (source instanceof PayloadView frame) {
+            frame.copyTo(target, index);
+        } else {
+            ((DirectBuffer) source).getBytes(offset, target, index, length);
         }
     }
 
@@ -158,7 +168,11 @@ return true;
             ShardFlags flags,
             ShardRing ring,
             ByteBuffer buffer,
-            int offset, long position, long word, int span) { Ring.publish(buffer, offset, word);
+            int offset,
+            long position,
+            long word,
+            int span) {
+        Ring.publish(buffer, offset, word);
         try {
             return !flags.has(AFTER_COMMIT) || publisher.afterCommit(ring, position, word, span);
         } catch (Throwable t) {
@@ -194,7 +208,8 @@ return true;
                 ring.buffer(),
                 ring.offset(position),
                 position,
-                Header.word(shape, Header.ABORTED, 0), Header.span(shape));
+                Header.word(shape, Header.ABORTED, 0),
+                Header.span(shape));
     }
 
     /** Does {@link Backpressure#reserve}; {@link #ringAt} then finds the record's ring. */

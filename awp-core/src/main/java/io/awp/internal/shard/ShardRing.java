@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class ShardRing extends Ring {
     static final long NO_END = Long.MAX_VALUE;
 
-/** In place of a torn record's length: it was marked open, so its header has its span. */
-static final int OPENED = -1;
+    /** In place of a torn record's length: it was marked open, so its header has its span. */
+    static final int OPENED = -1;
 
     /** On a single-producer shard, who may reserve here without asking. */
     volatile Actor writer = Actor.NOBODY;
@@ -42,8 +42,6 @@ static final int OPENED = -1;
 
     /** The position of an open claim that the workers may step over, or -1. */
     volatile long forfeitedAt = -1;
-
-    
 
     /** After a shutdown, where the {@link Backlog} has counted up to. */
     long counted = NO_END;
@@ -111,7 +109,7 @@ static final int OPENED = -1;
         for (@Nullable Object[] list = torn; list != null; list = torn) {
             long[] record = (long[]) Objects.requireNonNull(list[0]);
             int span = Header.span(record[1] == OPENED ? word(record[0]) : Header.shape((int) record[1], stamped));
-publish(record[0], Header.word(span, Header.ABORTED, 0));
+            publish(record[0], Header.word(span, Header.ABORTED, 0));
             torn = (@Nullable Object[]) list[1];
             count++;
         }

@@ -15,7 +15,7 @@ public final class TaskPublisher implements KeyExecutor {
         this.key = key;
         // Now, so that the first task allocates nothing either.
         publisher.shard().rings().current().notes().tasks();
-publisher.shard().urgentTasks().prepare();
+        publisher.shard().urgentTasks().prepare();
     }
 
     @Override
@@ -28,9 +28,12 @@ publisher.shard().urgentTasks().prepare();
         return queue(task, 0);
     }
 
-    @Override public void executeUrgently(Runnable task) { publisher.shard().urgentTasks().add(key, Objects.requireNonNull(task, "task")); }
+    @Override
+    public void executeUrgently(Runnable task) {
+        publisher.shard().urgentTasks().add(key, Objects.requireNonNull(task, "task"));
+    }
 
-private boolean queue(Runnable task, long timeoutNanos) {
+    private boolean queue(Runnable task, long timeoutNanos) {
         return publisher.submit(key, Header.TASK, Objects.requireNonNull(task, "task"), 0, 0, 0, timeoutNanos);
     }
 

@@ -10,9 +10,9 @@ import io.awp.internal.ring.Header;
  */
 final class UnitClaim extends PoolClaim {
     /** The span of the long record. */
-private int span;
+    private int span;
 
-private int frameSpan;
+    private int frameSpan;
 
     /** How far the frame being written is from the first. */
     private int advanced;
@@ -36,16 +36,16 @@ private int frameSpan;
     }
 
     /** Turns the long record, which has just been opened, into its first frame. */
-void split(int id, int frameLength) {
-int whole = Header.span(shape(length));
-frameSpan = Header.span(shape(frameLength));
-span = whole;
-length = frameLength;
-advanced = 0;
-keyId = id;
-}
+    void split(int id, int frameLength) {
+        int whole = Header.span(shape(length));
+        frameSpan = Header.span(shape(frameLength));
+        span = whole;
+        length = frameLength;
+        advanced = 0;
+        keyId = id;
+    }
 
-@Override
+    @Override
     public Claim next(int payloadLength) {
         long word = endFrame(payloadLength);
         if (advanced + frameSpan == span) {
@@ -77,7 +77,7 @@ keyId = id;
 
     @Override
     protected void publish(long word) {
-        
+
         if (!Header.isAccepted(word)) {
             end(ring.offset(position), Header.word(span, Header.ABORTED, 0), span);
             return;
@@ -89,6 +89,4 @@ keyId = id;
         }
         end(ring.offset(position), firstWord, span);
     }
-
-    
 }

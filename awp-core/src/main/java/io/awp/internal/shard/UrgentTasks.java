@@ -57,7 +57,8 @@ public final class UrgentTasks {
                 throw new RetiredKeyException(key);
             }
             if (submitted - taken == CAPACITY) {
-                throw new IllegalStateException(shard + " already has its limit of " + CAPACITY + " urgent tasks waiting");
+                throw new IllegalStateException(
+                        shard + " already has its limit of " + CAPACITY + " urgent tasks waiting");
             }
             tasks[(int) (submitted % CAPACITY)] = task;
             keys[(int) (submitted % CAPACITY)] = key;

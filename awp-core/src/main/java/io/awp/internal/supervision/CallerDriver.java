@@ -152,7 +152,8 @@ public final class CallerDriver implements Driver {
 
     private ShutdownReport drainAndFinish() {
         while (shutdown.deadlineNanos() - System.nanoTime() > 0
-                && !workers.stream().allMatch(worker -> worker.instance().turns().isOver())) {
+                && !workers.stream()
+                        .allMatch(worker -> worker.instance().turns().isOver())) {
             long before = finished();
             attempt(this::round);
             if (finished() == before && !hasBacklog()) {

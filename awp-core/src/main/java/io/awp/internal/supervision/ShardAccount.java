@@ -28,9 +28,8 @@ public final class ShardAccount implements ShardReport {
     private final Backlog backlog;
     private final long submittedBesideRing;
 
-/** What calls still hold, and then what was not in the ring. */
-private final List<UnprocessedRecord> held;
-
+    /** What calls still hold, and then what was not in the ring. */
+    private final List<UnprocessedRecord> held;
 
     private final List<Frame> frames;
     private final List<Runnable> tasks;
@@ -49,8 +48,13 @@ private final List<UnprocessedRecord> held;
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
         this.backlog = shard.rings().takeBacklog(safepoint);
-        this.held = Stream.concat(workers.stream().flatMap(worker -> Stream.ofNullable(worker.unfinished())).sorted(Comparator.comparingLong(UnprocessedRecord::sequence)), shard.leftBesideRing().stream()).toList();
-this.submittedBesideRing = shard.submittedBesideRing();
+        this.held = Stream.concat(
+                        workers.stream()
+                                .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
+                                .sorted(Comparator.comparingLong(UnprocessedRecord::sequence)),
+                        shard.leftBesideRing().stream())
+                .toList();
+        this.submittedBesideRing = shard.submittedBesideRing();
         this.frames = list(false, record -> DetachedFrame.of(record, keys, null));
         this.tasks = list(true, UnprocessedRecord::task);
         this.duration = Duration.ofNanos(workers.stream()

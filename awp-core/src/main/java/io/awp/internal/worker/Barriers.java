@@ -134,12 +134,11 @@ public final class Barriers {
     }
 
     /** Takes a worker's next barrier. */
-void beginPassing(Worker worker) {
+    void beginPassing(Worker worker) {
         synchronized (lock) {
             Barrier barrier = Objects.requireNonNull(worker.nextBarrier);
             worker.nextBarrier = barrier.next;
             worker.passing = barrier;
-            
         }
     }
 

@@ -55,8 +55,10 @@ public final class CallMonitor {
         /** Runs a change that owns the thread's workers, unless the call has returned. Returns its result, or false. */
         public boolean whileRunning(BooleanSupplier change) {
             synchronized (lock) {
-while (calls.isInStep() && CallMonitor.this.ticket() == ticket) { Thread.yield(); }
-return CallMonitor.this.ticket() == ticket && change.getAsBoolean();
+                while (calls.isInStep() && CallMonitor.this.ticket() == ticket) {
+                    Thread.yield();
+                }
+                return CallMonitor.this.ticket() == ticket && change.getAsBoolean();
             }
         }
 
@@ -106,9 +108,16 @@ return CallMonitor.this.ticket() == ticket && change.getAsBoolean();
     }
 
     /** Runs on the thread itself. Returns false if its call has been abandoned. */
-boolean beginStep() { synchronized (lock) { if (!abandoned) { calls.markStep(); } return !abandoned; } }
+    boolean beginStep() {
+        synchronized (lock) {
+            if (!abandoned) {
+                calls.markStep();
+            }
+            return !abandoned;
+        }
+    }
 
-private boolean tryReturn(long ticket) {
+    private boolean tryReturn(long ticket) {
         synchronized (lock) {
             if (abandoned) {
                 throw CallAbandoned.INSTANCE;

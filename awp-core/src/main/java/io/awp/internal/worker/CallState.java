@@ -30,10 +30,11 @@ public final class CallState extends Padded {
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
     private static final Activity[] ACTIVITIES = Activity.values();
 
-    // A state is a count of calls, a worker's index, a bit for a step, and four bits that are 0 between calls or else name the activity.
+    // A state is a count of calls, a worker's index, a bit for a step, and four bits that are 0 between calls or else
+    // name the activity.
     private static final int WORKER_SHIFT = 5;
     private static final long ACTIVITY_MASK = 15;
-private static final long IN_STEP = 16;
+    private static final long IN_STEP = 16;
     private static final long NEXT_CALL = (NO_WORKER + 1L) << WORKER_SHIFT;
 
     private volatile long state;
@@ -82,22 +83,31 @@ private static final long IN_STEP = 16;
     }
 
     /**
- * Takes the workers back for a moment, inside a call. It is the same handshake as {@link #leave}. Returns false if the call
- * has been abandoned.
- */
-boolean beginStep() {
-markStep();
-if (intercepted) { endStep(); return monitor.beginStep(); }
-return true;
-}
+     * Takes the workers back for a moment, inside a call. It is the same handshake as {@link #leave}. Returns false if the call
+     * has been abandoned.
+     */
+    boolean beginStep() {
+        markStep();
+        if (intercepted) {
+            endStep();
+            return monitor.beginStep();
+        }
+        return true;
+    }
 
-void markStep() { STATE.setRelease(this, (long) STATE.get(this) | IN_STEP); }
+    void markStep() {
+        STATE.setRelease(this, (long) STATE.get(this) | IN_STEP);
+    }
 
-void endStep() { STATE.setRelease(this, (long) STATE.get(this) & ~IN_STEP); }
+    void endStep() {
+        STATE.setRelease(this, (long) STATE.get(this) & ~IN_STEP);
+    }
 
-boolean isInStep() { return (state & IN_STEP) != 0; }
+    boolean isInStep() {
+        return (state & IN_STEP) != 0;
+    }
 
-/** For the monitor, on the thread itself: shows the call as running, or as over. */
+    /** For the monitor, on the thread itself: shows the call as running, or as over. */
     void setRunning(long ticket, boolean running) {
         state = running ? ticket : ticket & -NEXT_CALL;
     }

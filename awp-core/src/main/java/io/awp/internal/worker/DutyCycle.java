@@ -13,9 +13,9 @@ final class DutyCycle {
     private final WorkerInstance instance;
     private final long tickNanos;
     private @Nullable Agent agent;
-    
-/** On the pool's clock. */
-private long lastTick;
+
+    /** On the pool's clock. */
+    private long lastTick;
 
     /** How long the agent rests after its next throw. The first of a row is followed by no rest. */
     private long backOffNanos;
@@ -33,11 +33,16 @@ private long lastTick;
     }
 
     void start(EventLoop loop) {
-loop.readClock();
-if (tickNanos != PoolConfig.NEVER) { lastTick = instance.turns().readPoolClock(loop); }
-if (agent != null) { call(loop.calls, DutyCycle::startAgent, agent); } }
+        loop.readClock();
+        if (tickNanos != PoolConfig.NEVER) {
+            lastTick = instance.turns().readPoolClock(loop);
+        }
+        if (agent != null) {
+            call(loop.calls, DutyCycle::startAgent, agent);
+        }
+    }
 
-private static int startAgent(Agent agent) {
+    private static int startAgent(Agent agent) {
         agent.onStart();
         return 0;
     }
@@ -59,7 +64,9 @@ private static int startAgent(Agent agent) {
 
     /** Returns the work that the agent reported. */
     int run(EventLoop loop) {
-        if (tickNanos != PoolConfig.NEVER && instance.turns().readPoolClock(loop) - lastTick >= tickNanos) { tick(loop); }
+        if (tickNanos != PoolConfig.NEVER && instance.turns().readPoolClock(loop) - lastTick >= tickNanos) {
+            tick(loop);
+        }
         Agent open = agent;
         if (open == null || loop.now() - restUntil < 0) {
             return 0;
@@ -71,7 +78,7 @@ private static int startAgent(Agent agent) {
 
     private void tick(EventLoop loop) {
         loop.charge(instance.dispatcher);
-long now = instance.turns().readPoolClock(loop);
+        long now = instance.turns().readPoolClock(loop);
         lastTick = now - (now - lastTick) % tickNanos;
         long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
         Throwable thrown = null;
@@ -116,8 +123,12 @@ long now = instance.turns().readPoolClock(loop);
     }
 
     /** On the pool's clock. */
-long nextTick() { return tickNanos == PoolConfig.NEVER ? PoolConfig.NEVER : lastTick + tickNanos; }
+    long nextTick() {
+        return tickNanos == PoolConfig.NEVER ? PoolConfig.NEVER : lastTick + tickNanos;
+    }
 
-/** How long the agent can go without a poll. */
-long nanosUntilPoll(long now) { return agent == null ? PoolConfig.NEVER : Math.max(AGENT_POLL_NANOS, restUntil - now); }
+    /** How long the agent can go without a poll. */
+    long nanosUntilPoll(long now) {
+        return agent == null ? PoolConfig.NEVER : Math.max(AGENT_POLL_NANOS, restUntil - now);
+    }
 }

@@ -119,10 +119,14 @@ public final class EventLoop extends Padded {
         for (int i = 0; i < count; i++) {
             FrameDispatcher dispatcher = dispatchers[i];
             if (dispatcher.isDue()) {
-                work += turn(dispatcher); if (changed) { break; }
-if (dispatchers[i] != dispatcher) {
-// It has stopped, and the next has taken its place.
-i--; }
+                work += turn(dispatcher);
+                if (changed) {
+                    break;
+                }
+                if (dispatchers[i] != dispatcher) {
+                    // It has stopped, and the next has taken its place.
+                    i--;
+                }
             }
         }
         return work;
@@ -170,7 +174,7 @@ i--; }
 
     /**
      * Catches up with the loss of one member, under the same conditions. Adopting all the others again would make a shutdown
-     * quadratic in the workers of a thread. 
+     * quadratic in the workers of a thread.
      */
     void drop(FrameDispatcher stopped) {
         if (changed || closed || unprepared || threadless) {

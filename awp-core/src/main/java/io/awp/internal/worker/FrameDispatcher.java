@@ -98,7 +98,8 @@ public final class FrameDispatcher extends RingReader implements Frame {
         int records = 0;
         while (records < limit) {
             long word = peek();
-            // Read after the word: a halt, an urgent task, a barrier or a move from before this frame's commit must come first.
+            // Read after the word: a halt, an urgent task, a barrier or a move from before this frame's commit must
+            // come first.
             int seen = flags.get();
             if (!Header.isReady(word) || (seen & (ShardFlags.HALTED | ShardFlags.URGENT)) != 0 || loop.hasChanged()) {
                 break;
@@ -193,7 +194,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
 
     private void fail(CallState calls, Throwable failure) {
         Throwable fatal = instance.handleFailure(calls, this, failure);
-dropHeld();
+        dropHeld();
         if (fatal != null) {
             releaseRoom();
             throw Threads.rethrow(fatal);
@@ -203,11 +204,19 @@ dropHeld();
     /** Counts the record that it holds, if any, as failed. */
     void dropHeld() {
         if (isOpen()) {
-            finishRecord(); countFailed(); } }
+            finishRecord();
+            countFailed();
+        }
+    }
 
-void countProcessed() { PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1); }
+    void countProcessed() {
+        PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1);
+    }
 
-void countFailed() { failed++; worker.counters().countError(); }
+    void countFailed() {
+        failed++;
+        worker.counters().countError();
+    }
 
     private void finishRecord() {
         long word = commitWord();

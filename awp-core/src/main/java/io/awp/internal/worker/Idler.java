@@ -155,7 +155,9 @@ final class Idler {
             for (int i = 0; i < loop.count() && nanos > 0; i++) {
                 WorkerInstance instance = loop.dispatcher(i).instance;
                 instance.worker.shard().signalRoom();
-                nanos = instance.hasWork() ? 0 : Math.min(nanos, instance.turns().nanosUntilDue(loop.now()));
+                nanos = instance.hasWork()
+                        ? 0
+                        : Math.min(nanos, instance.turns().nanosUntilDue(loop.now()));
             }
             if (nanos > 0) {
                 sleepFor(nanos);

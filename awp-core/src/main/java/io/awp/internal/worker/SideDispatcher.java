@@ -42,7 +42,9 @@ final class SideDispatcher {
     int dispatch(EventLoop loop) {
         int calls = 0;
         long began = instance.turns().beginSlice(loop);
-        while (!flags.has(ShardFlags.HALTED) && (calls == 0 || instance.turns().hasTimeLeft(loop, calls, began)) && take(loop)) {
+        while (!flags.has(ShardFlags.HALTED)
+                && (calls == 0 || instance.turns().hasTimeLeft(loop, calls, began))
+                && take(loop)) {
             calls++;
             deliver(loop.calls);
         }

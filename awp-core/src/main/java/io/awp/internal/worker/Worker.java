@@ -37,8 +37,8 @@ public final class Worker implements ShardWorker {
     private final int index;
     private final WorkerCounters counters;
     private final RateLimit callbackErrorEvents = new RateLimit();
-private final RateLimit budgetEvents = new RateLimit();
-private @Nullable WorkerExtension extension;
+    private final RateLimit budgetEvents = new RateLimit();
+    private @Nullable WorkerExtension extension;
 
     // Its place among the threads, which changes under the group's lock.
     volatile @Nullable EventLoop loop;
@@ -66,9 +66,10 @@ private @Nullable WorkerExtension extension;
     Barriers.@Nullable Barrier passing;
 
     /** The key of the timer hook that was called last. */
-@Nullable Key hookKey;
+    @Nullable
+    Key hookKey;
 
-/** The shard is closed, and its last frame has been taken. */
+    /** The shard is closed, and its last frame has been taken. */
     boolean drained;
 
     @SuppressWarnings("NullAway") // The instance only keeps the reference.
@@ -90,35 +91,56 @@ private @Nullable WorkerExtension extension;
     }
 
     /** The key that a call of this worker is for, if any. The caller must own the worker. */
-public @Nullable Key keyOf(Activity call) {
-UnprocessedRecord owed = unfinished;
-if (owed != null) { return owed.key(context.keys()); }
-if (call == Activity.TIMER_HOOK) { return hookKey; }
-return passing != null ? passing.retired : instance.heldKey();
-}
+    public @Nullable Key keyOf(Activity call) {
+        UnprocessedRecord owed = unfinished;
+        if (owed != null) {
+            return owed.key(context.keys());
+        }
+        if (call == Activity.TIMER_HOOK) {
+            return hookKey;
+        }
+        return passing != null ? passing.retired : instance.heldKey();
+    }
 
-/** Sets the extension, before the worker runs. */
-public void extend(WorkerExtension added) { extension = added; }
+    /** Sets the extension, before the worker runs. */
+    public void extend(WorkerExtension added) {
+        extension = added;
+    }
 
-public @Nullable WorkerExtension extension() { return extension; }
+    public @Nullable WorkerExtension extension() {
+        return extension;
+    }
 
-void distrust(@Nullable Key key, boolean abandoned) { if (extension != null && key != null) { extension.distrust(key, abandoned); } }
+    void distrust(@Nullable Key key, boolean abandoned) {
+        if (extension != null && key != null) {
+            extension.distrust(key, abandoned);
+        }
+    }
 
-/** The user's clock for ticks and timers, or null for the real one. */
-public @Nullable NanoClock clock() { return context.config().callbacks().clock(); }
+    /** The user's clock for ticks and timers, or null for the real one. */
+    public @Nullable NanoClock clock() {
+        return context.config().callbacks().clock();
+    }
 
-/** Counts a call that has lasted over the budget, and reports one a second. */
-void overBudget(Activity activity, Frame frame, long nanos) {
-counters.countBudgetViolation();
-try {
-if (budgetEvents.tryPass() != RateLimit.REFUSED) {
-var call = CallSnapshot.of(activity.toString(), Thread.currentThread(), frame.key(), new StackTraceElement[0]);
-context.notifier().post(event(PoolEvent.Kind.OVER_BUDGET).lasting(nanos).blaming(call).at(frame.sequence()));
-}
-} catch (OutOfMemoryError e) { context.notifier().countDropped(); }
-}
+    /** Counts a call that has lasted over the budget, and reports one a second. */
+    void overBudget(Activity activity, Frame frame, long nanos) {
+        counters.countBudgetViolation();
+        try {
+            if (budgetEvents.tryPass() != RateLimit.REFUSED) {
+                var call = CallSnapshot.of(
+                        activity.toString(), Thread.currentThread(), frame.key(), new StackTraceElement[0]);
+                context.notifier()
+                        .post(event(PoolEvent.Kind.OVER_BUDGET)
+                                .lasting(nanos)
+                                .blaming(call)
+                                .at(frame.sequence()));
+            }
+        } catch (OutOfMemoryError e) {
+            context.notifier().countDropped();
+        }
+    }
 
-/** The ring whose head its call holds up, if any. The caller must own the worker. */
+    /** The ring whose head its call holds up, if any. The caller must own the worker. */
     public @Nullable Ring heldRing() {
         return instance.dispatcher.isOpen() ? instance.dispatcher.ring() : null;
     }
@@ -180,7 +202,8 @@ context.notifier().post(event(PoolEvent.Kind.OVER_BUDGET).lasting(nanos).blaming
             Ring ring = shard.rings().first();
             long cursor = ring.cursor();
             ConflationQueue conflated = shard.conflation();
-if ((cursor < ring.tail() && Header.isReady(ring.word(cursor))) || (conflated != null && conflated.hasNewKeys())) {
+            if ((cursor < ring.tail() && Header.isReady(ring.word(cursor)))
+                    || (conflated != null && conflated.hasNewKeys())) {
                 LockSupport.unpark(runner.thread());
             }
         }

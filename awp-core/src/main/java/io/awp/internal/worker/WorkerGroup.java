@@ -359,9 +359,16 @@ public final class WorkerGroup {
             target.members.ensureCapacity(target.members.size() + 1);
 
             markAbandoned(held, call, abandoned, snapshot);
-            if (call.activity() == Activity.ERROR_HANDLER) { worker.counters().countError(); worker.unfinished = null; } else {
-worker.distrust(snapshot.key().orElse(null), true);
-if (frame != null) { worker.unfinishedError = event.cause().orElseThrow(); worker.unfinished = frame; } }
+            if (call.activity() == Activity.ERROR_HANDLER) {
+                worker.counters().countError();
+                worker.unfinished = null;
+            } else {
+                worker.distrust(snapshot.key().orElse(null), true);
+                if (frame != null) {
+                    worker.unfinishedError = event.cause().orElseThrow();
+                    worker.unfinished = frame;
+                }
+            }
             source.members.clear();
             worker.loop = null;
             install(next, event, target);

@@ -35,8 +35,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     final Worker worker;
     final int generation;
     final FrameDispatcher dispatcher;
-private final SideDispatcher side;
-private final WorkerTurns turns;
+    private final SideDispatcher side;
+    private final WorkerTurns turns;
     private final StartReason reason;
     private final PoolConfig config;
     private final ShardFlags flags;
@@ -57,7 +57,6 @@ private final WorkerTurns turns;
     private @Nullable FrameHandler started;
 
     private @Nullable DutyCycle duties;
-    
 
     @SuppressWarnings("NullAway") // The dispatcher only keeps the reference.
     WorkerInstance(Worker worker, StartReason reason, int generation) {
@@ -67,8 +66,8 @@ private final WorkerTurns turns;
         this.config = worker.context.config();
         this.flags = worker.shard().flags();
         this.dispatcher = new FrameDispatcher(this, worker);
-this.side = new SideDispatcher(this, worker);
-this.turns = new WorkerTurns(this, dispatcher, side);
+        this.side = new SideDispatcher(this, worker);
+        this.turns = new WorkerTurns(this, dispatcher, side);
     }
 
     /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
@@ -97,11 +96,15 @@ this.turns = new WorkerTurns(this, dispatcher, side);
     }
 
     /** Whether a turn would do anything that does not wait for the clock. */
-boolean hasWork() { return phase != Phase.RUNNING || turns.hasWork(); }
+    boolean hasWork() {
+        return phase != Phase.RUNNING || turns.hasWork();
+    }
 
-public WorkerTurns turns() { return turns; }
+    public WorkerTurns turns() {
+        return turns;
+    }
 
-// Starting and stopping.
+    // Starting and stopping.
 
     private void advanceStart(EventLoop loop) {
         if (phase == Phase.NEW) {
@@ -119,7 +122,7 @@ public WorkerTurns turns() { return turns; }
 
     private void prepare(EventLoop loop) {
         reportUnfinishedFrame(loop.calls);
-side.recover();
+        side.recover();
         // A first instance goes on even so, as the start waits for it.
         if (generation > 0 && worker.shard().failure() != null) {
             stop(loop);
@@ -161,7 +164,7 @@ side.recover();
     /** If the heap is too full even for this, it throws, and the next turn takes it up again. */
     private void die(EventLoop loop) {
         dispatcher.dropHeld();
-side.dropHeld();
+        side.dropHeld();
         dispatcher.release();
         if (!ready.isDone()) {
             ready.completeExceptionally(death);
@@ -201,7 +204,7 @@ side.dropHeld();
         try {
             calls.enter(CallState.call(Activity.STOP_HOOK, worker.index()));
             dispatcher.end();
-side.frame.close();
+            side.frame.close();
             Agent agent = duties == null ? null : duties.takeAgent();
             if (agent != null) {
                 runLogged(Activity.AGENT, agent::onClose);
@@ -229,15 +232,23 @@ side.frame.close();
     // Calls into user code.
 
     /** Deals with a frame's failure. Returns what must be thrown on once the frame is counted, if anything. */
-@Nullable Throwable handleFailure(CallState calls, Frame frame, Throwable failure) {
-if (failure instanceof Error) { worker.distrust(frame.key(), false); }
-try { reportFailure(calls, frame, failure); } catch (CallAbandoned e) { throw e; } catch (RuntimeException | Error e) {
-// The heap is full, or a threadless pool's error handler threw. The frame must not be taken again.
-return e; }
-return failure instanceof Error || config.threadless() ? failure : null;
-}
+    @Nullable
+    Throwable handleFailure(CallState calls, Frame frame, Throwable failure) {
+        if (failure instanceof Error) {
+            worker.distrust(frame.key(), false);
+        }
+        try {
+            reportFailure(calls, frame, failure);
+        } catch (CallAbandoned e) {
+            throw e;
+        } catch (RuntimeException | Error e) {
+            // The heap is full, or a threadless pool's error handler threw. The frame must not be taken again.
+            return e;
+        }
+        return failure instanceof Error || config.threadless() ? failure : null;
+    }
 
-/** Applies the error policy to a failed frame, and passes it to the error handler. */
+    /** Applies the error policy to a failed frame, and passes it to the error handler. */
     private void reportFailure(CallState calls, Frame frame, Throwable failure) {
         if (config.callbacks().errorPolicy() != ErrorPolicy.CONTINUE) {
             worker.context.fail(worker.shard(), failure);
@@ -275,8 +286,10 @@ return failure instanceof Error || config.threadless() ? failure : null;
             log(activity, thrown);
         }
         calls.leave(ticket);
-        if (activity == Activity.TIMER_HOOK && thrown instanceof Error) { worker.distrust(worker.hookKey, false); }
-worker.callbackFailed(activity, thrown);
+        if (activity == Activity.TIMER_HOOK && thrown instanceof Error) {
+            worker.distrust(worker.hookKey, false);
+        }
+        worker.callbackFailed(activity, thrown);
         if (config.threadless()) {
             throw Threads.rethrow(thrown);
         }
@@ -291,24 +304,34 @@ worker.callbackFailed(activity, thrown);
     }
 
     /**
- * Begins a step of library code inside one of this instance's calls, which cannot be abandoned until {@link #endStep}. The
- * step may change the worker's state, and must be short and call no user code.
- */
-public void beginStep() {
-CallState state = calls;
-if (state == null || !state.isCallerIn(worker.index()) || !state.beginStep()) {
-throw new IllegalStateException("only the calls of " + worker + " may do this, and none that has been abandoned"); }
-}
+     * Begins a step of library code inside one of this instance's calls, which cannot be abandoned until {@link #endStep}. The
+     * step may change the worker's state, and must be short and call no user code.
+     */
+    public void beginStep() {
+        CallState state = calls;
+        if (state == null || !state.isCallerIn(worker.index()) || !state.beginStep()) {
+            throw new IllegalStateException(
+                    "only the calls of " + worker + " may do this, and none that has been abandoned");
+        }
+    }
 
-public void endStep() { Objects.requireNonNull(calls).endStep(); }
+    public void endStep() {
+        Objects.requireNonNull(calls).endStep();
+    }
 
-/** The frame or task that it holds, if any. The caller must own the worker. */
-@Nullable UnprocessedRecord held() { return dispatcher.isOpen() ? dispatcher.held() : side.frame.held(); }
+    /** The frame or task that it holds, if any. The caller must own the worker. */
+    @Nullable
+    UnprocessedRecord held() {
+        return dispatcher.isOpen() ? dispatcher.held() : side.frame.held();
+    }
 
-/** The key of that. */
-@Nullable Key heldKey() { return dispatcher.isOpen() ? dispatcher.key() : side.frame.isOpen() ? side.frame.key() : null; }
+    /** The key of that. */
+    @Nullable
+    Key heldKey() {
+        return dispatcher.isOpen() ? dispatcher.key() : side.frame.isOpen() ? side.frame.key() : null;
+    }
 
-// Its place, and its state.
+    // Its place, and its state.
 
     void attach(CallState ofThread) {
         lastThread = ofThread.thread();

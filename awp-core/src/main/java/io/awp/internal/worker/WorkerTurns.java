@@ -236,7 +236,9 @@ public final class WorkerTurns {
 
     /** The same, for calls that must also give way to a halt, a move and an urgent task. */
     public boolean mayGoOn(EventLoop loop, int calls, long began) {
-        return !flags.has(ShardFlags.HALTED | ShardFlags.URGENT) && !loop.hasChanged() && hasTimeLeft(loop, calls, began);
+        return !flags.has(ShardFlags.HALTED | ShardFlags.URGENT)
+                && !loop.hasChanged()
+                && hasTimeLeft(loop, calls, began);
     }
 
     /** Returns a mark behind the conflated keys that are pending now. */

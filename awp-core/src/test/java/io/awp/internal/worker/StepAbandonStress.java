@@ -51,7 +51,8 @@ public class StepAbandonStress {
             Thread.onSpinWait();
         }
         start.await();
-        CallMonitor.InterceptedCall call = Objects.requireNonNull(calls.monitor().intercept(ticket));
+        CallMonitor.InterceptedCall call =
+                Objects.requireNonNull(calls.monitor().intercept(ticket));
         call.whileRunning(() -> {
             call.abandon();
             r.r1 = changes;

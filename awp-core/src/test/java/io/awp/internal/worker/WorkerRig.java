@@ -73,7 +73,8 @@ public final class WorkerRig {
         this.logs = new int[workers];
         PoolContext template = TEMPLATES.computeIfAbsent(List.of(mode, workers), unused -> template(mode, workers));
         PoolConfig config = template.config();
-        KeyTable keys = new KeyTable(new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, conflates ? Set.of(ShardRig.FEED) : Set.of());
+        KeyTable keys = new KeyTable(
+                new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, conflates ? Set.of(ShardRig.FEED) : Set.of());
         ConflationQueue.Setup conflation = conflates ? new ConflationQueue.Setup(1, keys.idLimit()) : null;
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)

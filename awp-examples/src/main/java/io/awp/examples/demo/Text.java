@@ -3,11 +3,11 @@ package io.awp.examples.demo;
 import java.util.Locale;
 
 /** Makes text from a capture or a command line safe to print. */
-final class Text {
+public final class Text {
     private Text() {}
 
     /** Escapes control characters as JSON does, so that they can neither break a line nor drive a terminal. */
-    static String escape(String text) {
+    public static String escape(String text) {
         StringBuilder safe = new StringBuilder(text.length());
         text.codePoints().forEach(point -> {
             if (isControl(point)) {

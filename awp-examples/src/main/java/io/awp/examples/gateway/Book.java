@@ -45,7 +45,8 @@ final class Book {
         }
         return side.entrySet().stream()
                 .limit(levels)
-                .map(level -> level.getValue().toPlainString() + " at " + level.getKey().toPlainString())
+                .map(level -> level.getValue().toPlainString() + " at "
+                        + level.getKey().toPlainString())
                 .collect(Collectors.joining(", "));
     }
 }

@@ -1,21 +1,18 @@
 package io.awp.examples.gateway;
 
 import io.awp.examples.demo.Recording;
+import io.awp.examples.demo.Text;
 import java.io.File;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Runs a {@link Gateway} on a generated feed, or on a capture of Binance's futures streams. */
 public final class GatewayExample {
     private static final int BAD_INPUT = 2;
     private static final long DRAW_NANOS = 2_000_000;
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
     private GatewayExample() {}
 
@@ -26,10 +23,11 @@ public final class GatewayExample {
 
     static int run(String[] args, Consumer<String> out, Consumer<String> err) {
         if (args.length > 1 || (args.length == 1 && args[0].startsWith("-"))) {
-            err.accept("demo: usage: scripts/demo gateway [FILE], where FILE is a capture of Binance's futures streams");
+            err.accept(
+                    "demo: usage: scripts/demo gateway [FILE], where FILE is a capture of Binance's futures streams");
             return BAD_INPUT;
         }
-        Consumer<String> log = line -> out.accept(escape(line));
+        Consumer<String> log = line -> out.accept(Text.escape(line));
         Map<String, String> screen = new ConcurrentSkipListMap<>();
         AtomicLong drawn = new AtomicLong();
         Gateway gateway = new Gateway(log, (symbol, quote) -> {
@@ -45,7 +43,7 @@ public final class GatewayExample {
             }
             gateway.finish();
         } catch (IllegalArgumentException e) {
-            err.accept(escape("demo: " + e.getMessage()));
+            err.accept(Text.escape("demo: " + e.getMessage()));
             return BAD_INPUT;
         }
         screen.forEach((symbol, quote) -> log.accept("screen: " + symbol + " " + quote));
@@ -70,13 +68,5 @@ public final class GatewayExample {
             throw new IllegalArgumentException(
                     file + ": no message is a Binance depthUpdate, aggTrade, trade or bookTicker");
         }
-    }
-
-    /** Escapes control characters as JSON does, so that a capture can neither break a line nor drive a terminal. */
-    private static String escape(String text) {
-        return CONTROL.matcher(text).replaceAll(control -> Matcher.quoteReplacement(control.group()
-                .chars()
-                .mapToObj(unit -> String.format("\\u%04x", unit))
-                .collect(Collectors.joining())));
     }
 }

@@ -34,12 +34,12 @@ final class GeneratedFeed {
         int bid = mid - 1 - random.nextInt(10);
         int ask = mid + 1 + random.nextInt(10);
         if (!loseDepth) {
-            String depth =
-                    String.format(Locale.ROOT, DEPTH, symbol, step, step + 1, bid, random.nextInt(9), ask, random.nextInt(9));
+            String depth = String.format(
+                    Locale.ROOT, DEPTH, symbol, step, step + 1, bid, random.nextInt(9), ask, random.nextInt(9));
             gateway.onMessage(depth.getBytes(UTF_8), nanos);
         }
-        String trade =
-                String.format(Locale.ROOT, TRADE, symbol, step, random.nextBoolean() ? bid : ask, 1 + random.nextInt(5));
+        String trade = String.format(
+                Locale.ROOT, TRADE, symbol, step, random.nextBoolean() ? bid : ask, 1 + random.nextInt(5));
         gateway.onMessage(trade.getBytes(UTF_8), nanos);
     }
 }

@@ -112,6 +112,7 @@ final class SymbolHandler implements KeyHandler {
     }
 
     private void log(long nanos, String text) {
-        log.accept(TIME.format(Instant.EPOCH.plusNanos(nanos)) + " " + context.key().symbol() + " " + text);
+        log.accept(TIME.format(Instant.EPOCH.plusNanos(nanos)) + " "
+                + context.key().symbol() + " " + text);
     }
 }

@@ -63,7 +63,8 @@ class GatewayExampleTest {
     @Test
     void controlCharactersInASymbolAreEscaped() throws IOException {
         String symbol = "A\\u001b[2J\\u000a\\u202e";
-        assertThat(run(write("1 {\"e\":\"depthUpdate\",\"s\":\"" + symbol + "\",\"u\":1}"))).isZero();
+        assertThat(run(write("1 {\"e\":\"depthUpdate\",\"s\":\"" + symbol + "\",\"u\":1}")))
+                .isZero();
         assertThat(out)
                 .startsWith(
                         "00:00:01.000 " + symbol + " book: bid none; ask none",
