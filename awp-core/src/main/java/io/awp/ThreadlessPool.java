@@ -18,13 +18,17 @@ import io.awp.internal.pool.CallerPool;
 public sealed interface ThreadlessPool extends WorkerPool permits CallerPool {
 
     /**
-     * Gives each shard one turn: a batch of frames, its agent and any tick that is due. It never waits for a frame.
+     * Gives each shard one turn: a batch of frames, its agent, and any tick or timer that is due. It never waits.
      *
      * @return the number of frames and tasks handled, plus the work that the agents reported
      * @throws IllegalStateException if called from one of the pool's callbacks
      */
     int poll();
 
-    /** Polls until no frame or task is left, and returns the number that it handled. */
+    /**
+     * Polls until no frame, task or due timer is left, so a timer that always sets itself due again keeps it going.
+     *
+     * @return the number of frames and tasks handled
+     */
     long drain();
 }

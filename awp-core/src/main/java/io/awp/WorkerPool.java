@@ -386,7 +386,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory);
 
         /**
-         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. It must never go back, and workers
+         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. The default is {@link System#nanoTime()}, and any origin will do. It must never go back, and workers
          * call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown, metrics and {@link
          * Frame#submitNanos()} keep the real clock.
          */

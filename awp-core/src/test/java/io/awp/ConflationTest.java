@@ -68,7 +68,7 @@ class ConflationTest {
                     })
                     .forEach(Background::join);
             assertThat(pool.awaitHandled(PATIENCE)).isTrue();
-            assertThat(pool.metrics().conflated() + recorder.count()).isEqualTo(producers * each);
+            assertThat(pool.metrics().conflated() + recorder.count()).isEqualTo((long) producers * each);
         }
         assertThat(recorder.ids()).doesNotContain(Payloads.CORRUPT).doesNotHaveDuplicates();
         Ids.assertEachSourceInOrder(recorder.ids(), producers);
@@ -77,7 +77,7 @@ class ConflationTest {
                         .toList())
                 .isSorted()
                 .doesNotHaveDuplicates()
-                .endsWith(producers * each - 1L);
+                .endsWith((long) producers * each - 1L);
         assertCounts(pool.shutdown(PATIENCE), recorder.count(), 0, 0);
     }
 

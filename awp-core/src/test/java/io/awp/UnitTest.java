@@ -107,7 +107,7 @@ class UnitTest {
                     .forEach(Background::join);
         }
         List<Long> ids = recorder.ids();
-        Ids.assertEachOnce(ids, 4 * units);
+        Ids.assertEachOnce(ids, 4L * units);
         assertThat(IntStream.range(0, ids.size())).allMatch(i -> ids.get(i) == ids.get(i & -4) + i % 4);
     }
 

@@ -8,10 +8,6 @@ import java.util.Random;
 /** Eight seconds of two symbols in Binance's format. BTCUSDT loses a depth update, and ETHUSDT falls silent. */
 final class GeneratedFeed {
     private static final int STEPS_PER_SECOND = 100;
-    private static final String DEPTH = """
-            {"e":"depthUpdate","s":"%s","pu":%d,"u":%d,"b":[["%d","%d"]],"a":[["%d","%d"]]}""";
-    private static final String TRADE = """
-            {"e":"trade","s":"%s","t":%d,"p":"%d","q":"%d"}""";
 
     private final Random random = new Random(1);
     private final Gateway gateway;
@@ -35,11 +31,13 @@ final class GeneratedFeed {
         int ask = mid + 1 + random.nextInt(10);
         if (!loseDepth) {
             String depth = String.format(
-                    Locale.ROOT, DEPTH, symbol, step, step + 1, bid, random.nextInt(9), ask, random.nextInt(9));
+                    Locale.ROOT, """
+            {"e":"depthUpdate","s":"%s","pu":%d,"u":%d,"b":[["%d","%d"]],"a":[["%d","%d"]]}""", symbol, step, step + 1, bid, random.nextInt(9), ask, random.nextInt(9));
             gateway.onMessage(depth.getBytes(UTF_8), nanos);
         }
-        String trade = String.format(
-                Locale.ROOT, TRADE, symbol, step, random.nextBoolean() ? bid : ask, 1 + random.nextInt(5));
+        String trade =
+                String.format(Locale.ROOT, """
+            {"e":"trade","s":"%s","t":%d,"p":"%d","q":"%d"}""", symbol, step, random.nextBoolean() ? bid : ask, 1 + random.nextInt(5));
         gateway.onMessage(trade.getBytes(UTF_8), nanos);
     }
 }
