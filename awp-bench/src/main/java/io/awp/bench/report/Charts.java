@@ -24,7 +24,13 @@ final class Charts {
 
     /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
     private static final Color[] COLOURS = {
-        new Color(0x0072B2), new Color(0xE69F00), new Color(0x009E73), new Color(0xCC79A7), new Color(0x666666)
+        new Color(0x0072B2),
+        new Color(0xE69F00),
+        new Color(0x009E73),
+        new Color(0xCC79A7),
+        new Color(0x666666),
+        new Color(0xD55E00),
+        new Color(0x56B4E9)
     };
 
     private Charts() {}
@@ -86,7 +92,7 @@ final class Charts {
             return;
         }
         CategoryChart chart = new CategoryChartBuilder()
-                .width(Math.max(WIDTH, 70 * rows.size()))
+                .width(Math.max(WIDTH, 120 * rows.size()))
                 .height(HEIGHT)
                 .title("Median throughput on JDK " + rows.get(0).jdk() + ", with each peer in its best set-up")
                 .yAxisTitle("Million frames per second")
