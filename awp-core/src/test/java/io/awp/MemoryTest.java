@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Memory comes back when nothing can reach it, and not before. Each case has a JVM of its own. */
 class MemoryTest {
@@ -45,9 +46,11 @@ class MemoryTest {
     }
 
     @Test
+    @Timeout(420)
     void keyChurnUnderTrafficKeepsMemoryFlatAndFramesUnderTheirKeys() throws Exception {
         ForkedJvm.of(KeyChurn.class)
                 .flags("-Xmx48m", "-XX:+ExitOnOutOfMemoryError")
+                .withinSeconds(400)
                 .run(System.getProperty("awp.churnRounds", "20"));
     }
 

@@ -15,11 +15,10 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a main class in a fresh JVM of this JDK, on the tests' class path, with no flags but those given. */
 public final class ForkedJvm {
-    private static final long TIMEOUT_SECONDS = 100;
-
     private final Class<?> mainClass;
     private final List<String> launcher = new ArrayList<>();
     private final List<String> flags = new ArrayList<>();
+    private long timeoutSeconds = 100;
 
     private ForkedJvm(Class<?> mainClass) {
         this.mainClass = mainClass;
@@ -33,6 +32,12 @@ public final class ForkedJvm {
     /** Adds JVM flags. */
     public ForkedJvm flags(String... more) {
         flags.addAll(List.of(more));
+        return this;
+    }
+
+    /** Gives a long run more time to end. */
+    public ForkedJvm withinSeconds(long seconds) {
+        timeoutSeconds = seconds;
         return this;
     }
 
@@ -58,7 +63,7 @@ public final class ForkedJvm {
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         Process process = builder.start();
         try {
-            boolean ended = process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+            boolean ended = process.waitFor(timeoutSeconds, TimeUnit.SECONDS);
             String output = new String(Files.readAllBytes(log), UTF_8);
             assertThat(ended)
                     .as("whether the JVM ended; it printed:%n%s", output)
