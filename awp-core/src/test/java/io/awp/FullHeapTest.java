@@ -21,6 +21,54 @@ class FullHeapTest {
         ForkedJvm.of(Hog.class).flags("-Xmx16m", "-XX:+UseSerialGC").run(policy.name());
     }
 
+    @Test
+    void aReplacementWhoseThreadStartsOnAFullHeapRunsOnceThereIsRoom() throws Exception {
+        ForkedJvm.of(Latecomer.class)
+                .flags("-Xmx16m", "-XX:+UseSerialGC", "-XX:-UseTLAB")
+                .run();
+    }
+
+    static final class Latecomer {
+        private static volatile boolean replaced;
+        private static volatile Thread starved;
+
+        public static void main(String[] args) {
+            AtomicInteger threads = new AtomicInteger();
+            WorkerPool pool = Pools.tiny(frame -> {
+                        if (frame.sequence() == 0) {
+                            throw new LinkageError("ends the first worker");
+                        }
+                    })
+                    .threadFactory(task -> new Thread(threads.getAndIncrement() == 0 ? task : () -> starve(task)))
+                    .errorHandler((frame, error) -> {})
+                    .listener(event -> {})
+                    .start();
+            pool.submit(Pools.anyKey(pool), Payloads.of(0));
+            pool.submit(Pools.anyKey(pool), Payloads.of(1));
+            Await.until("the restart", () -> pool.metrics().restarts() == 1);
+
+            // Links the wait's code while there is still room for that.
+ boolean hasGivenUpOrWaits = Thread.currentThread().getState() != Thread.State.RUNNABLE;
+            LockSupport.parkNanos(1);
+            replaced = true;
+            while (!hasGivenUpOrWaits) {
+                LockSupport.parkNanos(1_000_000);
+                hasGivenUpOrWaits = starved != null && starved.getState() != Thread.State.RUNNABLE;
+            }
+            Hog.held = null;
+
+            assertThat(pool.shutdown(Await.PATIENCE).processed()).isEqualTo(1);
+        }
+
+        private static void starve(Runnable task) {
+            Await.until("the restart is over", () -> replaced);
+            Thread self = Thread.currentThread();
+            var unused = Hog.fillHeap();
+            starved = self;
+            task.run();
+        }
+    }
+
     static final class Hog {
         private static volatile Object[] held;
         private static volatile Thread culprit;

@@ -156,7 +156,7 @@ enum Step {
             }
         }
     },
-    /** A frame kills its worker, and the supervisor replaces that. The attempt fails if the new one is slow to come. */
+    /** A frame kills its worker, and the supervisor replaces that. The attempt fails if the new one is slow to come while room is short. */
     RESTART {
         @Override
         void perform(Subject on) {
@@ -167,7 +167,7 @@ enum Step {
                 on.poisons++;
             }
             for (int naps = 0; on.poisons == on.starts.get(); naps++) {
-                if (naps == 10) {
+                if (naps == (on.hasRoom ? 2_000 : 10)) {
                     throw on.notYet;
                 }
                 LockSupport.parkNanos(500_000);

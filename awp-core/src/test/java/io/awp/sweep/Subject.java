@@ -46,6 +46,9 @@ final class Subject implements FrameHandler {
     int poisons;
     boolean shutdownTried;
 
+ /** Whether the sweep has given back all that it took. */
+ boolean hasRoom;
+
     private final Scenario scenario;
     private final ByteBuffer writer = ByteBuffer.wrap(payload).order(ByteOrder.LITTLE_ENDIAN);
     private final Poison error = new Poison();

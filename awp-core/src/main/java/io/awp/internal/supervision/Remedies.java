@@ -71,7 +71,8 @@ final class Remedies {
             remedy.thread.start();
         } catch (RuntimeException | Error e) {
             running.remove(subject);
-            throw new NoThreadException(e);
+            Threads.rethrowIfHeapIsFull(e);
+throw new NoThreadException(e);
         }
     }
 

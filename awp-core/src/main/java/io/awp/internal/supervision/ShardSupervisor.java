@@ -161,7 +161,8 @@ final class ShardSupervisor {
         try {
             spare = group.needsThread(slot, avoid) ? group.launch(slot) : null;
         } catch (RuntimeException | Error e) {
-            fail("a thread could not be started for a restart", e);
+            Threads.rethrowIfHeapIsFull(e);
+fail("a thread could not be started for a restart", e);
             return;
         }
         try {

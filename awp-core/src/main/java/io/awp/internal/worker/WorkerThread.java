@@ -30,8 +30,10 @@ public final class WorkerThread {
     private final EventLoop loop;
     private final long startTicket;
 
-    /** Completes with whether the loop gets any workers. */
-    private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
+    private final Supplier<@Nullable WorkerInstance> runningInstance;
+
+    /** Whether the loop gets any workers, or null until that is decided. Waiting for it allocates nothing. */
+    private final AtomicReference<@Nullable Boolean> admitted = new AtomicReference<>();
 
     private volatile boolean ended;
 
@@ -57,22 +59,34 @@ public final class WorkerThread {
         }
         this.loop = new EventLoop(group, slot, thread);
         this.startTicket = loop.monitor().ticket();
+ this.runningInstance = loop::runningInstance;
     }
 
     public void admit() {
-        admitted.complete(true);
+        admitted.compareAndSet(null, true);
+        LockSupport.unpark(thread);
     }
 
     /** Ends the thread without its ever running a worker, unless it has been admitted. */
     public void cancel() {
-        if (admitted.complete(false)) {
+        if (admitted.compareAndSet(null, false)) {
             loop.closed = true;
+            LockSupport.unpark(thread);
         }
+    }
+
+    private boolean awaitAdmission() {
+        Boolean decision;
+        while ((decision = admitted.get()) == null) {
+            Thread.interrupted();
+            LockSupport.park(this);
+        }
+        return decision;
     }
 
     private void run() {
         try {
-            if (admitted.join()) {
+            if (awaitAdmission()) {
                 serve();
             }
         } catch (CallAbandoned e) {
@@ -88,29 +102,43 @@ public final class WorkerThread {
         }
     }
 
+    /** Only an abandoned call may end the thread early: its workers would have nobody to run them. */
     private void serve() {
-        Actor.enterPool(loop::runningInstance);
-        loop.calls.leave(startTicket);
-        try {
-            pin();
-            makeIdleStrategy();
-        } catch (CallAbandoned e) {
-            throw e;
-        } catch (RuntimeException | Error e) {
-            // Workers that have yet to start fail with it. Those that have moved here run all the same.
-            loop.failSetUp(e instanceof RuntimeException cause ? cause : new IllegalStateException(Text.of(e), e));
-        }
+        boolean setUp = false;
         while (true) {
             try {
+                if (!setUp) {
+                    setUp();
+                    setUp = true;
+                }
                 loop.run();
                 return;
             } catch (CallAbandoned e) {
                 throw e;
             } catch (RuntimeException | Error e) {
-                // Most likely the heap is full. The loop allocates before it changes anything, so it can try again.
+                // Most likely the heap is full. Each step allocates before it changes anything, so it can try again.
                 group.context().log().warnInBackground(LOOP_FAILED, e);
                 LockSupport.parkNanos(RETRY_NANOS);
             }
+        }
+    }
+
+    private void setUp() {
+        Actor.enterPool(runningInstance);
+        if (loop.calls.ticket() == startTicket) {
+            loop.calls.leave(startTicket);
+        }
+        try {
+            if (loop.cpu == Pinning.UNPINNED) {
+                pin();
+            }
+            makeIdleStrategy();
+        } catch (CallAbandoned e) {
+            throw e;
+        } catch (RuntimeException | Error e) {
+            Threads.rethrowIfHeapIsFull(e);
+            // Workers that have yet to start fail with it. Those that have moved here run all the same.
+            loop.failSetUp(e instanceof RuntimeException cause ? cause : new IllegalStateException(Text.of(e), e));
         }
     }
 
