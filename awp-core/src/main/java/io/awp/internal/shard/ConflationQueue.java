@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * order in which they became pending. The push is also the fence for the wake-up in {@link Shard}.
  *
  * <p>A slot is pending a moment before it is pushed. So what must not miss a frame asks the slots themselves: a retirement, a
- * shutdown and {@link #mark}. A sealed slot may then be served before its push, and is skipped when that comes.
+ * shutdown and {@link #mark}. The worker then waits for the push, as it does for an open claim.
  */
 public final class ConflationQueue {
-    private static final VarHandle TOP = Handles.field(MethodHandles.lookup(), "top", ConflationSlot.class);
+    private static final int NO_KEY = -1;
 
     /** What the queues of a pool's shards have in common. */
     public static final class Setup {
@@ -46,35 +46,36 @@ public final class ConflationQueue {
     private final ConflationSlots slots;
     private final int maxPayload;
     private final boolean timestamps;
-    private volatile @Nullable ConflationSlot top;
-
+    private final Stack stack = new Stack();
     private final Reader reader = new Reader();
 
-    /** The worker's side, away from the producers' cache lines. */
+    /** Keys are linked by id, as storing a reference costs a garbage collector's barrier. */
+    private static final class Stack extends Padded {
+        static final VarHandle TOP = Handles.field(MethodHandles.lookup(), "top", long.class);
+
+        volatile long top = NO_KEY;
+
+        @SuppressWarnings("unused")
+        private long q0, q1, q2, q3, q4, q5, q6, q7;
+    }
+
+    /** The worker's side, away from the producers' cache lines. It holds keys by their ids. */
     private static final class Reader extends Padded {
         long collected;
         long served;
-        long readingBuffer;
+        int first = NO_KEY;
+        int last = NO_KEY;
+        int reading = NO_KEY;
 
+        /** Once all are sealed, the slots that may still have a frame pending. */
         @Nullable
-        ConflationSlot first;
-
-        @Nullable
-        ConflationSlot last;
-
-        @Nullable
-        ConflationSlot reading;
-
-        /** Sealed slots with a frame, to be served even if their push never comes. */
-        final ArrayDeque<ConflationSlot> stragglers = new ArrayDeque<>();
-
-        boolean sealed;
+        ArrayDeque<ConflationSlot> draining;
     }
 
     ConflationQueue(Shard shard, Setup setup, boolean timestamps) {
         this.shard = shard;
         this.flags = shard.flags();
-        this.slots = new ConflationSlots(setup.slots, Header.span(Header.shape(setup.maxPayload, timestamps)));
+        this.slots = new ConflationSlots(setup.slots, ConflationCell.size(setup.maxPayload, timestamps));
         this.maxPayload = setup.maxPayload;
         this.timestamps = timestamps;
     }
@@ -131,13 +132,13 @@ public final class ConflationQueue {
 
     private void write(
             ConflationSlot slot, int index, Object source, int offset, int length, int userFlags, long stamp) {
-        ConflationSlot.Buffer buffer = slot.buffers[index];
-        if (buffer == null) {
-            buffer = slots.newBuffer();
-            slot.buffers[index] = buffer;
+        ConflationCell cell = slot.cell(index);
+        if (cell == null) {
+            cell = slots.newCell();
+            slot.assign(index, cell);
         }
-        ByteBuffer bytes = buffer.slab().buffer();
-        int at = buffer.offset();
+        ByteBuffer bytes = cell.bytes;
+        int at = cell.offset + ConflationCell.RECORD;
         int shape = Header.shape(length, timestamps);
         bytes.putLong(at, Header.word(shape, Header.FRAME, length))
                 .putLong(at + Header.KEY_OFFSET, Header.keyAndFlags(slot.key.id(), userFlags));
@@ -149,9 +150,11 @@ public final class ConflationQueue {
 
     /** It needs no more stack than the CAS that has just succeeded, and the frame is accepted, so it must not throw. */
     private void push(ConflationSlot slot) {
+        long below;
         do {
-            slot.next = top;
-        } while (!TOP.compareAndSet(this, slot.next, slot));
+            below = stack.top;
+            slot.setNext((int) below);
+        } while (!Stack.TOP.compareAndSet(stack, below, (long) slot.key.id()));
         try {
             shard.wakeSleepers();
         } catch (StackOverflowError e) {
@@ -172,66 +175,51 @@ public final class ConflationQueue {
     // The worker's side.
 
     public boolean hasWork() {
-        return reader.first != null || top != null || !reader.stragglers.isEmpty();
+        return reader.first != NO_KEY || hasNewKeys();
     }
 
     /** Any thread may ask. */
     public boolean hasNewKeys() {
-        return top != null;
+        return stack.top != NO_KEY;
     }
 
     /** Takes the next key's frame, which must then be {@linkplain #finish finished}. Returns false if there is none. */
     public boolean take(RecordTarget target) {
-        for (ConflationSlot slot = next(); slot != null; slot = next()) {
-            long state = slot.take();
-            int index = ConflationSlot.pendingOf(state);
-            if (index >= 0) {
-                reader.reading = slot;
-                reader.readingBuffer = index;
-                show(slot, state, target);
-                slot.taken.setRelease(slot.taken.getPlain() + 1);
-                return true;
-            }
+        if (reader.first == NO_KEY && collect() == reader.served) {
+            return false;
         }
-        return false;
+        // The link is read first, as a producer may push the slot again once its frame is taken.
+        ConflationSlot slot = slots.queued(reader.first);
+        reader.reading = reader.first;
+        reader.first = slot.next();
+        show(slot, slot.take(++reader.served), target);
+        slot.countTaken();
+        return true;
     }
 
     private static void show(ConflationSlot slot, long state, RecordTarget target) {
-        ConflationSlot.Buffer buffer = Objects.requireNonNull(slot.buffers[ConflationSlot.pendingOf(state)]);
-        long sequence = slot.taken.get() + ConflationSlot.replacedOf(state);
-        target.open(buffer.slab(), buffer.offset(), buffer.slab().word(buffer.offset()), sequence, slot.key, null);
-    }
-
-    /** Unlinks the slot before its frame is taken, as a producer may push it again right after. */
-    private @Nullable ConflationSlot next() {
-        if (reader.first == null) {
-            collect();
-        }
-        ConflationSlot slot = reader.first;
-        if (slot == null) {
-            return reader.stragglers.poll();
-        }
-        reader.first = slot.next;
-        slot.next = null;
-        reader.served++;
-        return slot;
+        ConflationCell cell = Objects.requireNonNull(slot.cell(ConflationCell.pendingOf(state)));
+        int at = cell.offset + ConflationCell.RECORD;
+        long sequence = slot.taken() + ConflationCell.replacedOf(state);
+        target.open(cell.slab, at, cell.bytes.getLong(at), sequence, slot.key, null);
     }
 
     /** Moves the stack to the end of the worker's list. Returns how many keys have ever been put there. */
     public long collect() {
-        ConflationSlot newest = top == null ? null : (ConflationSlot) TOP.getAndSet(this, (ConflationSlot) null);
-        if (newest != null) {
-            ConflationSlot oldest = null;
-            for (ConflationSlot slot = newest, below; slot != null; slot = below) {
-                below = slot.next;
-                slot.next = oldest;
-                oldest = slot;
+        if (hasNewKeys()) {
+            int newest = (int) (long) Stack.TOP.getAndSet(stack, (long) NO_KEY);
+            int oldest = NO_KEY;
+            for (int id = newest, below; id != NO_KEY; id = below) {
+                ConflationSlot slot = slots.queued(id);
+                below = slot.next();
+                slot.setNext(oldest);
+                oldest = id;
                 reader.collected++;
             }
-            if (reader.first == null || reader.last == null) {
+            if (reader.first == NO_KEY) {
                 reader.first = oldest;
             } else {
-                reader.last.next = oldest;
+                slots.queued(reader.last).setNext(oldest);
             }
             reader.last = newest;
         }
@@ -245,23 +233,17 @@ public final class ConflationQueue {
 
     /** Lets go of the frame that was taken, if any. One that is left to an abandoned call keeps its buffer. */
     public void finish(boolean leftToCall) {
-        ConflationSlot slot = reader.reading;
-        if (slot != null) {
-            reader.reading = null;
-            if (leftToCall) {
-                slot.buffers[(int) reader.readingBuffer] = null;
-            }
-            slot.finish((int) reader.readingBuffer);
+        if (reader.reading != NO_KEY) {
+            ConflationSlot slot = slots.queued(reader.reading);
+            reader.reading = NO_KEY;
+            slot.finish(leftToCall);
         }
     }
 
     /** Refuses a retired key's later frames. Returns true once it has none pending, and forgets it then. */
     public boolean retire(Key key) {
-        ConflationSlot slot = slots.seal(key);
+        ConflationSlot slot = slots.seal((InternedKey) key);
         if (slot != null && slot.isPending()) {
-            if (!hasWork()) {
-                reader.stragglers.add(slot);
-            }
             return false;
         }
         if (slot != null) {
@@ -272,11 +254,15 @@ public final class ConflationQueue {
 
     /** Refuses all later frames. Returns true once none is pending. */
     public boolean sealAll() {
-        if (!reader.sealed) {
-            reader.stragglers.addAll(slots.sealAll());
-            reader.sealed = true;
+        ArrayDeque<ConflationSlot> draining = reader.draining;
+        if (draining == null) {
+            draining = new ArrayDeque<>(slots.sealAll());
+            reader.draining = draining;
         }
-        return !hasWork();
+        while (!draining.isEmpty() && !draining.element().isPending()) {
+            draining.remove();
+        }
+        return draining.isEmpty();
     }
 
     // For other threads.
@@ -286,8 +272,8 @@ public final class ConflationQueue {
         List<ConflationSlot> pending = slots.sealAll();
         collect();
         Set<ConflationSlot> inOrder = new LinkedHashSet<>();
-        for (ConflationSlot slot = reader.first; slot != null; slot = slot.next) {
-            inOrder.add(slot);
+        for (int id = reader.first; id != NO_KEY; id = slots.queued(id).next()) {
+            inOrder.add(slots.queued(id));
         }
         inOrder.addAll(pending);
         inOrder.stream().filter(ConflationSlot::isPending).forEach(slot -> show(slot, slot.state(), target));

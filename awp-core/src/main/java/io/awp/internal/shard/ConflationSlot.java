@@ -1,11 +1,23 @@
 package io.awp.internal.shard;
 
-import io.awp.internal.concurrent.Handles;
-import io.awp.internal.ring.Ring;
+import static io.awp.internal.shard.ConflationCell.BUFFERS;
+import static io.awp.internal.shard.ConflationCell.FINISHED;
+import static io.awp.internal.shard.ConflationCell.ONE_REPLACED;
+import static io.awp.internal.shard.ConflationCell.PENDING;
+import static io.awp.internal.shard.ConflationCell.PENDING_SHIFT;
+import static io.awp.internal.shard.ConflationCell.READING;
+import static io.awp.internal.shard.ConflationCell.READING_SHIFT;
+import static io.awp.internal.shard.ConflationCell.SEALED;
+import static io.awp.internal.shard.ConflationCell.TAKEN;
+import static io.awp.internal.shard.ConflationCell.pendingOf;
+import static io.awp.internal.shard.ConflationCell.readingOf;
+
 import io.awp.internal.routing.InternedKey;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.atomic.AtomicLong;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +28,11 @@ import org.jspecify.annotations.Nullable;
  * the pending one, and frees it after its call. Each CAS orders the buffer's bytes too. The order of the writers' second
  * CASes is the order of the key's frames, so the worker never gets an older one after a newer. Sealing makes that CAS fail,
  * which is how a retirement or a shutdown knows that it has seen the last frame.
+ *
+ * <p>The word lies in a {@link ConflationCell}, which another key may have after this one's retirement. The slot is marked as
+ * removed before that, and whoever may be late reads the mark after the word.
  */
 final class ConflationSlot {
-    /** Three are enough for one writer. More are made only for writers that overlap. */
-    static final int BUFFERS = 16;
-
     /** What {@link #publish} returns. */
     enum Outcome {
         BECAME_PENDING,
@@ -28,131 +40,172 @@ final class ConflationSlot {
         SEALED
     }
 
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
-
-    // A state is a count of replaced frames, two flags, the pending buffer's index plus one, and a mask of buffers in
-    // use.
-    private static final int PENDING_SHIFT = BUFFERS;
-    private static final long PENDING_MASK = 31L << PENDING_SHIFT;
-    private static final long READING = 32L << PENDING_SHIFT;
-    private static final long SEALED = READING << 1;
-    private static final long ONE_REPLACED = SEALED << 1;
-
-    /** Room for one record. */
-    record Buffer(Ring slab, int offset) {}
+    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     final InternedKey key;
 
     /** Each element belongs to whoever has that buffer. */
-    final @Nullable Buffer[] buffers = new Buffer[BUFFERS];
+    private final @Nullable ConflationCell[] cells = new ConflationCell[BUFFERS];
 
-    /** The next slot in the queue, which this one is in at most once. */
-    @Nullable
-    ConflationSlot next;
+    private final ByteBuffer memory;
+    private final int home;
+    private final int serial;
 
     /** Its place in the list of all slots. */
     int index;
 
-    /** The frames that the worker has taken, and those that it has finished. Only it writes them. */
-    final AtomicLong taken = new AtomicLong();
+    private volatile boolean removed;
 
-    final AtomicLong finished = new AtomicLong();
-
-    private volatile long state;
-
-    ConflationSlot(InternedKey key) {
+    ConflationSlot(InternedKey key, int serial, ConflationCell first) {
         this.key = key;
+        this.serial = serial;
+        this.memory = first.bytes;
+        this.home = first.offset;
+        assign(0, first);
+        memory.putLong(home + TAKEN, 0).putLong(home + FINISHED, 0);
+        WORD.setVolatile(memory, home, 0L);
     }
+
+    /** The cell of a buffer that the caller has, or null if it has none yet. */
+    @Nullable
+    ConflationCell cell(int buffer) {
+        return cells[buffer];
+    }
+
+    void assign(int buffer, ConflationCell cell) {
+        cell.bytes.putInt(cell.offset + ConflationCell.OWNER, serial);
+        cell.bytes.putInt(cell.offset + ConflationCell.INDEX, buffer + 1);
+        cells[buffer] = cell;
+    }
+
+    // The writers' side.
 
     /** Returns the index of a free buffer, or -1 once it is sealed. It waits only if over a dozen writers overlap. */
     int acquire() {
-        while (true) {
-            long seen = state;
+        // Unlike a load, this fetches the cache line for writing, so the CAS need not fetch it again.
+        for (long seen = (long) WORD.getAndAdd(memory, home, 0L); (seen & SEALED) == 0; seen = word()) {
             int free = Long.numberOfTrailingZeros(~seen);
-            if ((seen & SEALED) != 0) {
-                return -1;
-            } else if (free >= BUFFERS) {
+            if (free >= BUFFERS) {
                 Thread.yield();
-            } else if (STATE.compareAndSet(this, seen, seen | 1L << free)) {
-                return free;
+            } else if (WORD.compareAndSet(memory, home, seen, seen | 1L << free)) {
+                if (!removed) {
+                    return free;
+                }
+                release(free);
+                break;
             }
         }
+        return -1;
     }
 
     /** Frees a buffer that was not published. */
     void release(int buffer) {
-        clear(1L << buffer);
+        long unused = (long) WORD.getAndAdd(memory, home, -(1L << buffer));
     }
 
     Outcome publish(int buffer) {
         while (true) {
-            long seen = state;
+            long seen = word();
             if ((seen & SEALED) != 0) {
                 return Outcome.SEALED;
             }
             int old = pendingOf(seen);
-            long rest = old < 0 ? seen : (seen & ~PENDING_MASK & ~(1L << old)) + ONE_REPLACED;
-            if (STATE.compareAndSet(this, seen, rest | (buffer + 1L) << PENDING_SHIFT)) {
+            long rest = old < 0 ? seen : (seen & ~PENDING & ~(1L << old)) + ONE_REPLACED;
+            if (WORD.compareAndSet(memory, home, seen, rest | (buffer + 1L) << PENDING_SHIFT)) {
                 return old < 0 ? Outcome.BECAME_PENDING : Outcome.REPLACED;
             }
         }
     }
 
-    /** Takes the pending frame, if any. Returns the state before, for {@link #pendingOf} and {@link #replacedOf}. */
-    long take() {
+    /** The id of the next key in the queue, which this one is in at most once. */
+    int next() {
+        return memory.getInt(home + ConflationCell.NEXT);
+    }
+
+    void setNext(int keyId) {
+        memory.putInt(home + ConflationCell.NEXT, keyId);
+    }
+
+    // The worker's side.
+
+    /**
+     * Takes the pending frame, if any, and returns the state before.
+     *
+     * @param number which of the shard's takes this is
+     */
+    long take(long number) {
+        memory.putLong(home + ConflationCell.TAKE_NUMBER, number);
         while (true) {
-            long seen = state;
-            if (pendingOf(seen) < 0 || STATE.compareAndSet(this, seen, (seen & ~PENDING_MASK) | READING)) {
+            long seen = word();
+            long reading = (seen & PENDING) << (READING_SHIFT - PENDING_SHIFT);
+            if (reading == 0 || WORD.compareAndSet(memory, home, seen, (seen & ~PENDING) | reading)) {
                 return seen;
             }
         }
     }
 
-    /** Frees the buffer that was taken. */
-    void finish(int buffer) {
-        finished.setRelease(finished.getPlain() + 1);
-        clear(READING | 1L << buffer);
+    void countTaken() {
+        WORD.setRelease(memory, home + TAKEN, taken() + 1);
     }
 
-    private void clear(long bits) {
-        long unused = (long) STATE.getAndBitwiseAnd(this, ~bits);
+    /** Frees the buffer that was taken. One that is left to an abandoned call loses its cell. */
+    void finish(boolean leftToCall) {
+        long seen = word();
+        int buffer = readingOf(seen);
+        ConflationCell cell = cells[buffer];
+        if (leftToCall && cell != null) {
+            cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
+            cells[buffer] = null;
+        }
+        WORD.setRelease(memory, home + FINISHED, finished() + 1);
+        long unused = (long) WORD.getAndAdd(memory, home, -((seen & READING) | 1L << buffer));
     }
 
     void seal() {
-        if ((state & SEALED) == 0) {
-            long unused = (long) STATE.getAndBitwiseOr(this, SEALED);
+        if ((word() & SEALED) == 0) {
+            long unused = (long) WORD.getAndBitwiseOr(memory, home, SEALED);
         }
     }
 
+    /** Ends a sealed slot that has no frame left, and passes on the cells that no late writer can touch. */
+    void remove(List<ConflationCell> free) {
+        long state = word();
+        removed = true;
+        boolean hasLateWriter = (state & ((1L << BUFFERS) - 1)) != 0;
+        for (int i = hasLateWriter ? 1 : 0; i < BUFFERS; i++) {
+            ConflationCell cell = cells[i];
+            if (cell != null && !ConflationCell.isInUse(state, i)) {
+                free.add(cell);
+            }
+        }
+    }
+
+    // Readings.
+
+    private long word() {
+        return (long) WORD.getVolatile(memory, home);
+    }
+
     long state() {
-        return state;
+        long seen = word();
+        return removed ? SEALED : seen;
+    }
+
+    long taken() {
+        return (long) WORD.getAcquire(memory, home + TAKEN);
+    }
+
+    long finished() {
+        return (long) WORD.getAcquire(memory, home + FINISHED);
     }
 
     boolean isPending() {
-        return pendingOf(state) >= 0;
-    }
-
-    /** Whether it has no frame pending or being handled. */
-    boolean isIdle() {
-        return (state & (PENDING_MASK | READING)) == 0;
+        return (state() & PENDING) != 0;
     }
 
     /** Counts the frame that is being handled and the one that is pending, so far as there are any. */
     int unfinished() {
-        long seen = state;
-        return ((seen & READING) != 0 ? 1 : 0) + (pendingOf(seen) >= 0 ? 1 : 0);
-    }
-
-    static boolean isInUse(long state, int buffer) {
-        return (state & 1L << buffer) != 0;
-    }
-
-    /** The pending buffer's index, or -1. */
-    static int pendingOf(long state) {
-        return (int) ((state & PENDING_MASK) >>> PENDING_SHIFT) - 1;
-    }
-
-    static long replacedOf(long state) {
-        return Long.divideUnsigned(state, ONE_REPLACED);
+        long seen = state();
+        return ((seen & READING) != 0 ? 1 : 0) + ((seen & PENDING) != 0 ? 1 : 0);
     }
 }

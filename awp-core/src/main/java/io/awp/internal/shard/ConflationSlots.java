@@ -1,6 +1,5 @@
 package io.awp.internal.shard;
 
-import io.awp.Key;
 import io.awp.RingMode;
 import io.awp.Timing;
 import io.awp.internal.concurrent.Stacks;
@@ -11,37 +10,44 @@ import io.awp.internal.routing.InternedKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
-/** All of a shard's {@link ConflationSlot}s, and the direct memory of their buffers. It is the cold side, under one lock. */
+/** All of a shard's {@link ConflationSlot}s, and the direct memory of their cells. It is the cold side, under one lock. */
 final class ConflationSlots {
     private static final int MIN_SLAB_BYTES = 64 * 1024;
     private static final int FIRST_BUFFERS = 3;
 
     private final IdTable<ConflationSlot> byId;
-    private final int span;
+    private final int cellBytes;
 
     // Guarded by this object's monitor.
     private final List<ConflationSlot> all = new ArrayList<>();
-    private final ArrayList<ConflationSlot.Buffer> free = new ArrayList<>();
-    private int buffersMade;
+    private final ArrayList<ConflationCell> free = new ArrayList<>();
+    private int cellsMade;
+    private int lastSerial;
     private boolean sealed;
     private long retiredSubmitted;
     private long retiredReplaced;
     private long submitted;
 
-    ConflationSlots(IdTable<ConflationSlot> byId, int span) {
+    ConflationSlots(IdTable<ConflationSlot> byId, int cellBytes) {
         this.byId = byId;
-        this.span = span;
+        this.cellBytes = cellBytes;
     }
 
     /** Returns null if the key has had no frame, or is retired. */
     @Nullable
-    ConflationSlot find(Key key) {
+    ConflationSlot find(InternedKey key) {
         ConflationSlot slot = byId.get(key.id());
         return slot != null && slot.key == key ? slot : null;
+    }
+
+    /** The slot of a key that is in the queue. */
+    ConflationSlot queued(int keyId) {
+        return Objects.requireNonNull(byId.get(keyId));
     }
 
     /** Returns null if the key is retired or the shard is closed. */
@@ -51,38 +57,39 @@ final class ConflationSlots {
         if (slot != null || sealed || key.isRetired()) {
             return slot;
         }
-        slot = new ConflationSlot(key);
         byId.reserve(key.id());
         stock(FIRST_BUFFERS);
+        slot = new ConflationSlot(key, ++lastSerial, free.get(free.size() - 1));
         all.add(slot);
+        free.remove(free.size() - 1);
         slot.index = all.size() - 1;
-        for (int i = 0; i < FIRST_BUFFERS; i++) {
-            slot.buffers[i] = newBuffer();
+        for (int i = 1; i < FIRST_BUFFERS; i++) {
+            slot.assign(i, newCell());
         }
         byId.set(key.id(), slot);
         return slot;
     }
 
-    synchronized ConflationSlot.Buffer newBuffer() {
+    synchronized ConflationCell newCell() {
         stock(1);
         return free.remove(free.size() - 1);
     }
 
-    private void stock(int buffers) {
-        if (free.size() < buffers) {
-            int capacity = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * span));
+    private void stock(int cells) {
+        if (free.size() < cells) {
+            int capacity = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * cellBytes));
             // A slab is never used as a ring, but a frame's view needs one.
             Ring slab = new Ring(RingMode.SPSC, RingMemory.allocate(capacity), capacity, 0, Timing.OFF);
-            free.ensureCapacity(buffersMade + capacity / span);
-            buffersMade += capacity / span;
-            for (int offset = 0; offset + span <= capacity; offset += span) {
-                free.add(new ConflationSlot.Buffer(slab, offset));
+            free.ensureCapacity(cellsMade + capacity / cellBytes);
+            cellsMade += capacity / cellBytes;
+            for (int offset = 0; offset + cellBytes <= capacity; offset += cellBytes) {
+                free.add(new ConflationCell(slab, offset));
             }
         }
     }
 
     /** Seals a retired key's slot, and returns it if there is one. */
-    synchronized @Nullable ConflationSlot seal(Key key) {
+    synchronized @Nullable ConflationSlot seal(InternedKey key) {
         ConflationSlot slot = find(key);
         if (slot != null) {
             slot.seal();
@@ -90,22 +97,16 @@ final class ConflationSlots {
         return slot;
     }
 
-    /** Forgets a sealed slot that has no frame left. A buffer that a late writer still has is not used again. */
+    /** Forgets a sealed slot that has no frame left. */
     synchronized void remove(ConflationSlot slot) {
         ConflationSlot last = all.remove(all.size() - 1);
         if (last != slot) {
             all.set(slot.index, last);
             last.index = slot.index;
         }
-        long state = slot.state();
-        for (int i = 0; i < ConflationSlot.BUFFERS; i++) {
-            ConflationSlot.Buffer buffer = slot.buffers[i];
-            if (buffer != null && !ConflationSlot.isInUse(state, i)) {
-                free.add(buffer);
-            }
-        }
-        retiredSubmitted += slot.taken.get();
-        retiredReplaced += ConflationSlot.replacedOf(state);
+        retiredSubmitted += slot.taken();
+        retiredReplaced += ConflationCell.replacedOf(slot.state());
+        slot.remove(free);
         byId.set(slot.key.id(), null);
     }
 
@@ -122,9 +123,9 @@ final class ConflationSlots {
         for (ConflationSlot slot : all) {
             // Read in this order, a frame that finishes in between is counted twice rather than missed.
             int unfinished = slot.unfinished();
-            long enough = slot.finished.get() + unfinished;
+            long enough = slot.finished() + unfinished;
             if (unfinished > 0) {
-                busy.add(() -> slot.isIdle() || slot.finished.get() >= enough);
+                busy.add(() -> slot.unfinished() == 0 || slot.finished() >= enough);
             }
         }
         return () -> {
@@ -139,7 +140,7 @@ final class ConflationSlots {
     synchronized long submitted() {
         long count = retiredSubmitted;
         for (ConflationSlot slot : all) {
-            count += slot.taken.get();
+            count += slot.taken();
             count += slot.isPending() ? 1 : 0;
         }
         submitted = Math.max(submitted, count);
@@ -149,7 +150,7 @@ final class ConflationSlots {
     synchronized long replaced() {
         return retiredReplaced
                 + all.stream()
-                        .mapToLong(slot -> ConflationSlot.replacedOf(slot.state()))
+                        .mapToLong(slot -> ConflationCell.replacedOf(slot.state()))
                         .sum();
     }
 }

@@ -5,6 +5,7 @@ import io.awp.OutcomeUnknownException;
 import io.awp.PoolEvent;
 import io.awp.WorkerContext;
 import io.awp.internal.concurrent.Text;
+import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;

@@ -5,9 +5,14 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
+import io.awp.Timing;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.worker.WorkerRig;
 import io.awp.testing.StartLine;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -25,13 +30,24 @@ public class ConflationSlotStress {
     private static final int TORN = -1;
     private static final InternedKey KEY = new WorkerRig(RingMode.MPSC).producers.key;
 
-    final ConflationSlot slot = new ConflationSlot(KEY);
+    /** There are far more cells than a run has states alive. */
+    private static final int CELLS = 1 << 19;
+
+    private static final Ring SLAB =
+            new Ring(RingMode.SPSC, RingMemory.allocate(CELLS * Header.CELL), CELLS * Header.CELL, 0, Timing.OFF);
+    private static final AtomicInteger MADE = new AtomicInteger();
+
+    final ConflationSlot slot = new ConflationSlot(KEY, 1, new ConflationCell(SLAB, Header.CELL * nextCell()));
     final StartLine start = new StartLine();
-    private final int[] heads = new int[ConflationSlot.BUFFERS];
-    private final int[] tails = new int[ConflationSlot.BUFFERS];
+    private final int[] heads = new int[ConflationCell.BUFFERS];
+    private final int[] tails = new int[ConflationCell.BUFFERS];
 
     ConflationSlotStress() {
         submit(1);
+    }
+
+    private static int nextCell() {
+        return MADE.getAndIncrement() & (CELLS - 1);
     }
 
     final void submit(int tag) {
@@ -47,19 +63,19 @@ public class ConflationSlotStress {
 
     /** Takes and finishes the pending frame, and returns its tag. */
     final int take() {
-        int buffer = ConflationSlot.pendingOf(slot.take());
+        int buffer = ConflationCell.pendingOf(slot.take(1));
         if (buffer < 0) {
             return NONE;
         }
         int tag = heads[buffer];
         StartLine.stagger();
         boolean whole = tag != NONE && tails[buffer] == tag;
-        slot.finish(buffer);
+        slot.finish(false);
         return whole ? tag : TORN;
     }
 
     final int replaced() {
-        return (int) ConflationSlot.replacedOf(slot.state());
+        return (int) ConflationCell.replacedOf(slot.state());
     }
 
     /** Two frames against a take. The result is the tag taken, the tag left, and the number of frames replaced. */
@@ -116,8 +132,8 @@ public class ConflationSlotStress {
         public void left(III_Result r) {
             r.r1 = take();
             r.r2 = replaced();
-            for (int buffer = 0; buffer < ConflationSlot.BUFFERS; buffer++) {
-                r.r3 += ConflationSlot.isInUse(slot.state(), buffer) ? 1 : 0;
+            for (int buffer = 0; buffer < ConflationCell.BUFFERS; buffer++) {
+                r.r3 += ConflationCell.isInUse(slot.state(), buffer) ? 1 : 0;
             }
         }
     }
