@@ -15,9 +15,12 @@ public final class Jvm {
     private static final int MIN_WARM_UP_TURNS = 8;
     private static final int MAX_WARM_UP_TURNS = 100;
     private static final int QUIET_TURNS = 3;
+private static final int MAX_TRIES = 5;
+private static final long POLL_MILLIS = 5;
+private static final int MAX_POLLS = 1_000;
 
     /** Less compiling than this in a turn is the harness's own cold code, not a contender's loop. */
-    private static final long QUIET_MILLIS = 3;
+    private static final long QUIET_MILLIS = 10;
 
     private Jvm() {}
 
@@ -27,8 +30,30 @@ public final class Jvm {
         for (int i = 0; i < MAX_WARM_UP_TURNS && (i < MIN_WARM_UP_TURNS || quiet < QUIET_TURNS); i++) {
             long before = compilingMillis();
             turn.run();
-            quiet = compilingMillis() - before < QUIET_MILLIS && !isCompiling() ? quiet + 1 : 0;
+            quiet = awaitCompiler(before) ? 0 : quiet + 1;
         }
+    }
+
+    /** Runs a turn, and again if the compiler worked meanwhile, up to a few times. Returns the last result. */
+    static <T> T undisturbed(Job<T> turn) throws InterruptedException {
+        for (int tries = 1; ; tries++) {
+            long before = compilingMillis();
+            T result = turn.run();
+            if (!awaitCompiler(before) || tries == MAX_TRIES) {
+                return result;
+            }
+        }
+    }
+
+    /**
+     * Lets the compiler finish on the core that the producer has left, and returns whether it has worked since a reading. Beside
+     * two spinning threads, one compilation can outlast all of a fork's turns.
+     */
+    private static boolean awaitCompiler(long millisBefore) throws InterruptedException {
+        for (int polls = 0; polls < MAX_POLLS && isCompiling(); polls++) {
+            Thread.sleep(POLL_MILLIS);
+        }
+        return compilingMillis() - millisBefore >= QUIET_MILLIS;
     }
 
     private static long compilingMillis() {

@@ -40,12 +40,12 @@ public final class Turns {
         }
     }
 
-    /** Runs one measured turn. */
+    /** Runs one measured turn. A thaw can send code back to the compiler, which the warm-up could not foresee. */
     public record Measure(long nanos) implements Job<Score> {
         @Override
         public Score run() throws InterruptedException {
             Thread.sleep(SETTLE_MILLIS);
-            return driver().turn(nanos);
+            return Jvm.undisturbed(() -> driver().turn(nanos));
         }
     }
 
