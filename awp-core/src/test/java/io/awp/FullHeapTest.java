@@ -8,7 +8,10 @@ import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -133,3 +136,4 @@ class FullHeapTest {
         }
     }
 }
+
