@@ -13,5 +13,6 @@ module io.awp {
     requires static org.jspecify;
 
     exports io.awp;
+    exports io.awp.journal;
     exports io.awp.micrometer;
 }

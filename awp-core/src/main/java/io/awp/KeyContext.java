@@ -1,9 +1,10 @@
 package io.awp;
 
 import io.awp.internal.keyed.KeyState;
+import io.awp.internal.playback.ReplayKey;
 
 /** What a {@link KeyHandler} knows of its key, and its timers. It may be kept. */
-public sealed interface KeyContext permits KeyState {
+public sealed interface KeyContext permits KeyState, ReplayKey {
     /** Why a key's handler was made. Later releases may add reasons. */
     enum Reason {
         /** The key has had none. */
@@ -23,7 +24,7 @@ public sealed interface KeyContext permits KeyState {
     /** Returns the key's worker. */
     WorkerContext worker();
 
-    /** Returns the time on the pool's {@link WorkerPool.Builder#clock}, which deadlines are measured on. */
+    /** Returns the time on the pool's {@link WorkerPool.Builder#clock}, which deadlines are measured on. A {@linkplain WorkerPool.Builder#recordTo recording} keeps each reading of a call, for its replay. */
     long nanoTime();
 
     /**

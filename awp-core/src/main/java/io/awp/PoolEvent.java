@@ -49,7 +49,12 @@ public sealed interface PoolEvent permits Event {
          * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a sequence, and a call with the
          * key and no stack. A worker reports one a second at most; {@link PoolMetrics#budgetViolations()} counts all.
          */
-        OVER_BUDGET
+        OVER_BUDGET,
+        /**
+         * A file of the {@linkplain WorkerPool.Builder#recordTo recording} could not be written, as on a full disk, and the whole
+         * recording ends. It has a cause, and comes once. Unless that is best effort, every shard then fails.
+         */
+        RECORDING_FAILURE
     }
 
     /** Returns what happened. */

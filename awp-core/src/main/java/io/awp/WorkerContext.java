@@ -1,9 +1,10 @@
 package io.awp;
 
+import io.awp.internal.playback.ReplayWorker;
 import io.awp.internal.worker.WorkerInstance;
 
 /** Tells a handler which worker it runs on. It may be kept, and read from any thread. */
-public sealed interface WorkerContext permits WorkerInstance {
+public sealed interface WorkerContext permits WorkerInstance, ReplayWorker {
 
     /** Why a worker was started. Later releases may add reasons. */
     enum StartReason {
@@ -42,4 +43,11 @@ public sealed interface WorkerContext permits WorkerInstance {
      * should then run the real code, but on state of its own and with no effect outside.
      */
     boolean isWarmUp();
+
+
+    /**
+     * Returns whether its calls come from the replay of a {@linkplain WorkerPool.Builder#recordTo recording}. Its handler should
+     * then send no order again.
+     */
+    boolean isReplay();
 }

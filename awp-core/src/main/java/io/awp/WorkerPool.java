@@ -3,6 +3,7 @@ package io.awp;
 import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolBuilder;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -468,10 +469,33 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          *
          * <p>Each call should send some hundreds of typical frames through the code that will send the real ones. Handlers see
          * {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch pool tells the listener
-         * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric or event from it.
+         * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric, event or recording from it.
          * If {@code traffic} throws, the start fails.
          */
         Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
+
+        /**
+         * Keeps the rings in mapped files in a directory, and has each worker append its calls to a journal there. However the
+         * process then dies, each accepted frame is in the {@link io.awp.journal.Journal} or among its unhandled frames, and the
+         * calls can be replayed. A loss of power is not covered. By default nothing is recorded.
+         *
+         * <p>The directory is made if need be. The start fails if another pool uses it or it holds an earlier run. A memory-backed one,
+         * such as under {@code /dev/shm}, is fastest. It is refused with several {@link #workersPerShard}.
+         */
+        Builder recordTo(Path directory);
+
+        /**
+         * Sets how many bytes the journal's segments may take in all; then the oldest are dropped. The rings, conflated frames and
+         * keys' labels come on top. The default is 1 GiB, or if that is more, the least that the shards need: about three quarters
+         * of {@link #ringBytes} each.
+         */
+        Builder recordLimit(long bytes);
+
+        /**
+         * Sets whether the pool goes on unrecorded after a {@link PoolEvent.Kind#RECORDING_FAILURE}. The default is false: every
+         * shard fails, and keeps its backlog for the journal and the shutdown report.
+         */
+        Builder recordBestEffort(boolean bestEffort);
 
         /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
         Builder shutdownTimeout(Duration timeout);
@@ -506,7 +530,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * factory. From a static initializer, it fails if a factory waits for that class, as a lambda of the class does.
          *
          * @throws IllegalArgumentException if there is no handler, or settings conflict
-         * @throws IllegalStateException if memory, a thread, a pin or a handler cannot be had
+         * @throws IllegalStateException if memory, a thread, a pin, a handler or the directory to record to cannot be had
          */
         WorkerPool start();
 

@@ -23,9 +23,7 @@ class ArchitectureTest {
             "metrics",
             "shard",
             "worker",
-            "keyed",
-            "supervision",
-            "pool");
+            "keyed", "recording", "supervision", "pool", "playback");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -48,7 +46,7 @@ class ArchitectureTest {
         assertThat(api().filter(type -> type.getDirectDependenciesFromSelf().stream()
                                 .anyMatch(use -> isInternal(use.getTargetClass())))
                         .map(JavaClass::getSimpleName))
-                .containsExactlyInAnyOrder("WorkerPool", "FrameRing", "Router", "WaitStrategy");
+                .containsExactlyInAnyOrder("WorkerPool", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
     }
 
     @Test

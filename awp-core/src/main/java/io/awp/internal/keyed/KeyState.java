@@ -4,6 +4,7 @@ import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.WorkerContext;
+import io.awp.internal.worker.CallRecorder;
 import io.awp.internal.worker.WorkerInstance;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
@@ -61,14 +62,19 @@ public final class KeyState implements KeyContext {
         instance.endStep();
     }
 
-    private WorkerInstance beginStep(int timer) {
+    /** Throws unless a key's handler may use a timer. */
+    public static void requireTimer(Key key, int timer, boolean handlerLost) {
         if (timer < 0 || timer > MAX_TIMER) {
             throw new IllegalArgumentException("timer is " + timer + ", but must be from 0 to " + MAX_TIMER);
         }
-        if (endedIn != null) {
+        if (handlerLost) {
             throw new IllegalStateException(
                     "key " + key + " has lost this handler, or is retired, so it has no timers");
         }
+    }
+
+    private WorkerInstance beginStep(int timer) {
+        requireTimer(key, timer, endedIn != null);
         WorkerInstance instance = owner.worker().instance();
         instance.beginStep();
         return instance;
@@ -114,7 +120,24 @@ public final class KeyState implements KeyContext {
     @Override
     public long nanoTime() {
         NanoClock clock = owner.worker().clock();
-        return clock == null ? System.nanoTime() : clock.nanoTime();
+        long now = clock == null ? System.nanoTime() : clock.nanoTime();
+        CallRecorder recorder = owner.worker().recorder();
+        if (recorder != null) {
+            record(recorder, now);
+        }
+        return now;
+    }
+
+    /** Only the worker's own calls are replayed, so another's reading is left out. */
+    private void record(CallRecorder recorder, long reading) {
+        WorkerInstance instance = owner.worker().instance();
+        if (instance.tryBeginStep()) {
+            try {
+                recorder.clockReading(reading);
+            } finally {
+                instance.endStep();
+            }
+        }
     }
 
     @Override

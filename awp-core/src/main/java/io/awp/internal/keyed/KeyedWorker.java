@@ -8,6 +8,7 @@ import io.awp.KeyHandler;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.PayloadView;
 import io.awp.internal.routing.IdTable;
+import io.awp.internal.worker.CallRecorder;
 import io.awp.internal.worker.EventLoop;
 import io.awp.internal.worker.Worker;
 import io.awp.internal.worker.WorkerExtension;
@@ -148,7 +149,11 @@ final class KeyedWorker implements WorkerExtension {
             KeyTimer timer = timers.settleFirst();
             if (timer != null) {
                 timers.disarm(timer);
-                instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
+                CallRecorder recorder = worker.recorder();
+if (recorder != null) {
+recorder.timer(timer.state.key(), timer.number, timer.deadline);
+}
+instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
             }
         }
         return steps;

@@ -13,6 +13,7 @@ import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.Layout;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.playback.StandInPool;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
@@ -35,7 +36,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link WorkerPool}: it checks arguments, and passes each call to the part that does the work. */
-public sealed class Pool implements WorkerPool permits CallerPool {
+public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     private final String name;
     private final KeyTable keys;
     private final Object ordinaryKeys;
@@ -47,7 +48,7 @@ public sealed class Pool implements WorkerPool permits CallerPool {
     private final FanOut fanOut;
     private final Executor roomCourier;
 
-    Pool(WorkerGroup group, Driver driver) {
+    protected Pool(WorkerGroup group, Driver driver) {
         this.group = group;
         this.config = group.context().config();
         this.name = config.name();

@@ -20,6 +20,7 @@ import io.awp.internal.config.Waiting;
 import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -35,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds the settings, and checks each on its own. {@link PoolFactory} checks them together and builds the pool. */
 public final class PoolBuilder implements WorkerPool.Builder {
-    private static final int MAX_WORKERS = 4096;
-    private static final int MAX_KEYS = 1 << 28;
+    public static final int MAX_WORKERS = 4096;
+    public static final int MAX_KEYS = 1 << 28;
     private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
 
     @Nullable
@@ -60,7 +61,14 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Nullable
     Function<? super KeyContext, ? extends KeyHandler> keyHandlers;
 
-    WarmUp.@Nullable Settings warmUp;
+    @Nullable
+Path recordTo;
+
+/** Zero for the default. */
+long recordLimit;
+
+boolean recordBestEffort;
+WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
     Waiting waiting = Waiting.PARKING;
@@ -390,6 +398,34 @@ public final class PoolBuilder implements WorkerPool.Builder {
                 Checks.atLeast("the limit of warmUp", limit, Duration.ZERO),
                 Objects.requireNonNull(traffic, "traffic"));
         return this;
+    }
+
+    @Override
+    public PoolBuilder recordTo(Path directory) {
+        Checks.require(!directory.toString().isBlank(), "recordTo is blank, but must name a directory");
+        this.recordTo = directory;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder recordLimit(long bytes) {
+        Checks.require(bytes > 0, "recordLimit is " + bytes + ", but must be positive");
+        this.recordLimit = bytes;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder recordBestEffort(boolean bestEffort) {
+        this.recordBestEffort = bestEffort;
+        return this;
+    }
+
+    /** Returns the handlers as they are set now, for a replay. */
+    public UserCode userCode() {
+        if (handlers == null) {
+            throw new IllegalArgumentException("no handler is set; call handler, handlerFactory or handlerPerKey before replay");
+        }
+        return new UserCode(handlers, keyHandlers, errorHandler);
     }
 
     private PoolBuilder forThreads(String setting) {

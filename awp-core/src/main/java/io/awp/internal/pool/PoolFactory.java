@@ -3,6 +3,7 @@ package io.awp.internal.pool;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
+import io.awp.Timing;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.CpuAffinity;
 import io.awp.internal.config.CpuClaims;
@@ -13,13 +14,16 @@ import io.awp.internal.config.Waiting;
 import io.awp.internal.event.Log;
 import io.awp.internal.event.RateLimitedLog;
 import io.awp.internal.keyed.KeyHandlers;
+import io.awp.internal.recording.Recording;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardMemory;
 import io.awp.internal.supervision.CallerDriver;
+import io.awp.internal.supervision.Driver;
 import io.awp.internal.supervision.Supervisor;
 import io.awp.internal.worker.PoolContext;
 import io.awp.internal.worker.WorkerGroup;
@@ -29,11 +33,12 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a builder's settings together, and makes a pool of them. The pool keeps no reference to the builder. */
-final class PoolFactory {
+public final class PoolFactory {
     private static final AtomicInteger POOLS = new AtomicInteger();
 
     private final PoolBuilder settings;
@@ -72,6 +77,20 @@ final class PoolFactory {
         return (CallerPool) new PoolFactory(settings, name, true, true).create();
     }
 
+    /** Starts a threadless scratch pool that takes a table's keys, and does nothing with its frames. */
+    public static <P extends Pool> P startSink(
+            String name, int shards, int ringBytes, KeyTable keys, BiFunction<WorkerGroup, CallerDriver, P> make) {
+        PoolBuilder sink = new PoolBuilder().workers(shards).ringBytes(ringBytes).timing(Timing.OFF).handler(frame -> {});
+        PoolFactory factory = new PoolFactory(sink, name, true, true);
+        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+        WorkerGroup group = factory.assemble(factory.config(), keys, null, made);
+        CallerDriver driver = new CallerDriver(group);
+        P pool = make.apply(group, driver);
+        made.set(pool);
+        driver.start();
+        return pool;
+    }
+
     /** Starts a tiny scratch pool that waits and shares threads as this one does, and has none of the user's code. */
     Pool createBare() {
         PoolBuilder bare =
@@ -91,22 +110,48 @@ final class PoolFactory {
                     settings.workersPerShard == 1,
                     "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
         }
-        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-        WorkerGroup group = assemble(config(), made);
-        if (threadless) {
-            CallerDriver driver = new CallerDriver(group);
-            made.set(new CallerPool(group, driver));
-            driver.start();
-        } else {
-            Supervisor supervisor = new Supervisor(group);
-            made.set(new Pool(group, supervisor));
-            supervisor.start();
+        PoolConfig config = config();
+        KeyTable keys = keyTable(config);
+        Recording recording = claimRecording(config);
+        try {
+            return start(config, keys, recording);
+        } catch (RuntimeException | Error e) {
+            if (recording != null) {
+                recording.discard(e);
+            }
+            throw e;
         }
-        return Objects.requireNonNull(made.get());
     }
 
-    /** The pool is set before any worker runs. */
-    private WorkerGroup assemble(PoolConfig config, AtomicReference<@Nullable Pool> pool) {
+    private @Nullable Recording claimRecording(PoolConfig config) {
+        if (settings.recordTo == null) {
+            return null;
+        }
+        Checks.require(
+                settings.workersPerShard == 1,
+                "recordTo needs one worker for each shard, but workersPerShard is " + settings.workersPerShard);
+        // A worker needs room for the largest conflated frame before it takes any, and must not need a segment for each.
+        int mostRoom = Math.max(RingMemory.maxPayload(settings.ringBytes), 2 * settings.conflatedPayload);
+        return Recording.claim(
+                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort), config, mostRoom);
+    }
+
+    private Pool start(PoolConfig config, KeyTable keys, @Nullable Recording recording) {
+        AtomicReference<@Nullable Pool> made = new AtomicReference<>();
+        WorkerGroup group = assemble(config, keys, recording, made);
+        Driver driver = threadless ? new CallerDriver(group) : new Supervisor(group);
+        Pool pool = driver instanceof CallerDriver caller ? new CallerPool(group, caller) : new Pool(group, driver);
+        made.set(pool);
+        if (recording != null) {
+            keys.onNewKey(recording::addKey);
+            driver.shutdown().beforeReport(recording::end);
+            recording.start(group);
+        }
+        driver.start();
+        return pool;
+    }
+
+    private KeyTable keyTable(PoolConfig config) {
         Layout layout = config.layout();
         ShardMap shardMap = new ShardMap(
                 layout.shards(),
@@ -117,12 +162,16 @@ final class PoolFactory {
             shardMap.misplacedKeys()
                     .forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null));
         }
-        KeyTable keys = new KeyTable(shardMap, config.rings().maxKeys(), settings.conflatedFeeds);
+        return new KeyTable(shardMap, config.rings().maxKeys(), settings.conflatedFeeds);
+    }
+
+    /** The pool is set before any worker runs. */
+    private WorkerGroup assemble(PoolConfig config, KeyTable keys, @Nullable Recording recording, AtomicReference<@Nullable Pool> pool) {
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
         ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty()
                 ? null
                 : new ConflationQueue.Setup(settings.conflatedPayload, keys.idLimit());
-        WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation));
+        WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation, recording));
         if (settings.keyHandlers != null) {
             KeyHandlers.install(group, settings.keyHandlers);
         }
@@ -256,16 +305,19 @@ final class PoolFactory {
         }
     }
 
-    private static List<Shard> allocateShards(PoolConfig config, ConflationQueue.@Nullable Setup conflation) {
+    private static List<Shard> allocateShards(PoolConfig config, ConflationQueue.@Nullable Setup conflation, @Nullable Recording recording) {
         int shards = config.layout().shards();
         int capacity = config.rings().capacity();
         ClaimRegistry claims = new ClaimRegistry();
         try {
             return IntStream.range(0, shards)
-                    .mapToObj(i -> new Shard(config, i, claims, conflation))
+                    .mapToObj(i -> new Shard(config, i, claims, conflation, recording == null ? ShardMemory.DIRECT : recording.memoryOf(i)))
                     .toList();
         } catch (IllegalStateException e) {
-            throw new IllegalStateException(
+            if (recording != null) {
+throw e;
+}
+throw new IllegalStateException(
                     "pool " + config.name() + " needs " + (long) shards * RingMemory.footprint(capacity)
                             + " bytes of direct memory for " + shards + " rings of " + capacity
                             + " bytes; lower ringBytes or workers, or raise -XX:MaxDirectMemorySize",

@@ -6,6 +6,7 @@ import io.awp.Router;
 import io.awp.StallPolicy;
 import io.awp.Timing;
 import io.awp.WaitStrategy;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -48,7 +49,10 @@ final class PropertySettings {
             entry("errorPolicy", (pool, text) -> pool.errorPolicy(PropertyValues.constant(text, ErrorPolicy.values()))),
             entry("stallPolicy", (pool, text) -> pool.stallPolicy(PropertyValues.constant(text, StallPolicy.values()))),
             entry("waitStrategy", (pool, text) -> pool.waitStrategy(PropertyValues.named(text, WAITS))),
-            entry("router", PropertySettings::router),
+            entry("recordTo", (pool, text) -> pool.recordTo(Path.of(text))),
+entry("recordLimit", (pool, text) -> pool.recordLimit(PropertyValues.fileBytes(text))),
+entry("recordBestEffort", (pool, text) -> pool.recordBestEffort(PropertyValues.bool(text))),
+entry("router", PropertySettings::router),
             entry("pinTo", PropertySettings::pinTo),
             entry("broadcastFeeds", PropertySettings::broadcastFeeds),
             entry("conflatedFeeds", PropertySettings::conflatedFeeds),

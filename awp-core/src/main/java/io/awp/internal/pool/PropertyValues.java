@@ -48,11 +48,15 @@ final class PropertyValues {
     }
 
     static int bytes(String text) {
-        return (int) amount(
-                text.replaceFirst("(?i)(?<=[kmg])i?b$", ""),
-                BYTES,
-                Integer.MAX_VALUE,
-                "a size of at most 1g, such as 65536, 64k or 4m");
+        return (int) size(text, Integer.MAX_VALUE, "a size of at most 1g, such as 65536, 64k or 4m");
+    }
+
+    static long fileBytes(String text) {
+        return size(text, Long.MAX_VALUE, "a size, such as 512m or 20g");
+    }
+
+    private static long size(String text, long max, String example) {
+        return amount(text.replaceFirst("(?i)(?<=[kmg])i?b$", ""), BYTES, max, example);
     }
 
     static Duration duration(String text) {

@@ -87,6 +87,12 @@ public final class Header {
         return span(word) - Long.BYTES;
     }
 
+    /** Whether a word that cannot be trusted has a length that fits its span. */
+    public static boolean holdsItsPayload(long word) {
+        return length(word) >= 0
+                && (long) PAYLOAD_OFFSET + length(word) + (isStamped(word) ? Long.BYTES : 0) <= span(word);
+    }
+
     /** Whether the producer has finished with the record, by commit or abort. */
     public static boolean isReady(long word) {
         return state(word) >= ABORTED;

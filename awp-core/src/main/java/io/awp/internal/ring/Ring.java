@@ -88,6 +88,9 @@ public class Ring extends Padded {
     private final @Nullable SharedCursor sharedCursor;
     private final RingNotes notes;
 
+/** Whether the mark and the head are also kept at the end of the memory, for whoever reads that after a crash. */
+private boolean mirrored;
+
     /**
      * Makes a ring.
      *
@@ -108,6 +111,25 @@ public class Ring extends Padded {
         this.mark = bookmark(start, 0);
         this.cursor = bookmark(start, 0);
         this.sharedCursor = mode.isMultiConsumer() ? new SharedCursor(this) : null;
+    }
+
+    /** Returns a ring that is never used as one, for views of records that lie in other memory. */
+    public static Ring over(ByteBuffer memory, int capacity) {
+        return new Ring(RingMode.SPSC, memory, capacity, 0, Timing.OFF);
+    }
+
+    /** Has the ring keep its positions in its memory too. It comes before any other use. */
+    protected final void mirrorPositions() {
+        mirrored = true;
+        publish(buffer, headOffset(buffer), start);
+    }
+
+    public static int markOffset(ByteBuffer memory) {
+        return memory.capacity() - 2 * Long.BYTES;
+    }
+
+    public static int headOffset(ByteBuffer memory) {
+        return memory.capacity() - Long.BYTES;
     }
 
     /** Moves the tail. Returns the record's position, which the caller must {@link #open}; or FULL, or SEALED. */
@@ -174,10 +196,16 @@ public class Ring extends Padded {
     final void reclaim(long position, long frames) {
         MARK.setRelease(this, bookmark(position, frames));
         RECLAIMED.setRelease(this, frames);
-        VarHandle.storeStoreFence();
         ByteBuffer buffer = this.buffer;
+        if (mirrored) {
+            publish(buffer, markOffset(buffer), position);
+        }
+        VarHandle.storeStoreFence();
         for (long cell = head; cell < position; cell += Header.CELL) {
             buffer.putLong(offset(cell), Header.EMPTY);
+        }
+        if (mirrored) {
+            publish(buffer, headOffset(buffer), position);
         }
         HEAD.setRelease(this, position);
     }

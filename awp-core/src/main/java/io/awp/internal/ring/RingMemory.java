@@ -10,6 +10,8 @@ public final class RingMemory {
     private static final int MIN_BYTES = 4096;
     private static final int MAX_BYTES = 1 << 30;
 
+public static final int MAX_PAYLOAD = maxPayload(MAX_BYTES);
+
     private RingMemory() {}
 
     /** Checks a requested size, and rounds it up to a power of two. */
@@ -21,6 +23,10 @@ public final class RingMemory {
         return BitUtil.findNextPositivePowerOfTwo(ringBytes);
     }
 
+    public static boolean isCapacity(int bytes) {
+        return bytes >= MIN_BYTES && bytes <= MAX_BYTES && BitUtil.isPowerOfTwo(bytes);
+    }
+
     /** Returns an offset in a ring unchanged, but shows the compiler that the buffer need not check its sign. */
     static int nonNegative(int offset) {
         return offset & (MAX_BYTES - 1);
@@ -30,9 +36,14 @@ public final class RingMemory {
         return capacity / 4;
     }
 
-    /** The direct memory that one ring takes: its capacity, slack for the largest record, and room to align. */
+    /** A ring's capacity and slack for the largest record, in whole pages. No record reaches the last cell. */
+    public static int size(int capacity) {
+        return BitUtil.align(capacity + Header.shape(maxPayload(capacity), true), PAGE);
+    }
+
+    /** The direct memory that one ring takes, with room to align it. */
     public static int footprint(int capacity) {
-        return BitUtil.align(capacity + Header.shape(maxPayload(capacity), true), PAGE) + PAGE;
+        return size(capacity) + PAGE;
     }
 
     /** It may block for half a second, while the JDK tries to free direct memory. */

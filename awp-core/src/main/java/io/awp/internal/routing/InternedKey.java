@@ -26,7 +26,7 @@ public final class InternedKey implements Key {
     InternedKey nextFreed;
 
     /** How a key came by its shard. */
-    enum Kind {
+    public enum Kind {
         ROUTED,
         UNLABELLED,
         ONE_OF_EACH_SHARD
@@ -64,7 +64,11 @@ public final class InternedKey implements Key {
         return kind == Kind.ROUTED;
     }
 
-    public boolean hasToken(Object token) {
+    public Kind kind() {
+return kind;
+}
+
+public boolean hasToken(Object token) {
         return tableToken == token;
     }
 

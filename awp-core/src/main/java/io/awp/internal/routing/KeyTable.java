@@ -59,12 +59,27 @@ public final class KeyTable {
 
     private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
+private Consumer<Key> onNewKey = key -> {};
 
     public KeyTable(ShardMap shardMap, int maxKeys, Set<String> conflatedFeeds) {
         this.conflatedFeeds = conflatedFeeds;
         this.shardMap = shardMap;
         this.maxKeys = maxKeys;
         this.unlabelled = new AtomicReferenceArray<>(shardMap.shards());
+    }
+
+    /** Names, before the first key, who is shown each key under the lock and before its id is taken. */
+    public void onNewKey(Consumer<Key> observer) {
+        onNewKey = observer;
+    }
+
+    /** Makes a key of a recording, which this table takes as its own but does not hold. */
+    public InternedKey copyOf(String feed, String symbol, int shard, int id, InternedKey.Kind kind) {
+        return new InternedKey(token, feed, symbol, shard, id, kind, false);
+    }
+
+    public void retireCopy(InternedKey copy) {
+        copy.retired = true;
     }
 
     public @Nullable InternedKey find(CharSequence feed, CharSequence symbol) {
@@ -175,7 +190,8 @@ public final class KeyTable {
             if (into != null) {
                 into.makeRoomFor(key);
             }
-            if (spent == null) {
+            onNewKey.accept(key);
+if (spent == null) {
                 nextId++;
             } else if (freed.compareAndSet(spent, spent.nextFreed)) {
                 spent.nextFreed = null;
@@ -251,13 +267,8 @@ public final class KeyTable {
      *     or else throw first. Its labels make no new key until it returns.
      */
     public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
-        if (!key.isLabelled()) {
-            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
-        }
-        if (!key.isRouted()) {
-            throw new IllegalArgumentException("key " + key + " is one of a set for all shards, and cannot be retired");
-        }
-        lock.lock();
+        requireRetirable(key);
+lock.lock();
         try {
             if (key.retired) {
                 return false;
@@ -268,6 +279,16 @@ public final class KeyTable {
         } finally {
             lock.unlock();
         }
+    }
+
+    public static InternedKey requireRetirable(InternedKey key) {
+        if (!key.isLabelled()) {
+            throw new IllegalArgumentException("key " + key + " is unlabelled, and only labelled keys can be retired");
+        }
+        if (!key.isRouted()) {
+            throw new IllegalArgumentException("key " + key + " is one of a set for all shards, and cannot be retired");
+        }
+        return key;
     }
 
     /** Frees a retired key's id, once no frame carries it. */

@@ -72,10 +72,10 @@ public final class ConflationQueue {
         ArrayDeque<ConflationSlot> draining;
     }
 
-    ConflationQueue(Shard shard, Setup setup, boolean timestamps) {
+    ConflationQueue(Shard shard, Setup setup, boolean timestamps, ShardMemory memory) {
         this.shard = shard;
         this.flags = shard.flags();
-        this.slots = new ConflationSlots(setup.slots, ConflationCell.size(setup.maxPayload, timestamps));
+        this.slots = new ConflationSlots(setup.slots, ConflationCell.size(setup.maxPayload, timestamps), memory);
         this.maxPayload = setup.maxPayload;
         this.timestamps = timestamps;
     }
@@ -168,7 +168,7 @@ public final class ConflationQueue {
                 : shard.refuse(RejectedException.Reason.CLOSED, "is closed");
     }
 
-    int maxPayload() {
+    public int maxPayload() {
         return maxPayload;
     }
 
@@ -224,6 +224,11 @@ public final class ConflationQueue {
             reader.last = newest;
         }
         return reader.collected;
+    }
+
+    /** How many frames the worker has taken. */
+    public long takes() {
+        return reader.served;
     }
 
     /** Whether so many keys have been taken from the worker's list. */

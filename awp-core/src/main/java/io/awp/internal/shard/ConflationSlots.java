@@ -1,10 +1,7 @@
 package io.awp.internal.shard;
 
-import io.awp.RingMode;
-import io.awp.Timing;
 import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.IdTable;
 import io.awp.internal.routing.InternedKey;
 import java.util.ArrayDeque;
@@ -18,10 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** All of a shard's {@link ConflationSlot}s, and the direct memory of their cells. It is the cold side, under one lock. */
 final class ConflationSlots {
     private static final int MIN_SLAB_BYTES = 64 * 1024;
+private static final int MAX_GROWN_SLAB_BYTES = 16 << 20;
     private static final int FIRST_BUFFERS = 3;
 
     private final IdTable<ConflationSlot> byId;
     private final int cellBytes;
+private final ShardMemory memory;
 
     // Guarded by this object's monitor.
     private final List<ConflationSlot> all = new ArrayList<>();
@@ -33,7 +32,8 @@ final class ConflationSlots {
     private long retiredReplaced;
     private long submitted;
 
-    ConflationSlots(IdTable<ConflationSlot> byId, int cellBytes) {
+    ConflationSlots(IdTable<ConflationSlot> byId, int cellBytes, ShardMemory memory) {
+this.memory = memory;
         this.byId = byId;
         this.cellBytes = cellBytes;
     }
@@ -77,9 +77,11 @@ final class ConflationSlots {
 
     private void stock(int cells) {
         if (free.size() < cells) {
-            int capacity = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * cellBytes));
-            // A slab is never used as a ring, but a frame's view needs one.
-            Ring slab = new Ring(RingMode.SPSC, RingMemory.allocate(capacity), capacity, 0, Timing.OFF);
+            // Slabs grow with the keys, as a recording has a file for each.
+            int grown = (int) Math.min(MAX_GROWN_SLAB_BYTES, Long.highestOneBit((long) cellsMade * cellBytes / 8));
+            int least = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * cellBytes));
+            int capacity = Math.max(least, grown);
+            Ring slab = Ring.over(memory.allocateSlab(capacity, cellBytes), capacity);
             free.ensureCapacity(cellsMade + capacity / cellBytes);
             cellsMade += capacity / cellBytes;
             for (int offset = 0; offset + cellBytes <= capacity; offset += cellBytes) {

@@ -5,7 +5,6 @@ import io.awp.internal.concurrent.Safepoints;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.ring.RingScan;
 import java.nio.ByteBuffer;
@@ -39,6 +38,7 @@ public final class RingChain {
     private final Object lock = new Object();
     private final ShardFlags flags;
     private final PoolConfig.Rings config;
+private final boolean outlivesProcess;
 
     /** The ring that producers write to, which is the last. */
     private volatile ShardRing current;
@@ -49,10 +49,11 @@ public final class RingChain {
     private long submitted;
     private volatile @Nullable Backlog backlog;
 
-    RingChain(ShardFlags flags, PoolConfig.Rings config) {
+    RingChain(ShardFlags flags, PoolConfig.Rings config, ShardMemory memory) {
+this.outlivesProcess = memory.outlivesProcess();
         this.flags = flags;
         this.config = config;
-        this.current = new ShardRing(config, RingMemory.allocate(config.capacity()), 0);
+        this.current = new ShardRing(config, memory.allocateRing(config.capacity()), 0, outlivesProcess);
         this.first = current;
     }
 
@@ -90,7 +91,7 @@ public final class RingChain {
             }
             // A single producer may still add one record to the old ring.
 
-            ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity());
+            ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity(), outlivesProcess);
             // The old ring closes first, or a producer's later frame could still go there, ahead of one in the fresh
             // ring.
             last.writer = Actor.NOBODY;
@@ -196,15 +197,12 @@ public final class RingChain {
     /** Whether a frame whose commit has found the shard closed has been, or will be, handled or counted. */
     boolean wasAccepted(ShardRing ring, long position, int span) {
         synchronized (lock) {
-            if (position >= ring.end || ring.isVoided(position)) {
-                return false;
-            }
-            if (position >= ring.counted) {
-                // The report is out, and has not been read this far.
+            // A report that is out may not have been read this far, and a recording's ring is read after the end.
+            boolean refused = position >= Math.min(ring.end, ring.counted) || ring.isVoided(position);
+            if (refused) {
                 ring.publish(position, Header.word(span, Header.ABORTED, 0));
-                return false;
             }
-            return true;
+            return !refused;
         }
     }
 

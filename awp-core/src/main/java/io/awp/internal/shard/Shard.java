@@ -8,7 +8,6 @@ import io.awp.internal.concurrent.SingleOwner;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingReader;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -42,6 +41,7 @@ public final class Shard {
     private final ShardCounters counters = new ShardCounters();
     private final WaitQueue waiters = new WaitQueue(flags);
     private final ClaimRegistry claims;
+private final ShardMemory memory;
     private final RingChain rings;
     private final CapacityListeners capacityListeners;
     private final @Nullable SingleOwner producer;
@@ -57,13 +57,14 @@ public final class Shard {
     private volatile ShardWorker[] workers = {};
 
     @SuppressWarnings("this-escape") // Its parts only keep the reference.
-    public Shard(PoolConfig pool, int index, ClaimRegistry claims, ConflationQueue.@Nullable Setup conflated) {
+    public Shard(PoolConfig pool, int index, ClaimRegistry claims, ConflationQueue.@Nullable Setup conflated, ShardMemory memory) {
         PoolConfig.Rings config = pool.rings();
         this.poolName = pool.name();
         this.scratch = pool.scratch();
         this.index = index;
         this.claims = claims;
-        this.rings = new RingChain(flags, config);
+        this.memory = memory;
+this.rings = new RingChain(flags, config, memory);
         this.capacityListeners = new CapacityListeners(flags, rings);
         this.producer = config.mode().isMultiProducer()
                 ? null
@@ -73,7 +74,7 @@ public final class Shard {
                         this::evictProducer);
         this.publisher = new ShardPublisher(this, flags, rings, pool);
         this.urgentTasks = new UrgentTasks(this);
-        this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps());
+        this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps(), memory);
     }
 
     /** Names the workers, before any frame comes. */
@@ -138,12 +139,11 @@ public final class Shard {
 
     /** Returns the memory to {@link #replaceRing} a ring with, or null if that is not needed. It may block. */
     public @Nullable ByteBuffer allocateInPlaceOf(Ring ring) {
-        return ring == rings.current() && !flags.has(ShardFlags.CLOSED) ? RingMemory.allocate(ring.capacity()) : null;
+        return ring == rings.current() && !flags.has(ShardFlags.CLOSED) ? memory.allocateRing(ring.capacity()) : null;
     }
 
     /** Sends producers, blocked ones too, to a fresh ring, unless they have left the old one already. */
-    public void replaceRing(Ring old, @Nullable ByteBuffer memory) {
-        if (memory != null && rings.replace(old, memory)) {
+    public void replaceRing(Ring old, @Nullable ByteBuffer fresh) { if (fresh != null && rings.replace(old, fresh)) {
             publisher.followCurrentRing();
             signalRoom();
             wakeWorkers();

@@ -55,8 +55,11 @@ public final class ShardRing extends Ring {
      */
     volatile @Nullable Object @Nullable [] torn;
 
-    ShardRing(PoolConfig.Rings config, ByteBuffer memory, long start) {
+    ShardRing(PoolConfig.Rings config, ByteBuffer memory, long start, boolean outlivesProcess) {
         super(config.mode(), memory, config.capacity(), start, config.timing());
+        if (outlivesProcess) {
+            mirrorPositions();
+        }
     }
 
     public long firstSequence() {

@@ -41,7 +41,7 @@ public final class CallerDriver implements Driver {
         this.draining = shutdown::keepDeadline;
     }
 
-    /** Starts each worker. If one throws, it stops those that it started. */
+    @Override
     public void start() {
         acquire();
         try {

@@ -4,7 +4,10 @@ import io.awp.ShutdownReport;
 
 /** What runs a pool's workers and drives its shutdown: the {@link Supervisor}, or the callers of a threadless pool. */
 public interface Driver {
-    ShutdownCoordinator shutdown();
+    /** Starts the workers. If that fails, it stops those that it started. */
+void start();
+
+ShutdownCoordinator shutdown();
 
     /** Waits for the report of a shutdown that has begun. */
     ShutdownReport awaitShutdown();

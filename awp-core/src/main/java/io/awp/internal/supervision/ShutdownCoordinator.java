@@ -25,6 +25,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +65,7 @@ public final class ShutdownCoordinator {
     private volatile boolean producersPassedSafepoint;
     private volatile @Nullable ShutdownReport report;
     private volatile Runnable whenOver = () -> {};
+private volatile Consumer<ShutdownReport> beforeReport = made -> {};
 
     ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
         this.group = group;
@@ -124,6 +126,11 @@ public final class ShutdownCoordinator {
         if (isOver()) {
             action.run();
         }
+    }
+
+    /** Sets a step that has the report before anyone else does, once no worker runs. It is repeated if it throws. */
+    public void beforeReport(Consumer<ShutdownReport> step) {
+        beforeReport = step;
     }
 
     boolean hasBegun() {
@@ -201,7 +208,8 @@ public final class ShutdownCoordinator {
                 context.notifier().couriers().forEach(Courier::close);
                 joinEndingThreads();
                 made = FinalReport.of(group, beganNanos, this::awaitProducersSafepoint);
-                report = made;
+                beforeReport.accept(made);
+report = made;
                 reported.countDown();
                 whenOver.run();
                 if (!context.config().scratch()) {

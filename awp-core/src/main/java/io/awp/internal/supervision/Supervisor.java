@@ -57,7 +57,8 @@ public final class Supervisor implements Driver {
         context.notifier().setSupervisor(thread);
     }
 
-    /** Starts all threads, and waits until each worker is ready. If that fails, it stops those that it started. */
+    /** Starts all threads, and waits until each worker is ready. */
+@Override
     public void start() {
         new Startup(group, shutdown).run(thread);
     }

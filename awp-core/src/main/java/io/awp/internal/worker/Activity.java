@@ -29,6 +29,11 @@ public enum Activity {
         return this == IDLE || this == PARK;
     }
 
+    /** Whether it is a method of a handler, other than the one for a frame. */
+    boolean isHook() {
+        return this == START_HOOK || this == TICK_HOOK || this == TIMER_HOOK || this == BATCH_HOOK || this == RETIRE_HOOK || this == STOP_HOOK;
+    }
+
     @Override
     public String toString() {
         return words;

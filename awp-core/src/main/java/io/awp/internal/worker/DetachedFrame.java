@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a record that is not at a worker's place in its ring: an urgent task, a conflated frame, or one left over. */
+/** A view of a record that is not at a worker's place in its ring: an urgent task, a conflated frame, one left over, or a recorded one. */
 public final class DetachedFrame extends PayloadView implements Frame, RecordTarget {
     private final @Nullable WorkerInstance instance;
     private @Nullable Key key;
@@ -23,6 +23,11 @@ public final class DetachedFrame extends PayloadView implements Frame, RecordTar
     DetachedFrame(@Nullable WorkerInstance instance) {
         super(Ring.EMPTY);
         this.instance = instance;
+    }
+
+    /** Returns a view that belongs to no worker, and is not open. */
+    public static DetachedFrame unbound() {
+        return new DetachedFrame(null);
     }
 
     /** Returns a view that stays valid until it is ended. The key's id must not have been freed yet. */

@@ -80,7 +80,11 @@ final class DutyCycle {
         loop.charge(instance.dispatcher);
         long now = instance.turns().readPoolClock(loop);
         lastTick = now - (now - lastTick) % tickNanos;
-        long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
+        CallRecorder recorder = instance.worker.recorder;
+if (recorder != null) {
+recorder.tick(now);
+}
+long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
         Throwable thrown = null;
         try {
             instance.dispatcher.handler.onTick(now);

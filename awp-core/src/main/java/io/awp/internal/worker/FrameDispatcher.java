@@ -62,7 +62,9 @@ public final class FrameDispatcher extends RingReader implements Frame {
     private final long budgetNanos;
 
     /** Whether frames may take the short way, through {@link #dispatchRun}. */
-    private final boolean plain;
+    private boolean plain;
+
+private @Nullable CallRecorder recorder;
 
     /** Whether the worker needs a turn in every pass, whatever its ring and flags say. */
     boolean alwaysDue = true;
@@ -83,6 +85,12 @@ public final class FrameDispatcher extends RingReader implements Frame {
         this.batchCall = CallState.call(Activity.BATCH_HOOK, worker.index());
         this.budgetNanos = worker.context.config().callbacks().handlerBudget();
         this.plain = budgetNanos == PoolConfig.NEVER && !isShared();
+    }
+
+    /** Comes before the first frame. A recorded frame takes the long way, so the short one need not ask. */
+    void recordWith(CallRecorder added) {
+        recorder = added;
+        plain = false;
     }
 
     /** A quick look at whether the worker has anything to do. */
@@ -111,7 +119,9 @@ public final class FrameDispatcher extends RingReader implements Frame {
             boolean roomWanted = (seen & ShardFlags.ROOM_WANTED) != 0;
             if (plain && Header.kind(word) == Header.FRAME) {
                 records += dispatchRun(loop.calls, word, seen, roomWanted ? 1 : limit - records, barrier);
-            } else if (take(word)) {
+            } else if (recorder != null && !recorder.prepare(Header.length(word))) {
+break;
+} else if (take(word)) {
                 records++;
                 dispatchOther(loop.calls, word);
             }
@@ -154,7 +164,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
         }
     }
 
-    /** The long way: an aborted record, a task, a call that is timed, or any record of a shared ring. */
+    /** The long way: an aborted record, a task, a call that is timed or recorded, or any record of a shared ring. */
     private void dispatchOther(CallState calls, long word) {
         if (!Header.isAccepted(word)) {
             finish(word);
@@ -165,7 +175,10 @@ public final class FrameDispatcher extends RingReader implements Frame {
         boolean timed = Header.isTimed(word) || budgetNanos != PoolConfig.NEVER;
         Throwable failure = null;
         begin(offset(position()), word);
-        long began = timed ? System.nanoTime() : 0;
+        if (recorder != null) {
+recorder.ringRecord(this, key(), sequence(), position());
+}
+long began = timed ? System.nanoTime() : 0;
         long ticket = calls.enter(isTask ? CallState.call(Activity.TASK, worker.index()) : handlerCall);
         try {
             if (isTask) {
@@ -248,14 +261,17 @@ public final class FrameDispatcher extends RingReader implements Frame {
         long finished = (long) PROCESSED.get(this) + failed;
         if (finished != finishedAtBatchEnd) {
             finishedAtBatchEnd = finished;
-            long ticket = calls.enter(batchCall);
+            if (recorder != null) {
+recorder.batchEnd();
+}
+long ticket = calls.enter(batchCall);
             try {
                 handler.onBatchEnd();
             } catch (Throwable t) {
-                instance.leave(calls, ticket, t);
-                return;
-            }
-            calls.leave(ticket);
+                instance.leave(calls, ticket, t); return; } calls.leave(ticket);
+if (recorder != null) {
+recorder.returned();
+}
         }
     }
 

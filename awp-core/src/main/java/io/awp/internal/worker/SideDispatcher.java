@@ -54,13 +54,28 @@ final class SideDispatcher {
     /** What was accepted after a move was asked for is left to the next thread, so that is checked last. */
     private boolean take(EventLoop loop) {
         if (flags.has(ShardFlags.URGENT)) {
-            return !loop.hasChanged() && urgent.take(frame);
+            return !loop.hasChanged() && hasRoomToRecord(0) && urgent.take(frame);
         }
-        return conflated != null && conflated.hasWork() && !loop.hasChanged() && conflated.take(frame);
+        return conflated != null && conflated.hasWork() && !loop.hasChanged() && hasRoomToRecord(conflated.maxPayload()) && conflated.take(frame);
+    }
+
+    private boolean hasRoomToRecord(int payloadBytes) {
+        return worker.recorder == null || worker.recorder.prepare(payloadBytes);
+    }
+
+    private void record(CallRecorder recorder) {
+        if (conflated == null || frame.ownTask() != null) {
+            recorder.urgentTask(frame.key(), frame.sequence());
+        } else {
+            recorder.conflatedFrame(frame, frame.key(), frame.sequence(), conflated.takes());
+        }
     }
 
     private void deliver(CallState calls) {
-        Runnable task = frame.ownTask();
+        if (worker.recorder != null) {
+record(worker.recorder);
+}
+Runnable task = frame.ownTask();
         Throwable failure = null;
         long began = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime();
         long ticket = calls.enter(CallState.call(task == null ? Activity.HANDLER : Activity.TASK, worker.index()));

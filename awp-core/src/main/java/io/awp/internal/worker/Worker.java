@@ -19,6 +19,7 @@ import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardWorker;
 import io.awp.internal.shard.UnprocessedRecord;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,9 @@ public final class Worker implements ShardWorker {
     private final RateLimit callbackErrorEvents = new RateLimit();
     private final RateLimit budgetEvents = new RateLimit();
     private @Nullable WorkerExtension extension;
+
+/** Null unless the pool records. */
+@Nullable CallRecorder recorder;
 
     // Its place among the threads, which changes under the group's lock.
     volatile @Nullable EventLoop loop;
@@ -111,9 +115,28 @@ public final class Worker implements ShardWorker {
         return extension;
     }
 
+    /** Sets the recorder, before the worker runs. */
+    public void recordWith(CallRecorder added) {
+        recorder = added;
+    }
+
+    public @Nullable CallRecorder recorder() {
+        return recorder;
+    }
+
     void distrust(@Nullable Key key, boolean abandoned) {
         if (extension != null && key != null) {
             extension.distrust(key, abandoned);
+if (recorder != null) {
+recorder.handlerLost(key, abandoned);
+}
+        }
+    }
+
+    /** Tells the recorder, if there is one. The step must capture nothing, so that it is not allocated. */
+    void record(Consumer<CallRecorder> step) {
+        if (recorder != null) {
+            step.accept(recorder);
         }
     }
 

@@ -113,7 +113,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             started = dispatcher.handler;
             phase = Phase.RUNNING;
             turns.begin(duties);
-            call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
+            worker.record(CallRecorder::start);
+call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
             if (duties != null) {
                 duties.start(loop);
             }
@@ -130,7 +131,10 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         }
         loop.requireSetUp();
         PoolConfig.Callbacks callbacks = config.callbacks();
-        dispatcher.handler = Objects.requireNonNull(
+        if (worker.recorder != null) {
+worker.recorder.factory(reason);
+}
+dispatcher.handler = Objects.requireNonNull(
                 make(loop.calls, () -> callbacks.handlers().create(this)), "the handler factory returned null");
         AgentFactory agents = callbacks.agents();
         Agent agent = agents == null ? null : make(loop.calls, () -> agents.create(this));
@@ -155,9 +159,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     private <T> @Nullable T make(CallState calls, Supplier<? extends @Nullable T> factory) {
         long ticket = calls.enter(CallState.call(Activity.FACTORY, worker.index()));
         try {
-            return factory.get();
-        } finally {
-            calls.leave(ticket);
+            return factory.get(); } finally { calls.leave(ticket);
+worker.record(CallRecorder::returned);
         }
     }
 
@@ -180,7 +183,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         FrameHandler handler = started;
         started = null;
         if (handler != null) {
-            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
+            worker.record(CallRecorder::stop);
+call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
         }
         dispatcher.release();
         stoppedAtNanos = System.nanoTime();
@@ -234,7 +238,8 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     /** Deals with a frame's failure. Returns what must be thrown on once the frame is counted, if anything. */
     @Nullable
     Throwable handleFailure(CallState calls, Frame frame, Throwable failure) {
-        if (failure instanceof Error) {
+        worker.record(CallRecorder::threw);
+if (failure instanceof Error) {
             worker.distrust(frame.key(), false);
         }
         try {
@@ -277,19 +282,22 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     /** Ends a callback, and reports what it threw. Logging is user code too, so it is part of the call. */
     void leave(CallState calls, long ticket, @Nullable Throwable thrown) {
-        if (thrown == null) {
-            calls.leave(ticket);
-            return;
-        }
+        if (thrown == null) { calls.leave(ticket);
+worker.record(CallRecorder::returned);
+ return; }
         Activity activity = CallState.activity(ticket);
         if (!config.threadless()) {
             log(activity, thrown);
         }
         calls.leave(ticket);
-        if (activity == Activity.TIMER_HOOK && thrown instanceof Error) {
+        if (activity.isHook()) {
+worker.record(CallRecorder::threw);
+}
+if (activity == Activity.TIMER_HOOK && thrown instanceof Error) {
             worker.distrust(worker.hookKey, false);
         }
-        worker.callbackFailed(activity, thrown);
+        worker.record(CallRecorder::returned);
+worker.callbackFailed(activity, thrown);
         if (config.threadless()) {
             throw Threads.rethrow(thrown);
         }
@@ -308,11 +316,16 @@ public final class WorkerInstance extends Actor implements WorkerContext {
      * step may change the worker's state, and must be short and call no user code.
      */
     public void beginStep() {
-        CallState state = calls;
-        if (state == null || !state.isCallerIn(worker.index()) || !state.beginStep()) {
-            throw new IllegalStateException(
+        if (!tryBeginStep()) {
+throw new IllegalStateException(
                     "only the calls of " + worker + " may do this, and none that has been abandoned");
         }
+    }
+
+    /** Returns false, in place of the throw. */
+    public boolean tryBeginStep() {
+        CallState state = calls;
+        return state != null && state.isCallerIn(worker.index()) && state.beginStep();
     }
 
     public void endStep() {
@@ -422,7 +435,12 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     }
 
     @Override
-    public StartReason startReason() {
+    public boolean isReplay() {
+return false;
+}
+
+@Override
+public StartReason startReason() {
         return reason;
     }
 

@@ -57,6 +57,9 @@ public final class WorkerTurns {
     void begin(@Nullable DutyCycle dutyCycle) {
         duties = dutyCycle;
         extension = worker.extension();
+if (worker.recorder != null) {
+dispatcher.recordWith(worker.recorder);
+}
         batchesAreTimed = duties != null || (conflated != null && !threadless);
         dispatcher.alwaysDue =
                 duties != null || extension != null || conflated != null || dispatcher.isShared() || threadless;
@@ -154,7 +157,10 @@ public final class WorkerTurns {
         }
         worker.barriers.beginPassing(worker);
         if (retired != null) {
-            instance.call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
+            if (worker.recorder != null) {
+worker.recorder.retirement(retired);
+}
+instance.call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
         }
         worker.barriers.finishPassing(worker);
         return true;

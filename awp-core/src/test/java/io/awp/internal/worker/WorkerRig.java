@@ -13,6 +13,7 @@ import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardMemory;
 import io.awp.internal.shard.ShardRig;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +79,7 @@ public final class WorkerRig {
         ConflationQueue.Setup conflation = conflates ? new ConflationQueue.Setup(1, keys.idLimit()) : null;
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)
-                .mapToObj(i -> new Shard(config, i, claims, conflation))
+                .mapToObj(i -> new Shard(config, i, claims, conflation, ShardMemory.DIRECT))
                 .toList();
         WorkerGroup made = new WorkerGroup(
                 new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);

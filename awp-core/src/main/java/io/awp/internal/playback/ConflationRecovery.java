@@ -1,0 +1,102 @@
+package io.awp.internal.playback;
+
+import io.awp.Frame;
+import io.awp.Key;
+import io.awp.internal.recording.FileHeader;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.shard.ConflationCell;
+import io.awp.internal.worker.DetachedFrame;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * The conflated frames that a shard's mapped slabs hold beyond its journal: each key's pending one, and before that one which
+ * the worker had taken and not yet recorded.
+ */
+final class ConflationRecovery {
+    /** One buffer of one slot. */
+    private record Place(int owner, int buffer) {}
+
+    /** A frame that a slot's state points to, and the file and offset of that state. */
+    private record Wanted(long sequence, RecordFile file, long offset) {}
+
+    private record Slab(RecordFile file, Ring memory) {}
+
+    private final Map<Place, Wanted> wanted = new HashMap<>();
+    private final List<Frame> frames = new ArrayList<>();
+    private final int shard;
+    private final long takesRecorded;
+    private final UnhandledKeys keys;
+
+    private ConflationRecovery(int shard, long takesRecorded, UnhandledKeys keys) {
+        this.shard = shard;
+        this.takesRecorded = takesRecorded;
+        this.keys = keys;
+    }
+
+    static List<Frame> unhandled(RunFiles files, int shard, long takesRecorded, UnhandledKeys keys) {
+        ConflationRecovery recovery = new ConflationRecovery(shard, takesRecorded, keys);
+        List<Slab> slabs = LongStream.rangeClosed(0, files.range(FileHeader.Kind.SLAB, shard).last())
+                .mapToObj(number -> map(files.open(FileHeader.Kind.SLAB, shard, number)))
+                .toList();
+        slabs.forEach(slab -> cells(slab).forEach(cell -> recovery.readSlot(slab, cell)));
+        slabs.forEach(slab -> cells(slab).forEach(cell -> recovery.readFrame(slab, cell)));
+        for (Wanted lost : recovery.wanted.values()) {
+            throw lost.file().damage(lost.offset(), "no cell holds the conflated frame that this one points to");
+        }
+        recovery.frames.sort(Comparator.comparingInt((Frame frame) -> frame.key().id()).thenComparingLong(Frame::sequence));
+        return recovery.frames;
+    }
+
+    private static Slab map(RecordFile file) {
+        int capacity = (int) (file.size - FileHeader.PAGE);
+        if (!RingMemory.isCapacity(capacity) || file.unit <= 0 || file.unit > capacity || file.unit % Header.CELL != 0) {
+            throw file.damage(FileHeader.UNIT_OFFSET, "the file's size does not suit its cells");
+        }
+        return new Slab(file, Ring.over(file.map(capacity), capacity));
+    }
+
+    private static IntStream cells(Slab slab) {
+        return IntStream.range(0, slab.memory().capacity() / slab.file().unit).map(i -> i * slab.file().unit);
+    }
+
+    private void readSlot(Slab slab, int cell) {
+        ByteBuffer bytes = slab.memory().buffer();
+        long state = bytes.getLong(cell + ConflationCell.STATE);
+        int owner = bytes.getInt(cell + ConflationCell.OWNER);
+        long sequence = bytes.getLong(cell + ConflationCell.TAKEN) + ConflationCell.replacedOf(state);
+        long offset = (long) FileHeader.PAGE + cell;
+        if (ConflationCell.readingOf(state) >= 0 && bytes.getLong(cell + ConflationCell.TAKE_NUMBER) > takesRecorded) {
+            wanted.put(new Place(owner, ConflationCell.readingOf(state)), new Wanted(sequence++, slab.file(), offset));
+        }
+        if (ConflationCell.pendingOf(state) >= 0) {
+            wanted.put(new Place(owner, ConflationCell.pendingOf(state)), new Wanted(sequence, slab.file(), offset));
+        }
+    }
+
+    private void readFrame(Slab slab, int cell) {
+        ByteBuffer bytes = slab.memory().buffer();
+        Wanted found = wanted.remove(new Place(bytes.getInt(cell + ConflationCell.OWNER), bytes.getInt(cell + ConflationCell.INDEX) - 1));
+        if (found == null) {
+            return;
+        }
+        int at = cell + ConflationCell.RECORD;
+        long word = bytes.getLong(at);
+        long needed = Header.isStamped(word) ? Header.span(word) : (long) Header.PAYLOAD_OFFSET + Header.length(word);
+        if (Header.state(word) != Header.FRAME || !Header.holdsItsPayload(word) || needed > slab.file().unit - ConflationCell.RECORD) {
+            throw slab.file().damage((long) FileHeader.PAGE + at, "the conflated frame is damaged");
+        }
+        Key key = keys.get(slab.memory().keyId(at), shard, slab.file(), (long) FileHeader.PAGE + at);
+        DetachedFrame frame = DetachedFrame.unbound();
+        frame.open(slab.memory(), at, word, found.sequence(), key, null);
+        frames.add(frame);
+    }
+}

@@ -1,0 +1,235 @@
+package io.awp.internal.playback;
+
+import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.RecordType;
+import io.awp.internal.recording.Records;
+import io.awp.internal.recording.RunDirectory;
+import io.awp.journal.JournalException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+
+/**
+ * One file of a recording, with its header checked, and a window on one record at a time. It keeps no file open between reads,
+ * so a reader that is dropped halfway leaks nothing.
+ */
+final class RecordFile {
+    private static final int WINDOW_BYTES = 32 * 1024;
+
+    final Path path;
+    final long size;
+    final long run;
+    final int unit;
+    final int status;
+
+    private final CRC32C crc = new CRC32C();
+    private ByteBuffer window = newWindow(FileHeader.BYTES);
+    private long windowAt;
+
+    // The record that was read last.
+    private long offset;
+    private int at;
+
+    /** Opens a file that must be of this kind, shard and number. */
+    RecordFile(Path path, FileHeader.Kind kind, int shard, long number) {
+        this.path = path;
+        try {
+            this.size = Files.size(path);
+        } catch (NoSuchFileException e) {
+            throw new JournalException(path, -1, "the file is missing", e);
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+        load(0, (int) Math.min(size, FileHeader.BYTES));
+        checkHeader();
+        if (window.getInt(FileHeader.KIND_OFFSET) != kind.code
+                || window.getInt(FileHeader.SHARD_OFFSET) != shard
+                || window.getLong(FileHeader.NUMBER_OFFSET) != number) {
+            throw damage(FileHeader.KIND_OFFSET, "the header is that of another file; was this one renamed?");
+        }
+        this.run = window.getLong(FileHeader.RUN_OFFSET);
+        this.unit = window.getInt(FileHeader.UNIT_OFFSET);
+        this.status = window.getInt(FileHeader.STATUS_OFFSET);
+    }
+
+    private void checkHeader() {
+        if (size < Long.BYTES || window.getLong(0) != FileHeader.MAGIC) {
+            throw damage(0, "this is not a file of an AWP recording");
+        }
+        // Before the checksum, which a later version may keep elsewhere.
+        int version = size < FileHeader.KIND_OFFSET ? FileHeader.VERSION : window.getInt(FileHeader.VERSION_OFFSET);
+        if (version != FileHeader.VERSION) {
+            throw damage(
+                    FileHeader.VERSION_OFFSET,
+                    "the format's version is " + version + ", but this release reads version " + FileHeader.VERSION
+                            + (version > FileHeader.VERSION ? "; use a newer AWP" : ""));
+        }
+        if (size < FileHeader.BYTES) {
+            throw damage(size, "the file ends inside its header");
+        }
+        if (window.getInt(FileHeader.CRC_OFFSET) != FileHeader.crcOf(window.array())) {
+            throw damage(0, "the header fails its checksum");
+        }
+        long word = window.getLong(FileHeader.STATUS_OFFSET);
+        if (word != FileHeader.statusWord((int) word)) {
+            throw damage(FileHeader.STATUS_OFFSET, "the status fails its check");
+        }
+    }
+
+    /** Moves to the record at an offset, and returns whether a sound one lies between there and {@code end}. */
+    boolean read(long from, long end) {
+        int bytes = claimedSize(from, end);
+        if (bytes == 0) {
+            return false;
+        }
+        // The sum is taken piece by piece, so that a false size costs no memory.
+        int expected = window.getInt(load(from, Integer.BYTES));
+        crc.reset();
+        for (int done = Records.SIZE_OFFSET; done < bytes; done += WINDOW_BYTES) {
+            int piece = Math.min(WINDOW_BYTES, bytes - done);
+            int index = load(from + done, piece);
+            crc.update(window.array(), index, piece);
+        }
+        if ((int) crc.getValue() != expected) {
+            return false;
+        }
+        offset = from;
+        at = load(from, bytes);
+        return true;
+    }
+
+    /** Returns the size that a record at an offset claims, or 0 if its header cannot be right. */
+    int claimedSize(long from, long end) {
+        long room = Math.min(end, size) - from;
+        if (room < Records.BODY_OFFSET) {
+            return 0;
+        }
+        int index = load(from, Records.BODY_OFFSET);
+        int bytes = window.getInt(index + Records.SIZE_OFFSET);
+        boolean known = RecordType.of(window.get(index + Records.TYPE_OFFSET)) != null;
+        return known && bytes >= Records.BODY_OFFSET && bytes <= room ? bytes : 0;
+    }
+
+    boolean isZero(long from, int bytes) {
+        int index = load(from, bytes);
+        return IntStream.range(index, index + bytes).allMatch(i -> window.get(i) == 0);
+    }
+
+    /** Brings a stretch that lies within the file into the window, and returns its index there. */
+    private int load(long from, int bytes) {
+        if (from < windowAt || from + bytes > windowAt + window.limit()) {
+            int wanted = from == 0 ? bytes : (int) Math.min(size - from, Math.max(bytes, 2 * WINDOW_BYTES));
+            if (wanted > window.capacity()) {
+                window = newWindow(wanted);
+            }
+            window.limit(0);
+            try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+                file.seek(from);
+                file.readFully(window.array(), 0, wanted);
+            } catch (IOException e) {
+                throw unreadable(path, e);
+            }
+            window.limit(wanted);
+            windowAt = from;
+        }
+        return (int) (from - windowAt);
+    }
+
+    private static ByteBuffer newWindow(int bytes) {
+        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+    }
+
+    /** Maps the memory of a ring or a slab, which must have this size. */
+    ByteBuffer map(int bytes) {
+        if (size != (long) FileHeader.PAGE + bytes) {
+            throw damage(Math.min(size, (long) FileHeader.PAGE + bytes), "the file has " + size + " bytes, but must have " + ((long) FileHeader.PAGE + bytes));
+        }
+        try {
+            return RunDirectory.map(path, FileChannel.MapMode.READ_ONLY, (int) size)
+                    .slice(FileHeader.PAGE, bytes)
+                    .order(ByteOrder.LITTLE_ENDIAN);
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    // The record that was read.
+
+    RecordType type() {
+        return Objects.requireNonNull(RecordType.of(window.get(at + Records.TYPE_OFFSET)));
+    }
+
+    int detail() {
+        return window.get(at + Records.DETAIL_OFFSET);
+    }
+
+    int keyId() {
+        return window.getInt(at + Records.KEY_OFFSET);
+    }
+
+    long value() {
+        return window.getLong(at + Records.VALUE_OFFSET);
+    }
+
+    long place() {
+        return window.getLong(at + Records.PLACE_OFFSET);
+    }
+
+    int bodyBytes() {
+        return window.getInt(at + Records.SIZE_OFFSET) - Records.BODY_OFFSET;
+    }
+
+    /** Where the next record begins. */
+    long next() {
+        return offset + Records.align(Records.BODY_OFFSET + bodyBytes());
+    }
+
+    int bodyInt(int index) {
+        return window.getInt(body(index, Integer.BYTES));
+    }
+
+    long bodyLong(int index) {
+        return window.getLong(body(index, Long.BYTES));
+    }
+
+    /** The chars from an index to the end of the body. */
+    String bodyText(int index) {
+        int bytes = bodyBytes() - index;
+        return window.slice(body(index, bytes), bytes)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asCharBuffer()
+                .toString();
+    }
+
+    void copyBody(int index, ByteBuffer target, int targetIndex, int bytes) {
+        target.put(targetIndex, window, body(index, bytes), bytes);
+    }
+
+    private int body(int index, int bytes) {
+        require(bytes >= 0 && index + bytes <= bodyBytes(), "the record is too short for its type");
+        return at + Records.BODY_OFFSET + index;
+    }
+
+    /** Checks something about the record that was read. */
+    void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw damage(offset, otherwise);
+        }
+    }
+
+    JournalException damage(long where, String problem) {
+        return new JournalException(path, where, problem, null);
+    }
+
+    static JournalException unreadable(Path path, IOException cause) {
+        return new JournalException(path, -1, "it cannot be read: " + cause, cause);
+    }
+}

@@ -1,0 +1,48 @@
+package io.awp.internal.playback;
+
+import io.awp.Router;
+import io.awp.internal.pool.PoolBuilder;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.routing.ShardMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that one pass over a recording has met and that are not retired. As in a pool, each has one instance. */
+final class RecordedKeys {
+    /** It holds none of them. They carry its token, so that a pool made with it takes them as its own. */
+    final KeyTable table;
+
+    private final Map<KeyName, InternedKey> live = new HashMap<>();
+
+    RecordedKeys(RunFiles files) {
+        ShardMap shards = new ShardMap(files.shards, files.broadcastShards, Set.of(), Router.standard());
+        this.table = new KeyTable(shards, PoolBuilder.MAX_KEYS, Set.of());
+    }
+
+    InternedKey get(KeyName name) {
+        InternedKey key = live.get(name.sought());
+        if (key == null || key.id() != name.id() || key.shard() != name.shard()) {
+            key = table.copyOf(name.feed(), name.symbol(), name.shard(), name.id(), name.kind());
+            live.put(name.sought(), key);
+        }
+        return key;
+    }
+
+    @Nullable
+    InternedKey find(KeyName sought) {
+        return live.get(sought);
+    }
+
+    void retire(InternedKey key) {
+        table.retireCopy(key);
+        live.remove(KeyName.of(key).sought(), key);
+    }
+
+    Stream<InternedKey> all() {
+        return live.values().stream();
+    }
+}

@@ -1,0 +1,69 @@
+package io.awp.internal.playback;
+
+import io.awp.Key;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
+import io.awp.WorkerContext;
+import io.awp.internal.keyed.KeyState;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link KeyContext} in a replay. Scheduling only refuses what it refused then, as the journal says which timers fired. */
+public final class ReplayKey implements KeyContext {
+    private final ShardReplay shard;
+    private final Key key;
+    private final Reason reason;
+    private @Nullable WorkerContext endedIn;
+
+    @Nullable
+    KeyHandler handler;
+
+    Reason nextReason;
+
+    ReplayKey(ShardReplay shard, Key key, Reason reason) {
+        this.shard = shard;
+        this.key = key;
+        this.reason = reason;
+        this.nextReason = reason;
+    }
+
+    void end(Reason next) {
+        handler = null;
+        nextReason = next;
+        endedIn = shard.worker();
+    }
+
+    @Override
+    public Key key() {
+        return key;
+    }
+
+    @Override
+    public Reason reason() {
+        return reason;
+    }
+
+    @Override
+    public WorkerContext worker() {
+        return endedIn != null ? endedIn : shard.worker();
+    }
+
+    @Override
+    public long nanoTime() {
+        return shard.readClock();
+    }
+
+    @Override
+    public void schedule(int timer, long deadlineNanos) {
+        KeyState.requireTimer(key, timer, endedIn != null);
+    }
+
+    @Override
+    public void cancel(int timer) {
+        KeyState.requireTimer(key, timer, endedIn != null);
+    }
+
+    @Override
+    public String toString() {
+        return "context of " + key;
+    }
+}

@@ -1,0 +1,32 @@
+package io.awp.internal.shard;
+
+import io.awp.internal.ring.RingMemory;
+import java.nio.ByteBuffer;
+
+/** Where a shard's rings and conflated frames lie. All that it returns is zeroed, page-aligned and little-endian. It may block. */
+public interface ShardMemory {
+    /** Direct memory, which ends with the process. */
+    ShardMemory DIRECT = new ShardMemory() {
+        @Override
+        public ByteBuffer allocateRing(int capacity) {
+            return RingMemory.allocate(capacity);
+        }
+
+        @Override
+        public ByteBuffer allocateSlab(int capacity, int cellBytes) {
+            return RingMemory.allocate(capacity);
+        }
+
+        @Override
+        public boolean outlivesProcess() {
+            return false;
+        }
+    };
+
+    ByteBuffer allocateRing(int capacity);
+
+    /** Returns room for {@link ConflationCell}s. */
+    ByteBuffer allocateSlab(int capacity, int cellBytes);
+
+    boolean outlivesProcess();
+}
