@@ -22,17 +22,6 @@ class SideAllocationTest {
     private final Runnable task = calls::incrementAndGet;
     private final byte[] payload = Payloads.of(0);
 
-    /** The first rounds load classes, and the compiler may allocate in any. */
-    private static long leastBytes(Thread thread, Runnable round) {
-        long least = Long.MAX_VALUE;
-        for (int i = 0; i < 20 && least > 0; i++) {
-            long before = Allocations.bytesOf(thread);
-            round.run();
-            least = Math.min(least, Allocations.bytesOf(thread) - before);
-        }
-        return least;
-    }
-
     @Test
     void neitherTheCallerNorTheWorkerAllocates() {
         try (WorkerPool pool = tiny(frame -> {})
@@ -53,8 +42,8 @@ class SideAllocationTest {
                     Thread.yield();
                 }
             };
-            assertThat(leastBytes(Thread.currentThread(), round)).isZero();
-            assertThat(leastBytes(worker, round)).isZero();
+            assertThat(Allocations.leastBytes(Thread.currentThread(), round)).isZero();
+            assertThat(Allocations.leastBytes(worker, round)).isZero();
         }
     }
 
@@ -80,7 +69,7 @@ class SideAllocationTest {
                 }
                 pool.drain();
             };
-            assertThat(leastBytes(Thread.currentThread(), round)).isZero();
+            assertThat(Allocations.leastBytes(Thread.currentThread(), round)).isZero();
             assertThat(calls.get()).isGreaterThanOrEqualTo(STEPS);
         }
     }

@@ -30,6 +30,17 @@ public final class Allocations {
         return bytes;
     }
 
+    /** Returns the least that a thread allocates in one of some rounds. The first load classes, and the compiler may allocate in any. */
+    public static long leastBytes(Thread thread, Runnable round) {
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < 20 && least > 0; i++) {
+            long before = bytesOf(thread);
+            round.run();
+            least = Math.min(least, bytesOf(thread) - before);
+        }
+        return least;
+    }
+
     private static MethodHandle find(String name, Class<?>... parameters) {
         try {
             Object bean = Class.forName("java.lang.management.ManagementFactory")
