@@ -37,6 +37,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.awp</groupId>
         <artifactId>awp-core</artifactId>
         <version>${project.version}</version>

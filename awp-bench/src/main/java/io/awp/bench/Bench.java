@@ -35,7 +35,7 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 7 minutes, and need a quiet machine.")
+        description = "Compares AWP with its peers. The headline rows take about 15 minutes, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
     private static final int JDK = Runtime.version().feature();
 
@@ -50,7 +50,7 @@ public final class Bench implements Callable<Integer> {
             names = "--only",
             split = ",",
             paramLabel = "ROW",
-            description = "Run only these rows. The row even-load takes a minute, and runs only when it is named.")
+            description = "Run only these rows. The rows even-load, which takes a minute, and recording-growing, which takes gigabytes, run only when they are named.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--list", description = "List the rows, and run nothing.")
@@ -137,7 +137,8 @@ public final class Bench implements Callable<Integer> {
         require(
                 turnMillis >= 1 && turnMillis <= 5_000,
                 "--turn-millis is " + turnMillis + ", but must be from 1 to 5000");
-        Suite suite = new Suite(chooseCpus(), readCapture());
+        List<RecordingPlace> places = RecordingPlace.all(folder);
+Suite suite = new Suite(chooseCpus(), readCapture(), places.get(0), places.get(1));
         Map<String, Row> rows = new LinkedHashMap<>();
         suite.all().forEach(row -> rows.put(row.id(), row));
         if (list) {
@@ -154,7 +155,7 @@ public final class Bench implements Callable<Integer> {
                 require(!results.load().isEmpty(), "there are no saved results in " + folder);
                 command.getOut().println(results.writeTables());
             } else {
-                run(!named.isEmpty() ? named : full ? suite.full() : suite.headline(), results);
+                run(!named.isEmpty() ? named : full ? suite.full() : suite.headline(), results, places);
             }
             drawCharts(results);
             return 0;
@@ -168,12 +169,14 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
-    private void run(List<Row> rows, Results results) throws IOException, InterruptedException {
+    private void run(List<Row> rows, Results results, List<RecordingPlace> places) throws IOException, InterruptedException {
         PrintWriter progress = command.getErr();
         Plan plan = new Plan(forks, rounds, Duration.ofMillis(turnMillis), jvmFlags, results.folderOf(JDK));
         String conditions = machine() + "; " + plan;
         HandOff handOff = new HandOff(cpus.get(0), cpus.get(1));
         handOff.warmUp();
+Runnable clear = () -> places.forEach(RecordingPlace::clear);
+Runtime.getRuntime().addShutdownHook(new Thread(clear));
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
             progress.printf("[%d/%d] %s ", i + 1, rows.size(), row.id()).flush();
@@ -185,8 +188,8 @@ public final class Bench implements Callable<Integer> {
                 List<Figure> figures = measurement.method().measure(plan);
                 publish(new Result(row.id(), measurement.title(), JDK, conditions, null, figures), began, results);
             } else if (row instanceof Row.Skipped skipped) {
-                progress.println("is skipped: " + skipped.reason());
-            }
+                progress.println("is skipped: " + skipped.reason()); }
+clear.run();
         }
     }
 

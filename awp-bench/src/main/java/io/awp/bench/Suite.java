@@ -44,8 +44,12 @@ final class Suite {
 
     private final List<Integer> cpus;
     private final @Nullable Capture capture;
+private final RecordingPlace inMemory;
+private final RecordingPlace onDisk;
 
-    Suite(List<Integer> cpus, @Nullable Capture capture) {
+    Suite(List<Integer> cpus, @Nullable Capture capture, RecordingPlace inMemory, RecordingPlace onDisk) {
+this.inMemory = inMemory;
+this.onDisk = onDisk;
         this.cpus = cpus;
         this.capture = capture;
     }
@@ -56,8 +60,7 @@ final class Suite {
                 oneRing(),
                 manyRings(),
                 waitingWorkers(),
-                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()),
-                awpAlone());
+                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()), recording(), awpAlone());
     }
 
     /** The rows of {@code --full}. */
@@ -71,7 +74,8 @@ final class Suite {
                 "even-load",
                 "An even load on 8 workers and 2 threads, for a minute",
                 plan -> plan.runAlone(new EvenLoad(twoCpus(), Duration.ofMinutes(1))));
-        return join(full(), List.of(evenLoad));
+        Row growing = recorded("recording-growing", inMemory, 16L << 30, Capture::flatOut);
+return join(full(), List.of(evenLoad, growing));
     }
 
     private List<Row> oneRing() {
@@ -146,6 +150,32 @@ final class Suite {
                 List.of(awp(MPSC), Entry.peer("Disruptor", DisruptorSetup.choices(work, true))));
     }
 
+    private List<Row> recording() {
+        long limit = RecordingPlace.STEADY_LIMIT;
+        Function<Capture, Traffic> paced = found -> found.flatOut().atRate(200_000);
+        String directory = inMemory.directory().toString();
+        return List.of(
+                recorded("recording", inMemory, limit, Capture::flatOut),
+                recorded("recording-latency", inMemory, limit, paced),
+                recorded("recording-disk", onDisk, limit, Capture::flatOut),
+                recorded("recording-disk-latency", onDisk, limit, paced),
+                new Measurement(
+                        "recording-memory",
+                        "10 million frames over 2,000 keys, recorded by 8 workers on 1 thread",
+                        plan -> plan.runAlone(new Footprint(8, 1, 10_000_000, KEYS, pool -> pool.recordTo(RecordingPlace.newRunIn(directory)).recordLimit(4 * limit))).subList(0, 1)));
+    }
+
+    private Row recorded(String id, RecordingPlace place, long limit, Function<Capture, Traffic> traffic) {
+        return withCapture(id, found -> {
+            Workload work = spinning(traffic.apply(found), 1, 1, 1);
+            return Rows.of(
+                    id,
+                    "Recording " + place.words() + ", " + found + (work.traffic().isPaced() ? " at 200,000/s" : ""),
+                    work,
+                    List.of(Entry.of("AWP", place.setup(limit)), Entry.of("AWP, not recording", AwpSetup.of(MPSC))));
+        });
+    }
+
     private Row coldStart() {
         return new Measurement(
                 "cold-start",
@@ -189,7 +219,7 @@ final class Suite {
                 new Measurement(
                         "memory",
                         "10 million frames over 1 million keys, to 64 workers on 4 threads",
-                        plan -> plan.runAlone(new Footprint(64, 4, 10_000_000, 1_000_000))));
+                        plan -> plan.runAlone(new Footprint(64, 4, 10_000_000, 1_000_000, pool -> {}))));
     }
 
     /** AWP against itself. */

@@ -64,6 +64,16 @@ class BenchTest {
     }
 
     @Test
+    void aRecordingRowLeavesNoRunBehind() throws IOException {
+        Path capture = Files.writeString(folder.resolve("feed"), "1700000000.1 {\"a\":1}\n");
+
+        assertThat(run("--only=recording-disk", "--capture=" + capture)).as(printed::toString).isZero();
+
+        assertThat(Files.readString(folder.resolve("details.md"))).contains("recording on disk", "AWP, not recording");
+        assertThat(folder).isDirectoryNotContaining("glob:**/awp-bench-*");
+    }
+
+    @Test
     void skipsRecordedTrafficWithoutACapture() {
         assertThat(run("--only=rings-8-recorded")).isZero();
 
@@ -82,7 +92,8 @@ class BenchTest {
 
     @Test
     void addsPinnedRowsOnAMachineWithMoreCpus() {
-        List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null).all();
+        RecordingPlace unused = new RecordingPlace("nowhere", Path.of("unused"));
+List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null, unused, unused).all();
 
         assertThat(rows)
                 .extracting(Row::id)

@@ -41,7 +41,7 @@ class ProbesTest {
 
     @Test
     void aFrameAllocatesLessThanAnObject() {
-        assertThat(value(new Footprint(4, 2, 200_000, 100).run(), "Bytes allocated"))
+        assertThat(value(new Footprint(4, 2, 200_000, 100, pool -> {}).run(), "Bytes allocated"))
                 .isLessThan(16);
     }
 

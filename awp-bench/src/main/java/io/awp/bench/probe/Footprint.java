@@ -3,6 +3,7 @@ package io.awp.bench.probe;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.WorkerPool;
+import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.report.Figure;
 import io.awp.bench.turn.Job;
 import io.awp.bench.work.Workload;
@@ -13,16 +14,17 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * What a default pool allocates, on all threads, for a claim and a submit by labels in turn, and what it keeps of the
+ * What a pool allocates, on all threads, for a claim and a submit by labels in turn, and what it keeps of the
  * heap and direct memory. A first run of a tenth of the frames warms it.
  */
-public record Footprint(int workers, int threads, int frames, int keys) implements Job<List<Figure>> {
+public record Footprint(int workers, int threads, int frames, int keys, AwpSetup.Tuning tuning) implements Job<List<Figure>> {
     @Override
     public List<Figure> run() {
         long[] sums = new long[32 * workers];
         Key[] all = new Key[keys];
-        try (WorkerPool pool = WorkerPool.builder()
-                        .workers(workers)
+        WorkerPool.Builder builder = WorkerPool.builder();
+tuning.apply(builder);
+try (WorkerPool pool = builder.workers(workers)
                         .threads(threads)
                         .handler(frame -> sums[32 * frame.key().shard()] += frame.getLong(0))
                         .start();
