@@ -71,8 +71,9 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
      * handlers as they did. The last is the call that was running at the end, if one was. Shards take turns roughly as they ran.
      *
      * <p>Only the builder's handler setting and its error handler are used. Timers fire where they did, whatever the handlers
-     * schedule now. {@link WorkerContext#pool()} knows the recorded keys, and drops all frames and tasks, as their effects are
-     * in the journal already. Tasks and agents are not run, and nothing that a handler reads from elsewhere was recorded.
+     * schedule now. {@link WorkerContext#pool()} gives keys their recorded ids, but finds and lists only those that have come
+     * so far. It drops all frames and tasks, as their effects are in the journal already. Tasks and agents are not run, and nothing that a handler reads from elsewhere was recorded. An abandoned call
+     * runs to its end, and neither the error handler's call about it nor its worker's late stop hook is made.
      *
      * <p>A frame's failure goes to the error handler, if there is one. The replay goes on if the recorded call threw too, or if the
      * error handler has had an {@link Exception}. Any other throw ends the replay, and is thrown on, wrapped if it is checked.

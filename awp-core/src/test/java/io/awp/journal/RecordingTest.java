@@ -289,8 +289,8 @@ class RecordingTest {
 
     @Test
     void anInterruptedCallerHarmsNoFile() {
-        try (ThreadlessPool pool = recording(frame -> {}).conflatedFeeds(256, "quotes").recordLimit(1 << 20).startThreadless()) {
-            Thread.currentThread().interrupt();
+        Thread.currentThread().interrupt();
+try (ThreadlessPool pool = recording(frame -> {}).conflatedFeeds(256, "quotes").recordLimit(1 << 20).startThreadless()) {
             for (int id = 0; id < 3_000; id++) {
                 pool.submit("quotes", "S" + id % 100, Payloads.of(id));
                 pool.drain();

@@ -10,11 +10,15 @@ import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
 import io.awp.Key;
+import io.awp.KeyHandler;
+import io.awp.PoolEvent;
 import io.awp.Producer;
 import io.awp.ThreadlessPool;
 import io.awp.Timing;
+import io.awp.WorkerContext;
 import io.awp.WorkerPool;
 import io.awp.testing.Await;
+import io.awp.testing.EventLog;
 import io.awp.testing.ForkedJvm;
 import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
@@ -26,6 +30,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -145,6 +150,77 @@ class ReplayTest {
                 : WorkerPool.builder().handlerFactory(replayed.handlers(NOTHING)));
 
         assertThat(replayed.of(0)).isEqualTo(live.of(0)).anyMatch(line -> line.contains("AFTER_STALL"));
+    }
+
+    @Test
+    void theNextKeyOfAnIdWhoseRetirementWasAbandonedHasItsOwnLabels() {
+        Semaphore stuck = new Semaphore(0);
+        WorkerPool pool = recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallGrace(Duration.ZERO)
+                .handlerPerKey(context -> new KeyHandler() {
+                    @Override
+                    public void onFrame(Frame frame) {}
+
+                    @Override
+                    public void onRetired() {
+                        stuck.acquireUninterruptibly();
+                    }
+                })
+                .start();
+        pool.submit("trades", "OLD", Payloads.of(0));
+        pool.retire(pool.key("trades", "OLD"));
+        assertThat(pool.awaitHandled(Await.PATIENCE)).isTrue();
+        pool.submit("trades", "NEW", Payloads.of(1));
+        stuck.release();
+        pool.shutdown(Await.PATIENCE);
+        List<String> seen = new ArrayList<>();
+
+        replay(WorkerPool.builder().handler(frame -> seen.add(frame.key().symbol() + frame.key().id())));
+
+        assertThat(seen).containsExactly("OLD0", "NEW0");
+    }
+
+    @Test
+    void aCallThatWaitsForATimeBeyondTheRecordedOnesEnds() {
+        try (WorkerPool pool = recording().handlerPerKey(context -> frame -> context.nanoTime()).start()) {
+            Pools.submitIds(pool, Pools.anyKey(pool), 2);
+        }
+        AtomicInteger ended = new AtomicInteger();
+
+        replay(WorkerPool.builder().handlerPerKey(context -> frame -> {
+            long deadline = context.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+            while (context.nanoTime() < deadline) {
+                Thread.onSpinWait();
+            }
+            ended.incrementAndGet();
+        }));
+
+        assertThat(ended).hasValue(2);
+    }
+
+    @Test
+    void itGoesOnAfterAFactoryOrAnErrorHandlerThatThrewWhenRecorded() {
+        HandlerFactory once = worker -> {
+            if (worker.startReason() != WorkerContext.StartReason.POOL_START) {
+                throw new IllegalStateException("no second handler");
+            }
+            return frame -> {
+                throw new LinkageError("ends the worker");
+            };
+        };
+        AtomicInteger reported = new AtomicInteger();
+        ErrorHandler broken = (frame, error) -> {
+            reported.incrementAndGet();
+            throw new IllegalStateException("no report");
+        };
+        EventLog events = new EventLog();
+        try (WorkerPool pool = recording().workers(1).handlerFactory(once).errorHandler(broken).restartBudget(1, Duration.ofHours(1)).listener(events).start()) {
+            pool.submit(Pools.anyKey(pool), Payloads.of(0));
+            events.await(PoolEvent.Kind.SHARD_FAILURE);
+        }
+
+        replay(WorkerPool.builder().handlerFactory(once).errorHandler(broken));
+
+        assertThat(reported).hasValue(2);
     }
 
     @Test

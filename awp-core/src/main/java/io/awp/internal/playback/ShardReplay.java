@@ -9,11 +9,14 @@ import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
 import io.awp.internal.worker.DetachedFrame;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one worker's recorded calls again. */
 final class ShardReplay {
+private static final long MAX_STRIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private final Replay replay;
     private final JournalCursor cursor;
     private final int shard;
@@ -27,6 +30,7 @@ final class ShardReplay {
     private @Nullable FrameHandler handler;
     private long time = Long.MIN_VALUE;
     private long lastReading;
+private long stride;
 
     @SuppressWarnings("NullAway") // Its parts only keep the reference.
     ShardReplay(Replay replay, Segments segments, long lastSequence) {
@@ -113,9 +117,8 @@ final class ShardReplay {
                     ? keyHandlers
                     : Objects.requireNonNull(replay.code.handlers().create(worker), "the handler factory returned null");
         } catch (RuntimeException | Error e) {
-            // Another factory call follows a recorded one that failed.
-            if (skipReadings() != RecordType.FACTORY) {
-                throw e;
+            if (!threwWhenRecorded()) {
+throw e;
             }
         }
     }
@@ -130,8 +133,15 @@ final class ShardReplay {
         } catch (Throwable t) {
             boolean asRecorded = threwWhenRecorded();
             ErrorHandler errors = replay.code.errorHandler();
-            if (errors != null) {
-                errors.onError(frame, t);
+            try {
+                if (errors != null) {
+                    errors.onError(frame, t);
+                }
+            } catch (RuntimeException | Error e) {
+                // The recorded pool went on after this too.
+                if (!asRecorded) {
+                    throw e;
+                }
             }
             if (!asRecorded && (errors == null || t instanceof Error)) {
                 throw Threads.rethrow(t);
@@ -196,11 +206,21 @@ final class ShardReplay {
         return cursor.peek();
     }
 
-    /** Returns the running call's next reading. One that was never made, as by a call that the death cut short, repeats the last. */
+    /**
+     * Returns the running call's next reading. Beyond the recorded ones, as in a call that was cut short, time runs on ever
+     * faster, so that a loop which waits for it ends.
+     */
     long readClock() {
-        if (replay.isCallerIn(this) && skipCheckpoint() == RecordType.CLOCK) {
+        if (!replay.isCallerIn(this)) {
+            return lastReading;
+        }
+        if (skipCheckpoint() == RecordType.CLOCK) {
             lastReading = cursor.record().value();
+            stride = 0;
             cursor.advance();
+        } else {
+            lastReading += stride;
+            stride = Math.min(2 * stride + 1, MAX_STRIDE_NANOS);
         }
         return lastReading;
     }

@@ -90,7 +90,13 @@ public final class Recording {
             Path path = config.scratch()
                     ? Files.createTempDirectory(Files.createDirectories(settings.directory()), "warm-up")
                     : settings.directory();
-            return new Recording(settings, config, sizes, RunDirectory.claim(path));
+            RunDirectory directory = RunDirectory.claim(path);
+            try {
+                return new Recording(settings, config, sizes, directory);
+            } catch (RuntimeException | Error e) {
+                directory.discard();
+                throw e;
+            }
         } catch (IOException e) {
             throw cannotRecord(settings, e);
         }
@@ -176,13 +182,18 @@ public final class Recording {
             long waited = System.nanoTime() - since;
             if (config.threadless()) {
                 tend();
-            } else if (waited > (shard(shard).flags().has(ShardFlags.HALTED) ? HALTED_PATIENCE_NANOS : PATIENCE_NANOS)) {
+            } else if (waited > (isStopping(shard(shard).flags()) ? HALTED_PATIENCE_NANOS : PATIENCE_NANOS)) {
                 fail(shard, new IOException("no segment was ready in " + TimeUnit.NANOSECONDS.toMillis(waited) + " ms"));
             } else {
                 LockSupport.parkNanos(this, POLL_NANOS);
             }
         }
         return supply.spare;
+    }
+
+    /** A shard that has only failed is in no hurry, and must not take the others with it. */
+    private static boolean isStopping(ShardFlags flags) {
+        return flags.has(ShardFlags.CLOSED) && flags.has(ShardFlags.HALTED);
     }
 
     // Failure, and the end.
@@ -196,9 +207,9 @@ public final class Recording {
         if (isActive()) {
             PoolContext context = group.context();
             mark(RunFormat.RECORDING_FAILED | (isBestEffort() ? RunFormat.WENT_ON_UNRECORDED : 0));
-            context.notifier().post(context.event(PoolEvent.Kind.RECORDING_FAILURE, shard(shard)).causedBy(failure));
-            if (!isBestEffort()) {
-                group.shards().forEach(each -> context.fail(each.shard(), failure));
+            context.report(PoolEvent.Kind.RECORDING_FAILURE, shard(shard), failure);
+            for (int i = 0; i < memories.size() && !isBestEffort(); i++) {
+                context.fail(shard(i), failure);
             }
             failed = true;
         }

@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 public final class RunDirectory {
     private static final String UNFINISHED = ".tmp";
     private static final int CHUNK_BYTES = 64 * 1024;
+private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** This JVM's runs. Closing any handle of a file would drop the process's lock on it, so these are never probed. */
     private static final Set<Path> IN_USE = new HashSet<>();
@@ -55,14 +56,23 @@ public final class RunDirectory {
             RunDirectory claimed = new RunDirectory(path, new RandomAccessFile(keys.toFile(), "rw"));
             IN_USE.add(path);
             try {
-                // It waits only for another process's look at whether the directory is in use.
-                FileLock unused = claimed.keyFile.getChannel().lock();
-                claimed.keyFile.write(claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).array());
+                claimed.lock();
+claimed.keyFile.write(claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).array());
                 return claimed;
-            } catch (IOException | RuntimeException e) {
-                claimed.discard();
+            } catch (IOException | RuntimeException | Error e) { claimed.discard();
                 throw e;
             }
+        }
+    }
+
+    /** Another process holds the lock only for a moment, to see whether the directory is in use. */
+    private void lock() throws IOException {
+        long began = System.nanoTime();
+        while (keyFile.getChannel().tryLock() == null) {
+            if (System.nanoTime() - began > LOCK_PATIENCE_NANOS) {
+                throw new IOException("another process keeps it locked");
+            }
+            Thread.yield();
         }
     }
 
@@ -107,7 +117,7 @@ public final class RunDirectory {
 
     /** Writes the whole file out, so that a full disk shows here, and not as a fault in a later store. */
     MappedFile create(FileHeader header, int status, int size, Consumer<ByteBuffer> content) throws IOException {
-        Path unfinished = unfinished(header);
+        Path unfinished = path.resolve(header.fileName() + UNFINISHED);
         try {
             try (RandomAccessFile file = new RandomAccessFile(unfinished.toFile(), "rw")) {
                 for (int left = size; left > 0; left -= CHUNK_BYTES) {
@@ -119,7 +129,7 @@ public final class RunDirectory {
                 bytes.put(page, (byte) 0);
             }
             content.accept(bytes);
-            return publish(header, status, bytes);
+            return publish(unfinished, header, status, bytes);
         } finally {
             Files.deleteIfExists(unfinished);
         }
@@ -127,19 +137,19 @@ public final class RunDirectory {
 
     /** Gives a file that nobody writes to any more a new header and name. Its pages stay in memory. */
     MappedFile recycle(MappedFile old, FileHeader header, int status) throws IOException {
-        Files.move(old.path, unfinished(header), StandardCopyOption.ATOMIC_MOVE);
-        return publish(header, status, old.bytes);
+        Path unfinished = path.resolve(old.header.fileName() + UNFINISHED);
+        // An earlier attempt may have got this far.
+        if (!Files.exists(unfinished)) {
+            Files.move(old.path, unfinished, StandardCopyOption.ATOMIC_MOVE);
+        }
+        return publish(unfinished, header, status, old.bytes);
     }
 
-    private MappedFile publish(FileHeader header, int status, ByteBuffer bytes) throws IOException {
+    private MappedFile publish(Path unfinished, FileHeader header, int status, ByteBuffer bytes) throws IOException {
         MappedFile file = new MappedFile(header, path.resolve(header.fileName()), bytes);
         bytes.put(0, header.encode(status).array());
-        Files.move(unfinished(header), file.path, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(unfinished, file.path, StandardCopyOption.ATOMIC_MOVE);
         return file;
-    }
-
-    private Path unfinished(FileHeader header) {
-        return path.resolve(header.fileName() + UNFINISHED);
     }
 
     /** Maps the start of a file, little-endian. The caller keeps its interrupt flag. */

@@ -3,9 +3,10 @@ package io.awp.internal.recording;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedList;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,10 @@ final class SegmentStore {
     private final RunDirectory directory;
     private final Sizes sizes;
     private final List<Supply> supplies = new ArrayList<>();
-    private final ArrayDeque<MappedFile> finished = new ArrayDeque<>();
+    
+    @SuppressWarnings("JdkObsolete") // An ArrayDeque that cannot grow, as on a full heap, loses its elements.
+    private final Queue<MappedFile> finished = new LinkedList<>();
+
     private long total;
 
     /** The limit on all segments, and the sizes of a shard's first and largest. */
@@ -111,13 +115,17 @@ final class SegmentStore {
         }
     }
 
+    /** The oldest is forgotten only once it is gone. Otherwise a throw would leave it behind, and a gap after it. */
     private MappedFile obtain(FileHeader header, int size) throws IOException {
         while (total + size > sizes.limit() && !finished.isEmpty()) {
-            MappedFile oldest = finished.remove();
+            MappedFile oldest = finished.element();
             if (oldest.size() >= size) {
-                return directory.recycle(oldest, header, FileHeader.BYTES);
+                MappedFile reused = directory.recycle(oldest, header, FileHeader.BYTES);
+                finished.remove();
+                return reused;
             }
             delete(oldest);
+            finished.remove();
         }
         MappedFile file = directory.create(header, FileHeader.BYTES, size);
         total += size;
@@ -126,11 +134,10 @@ final class SegmentStore {
 
     /** It loses its name first, so that a death leaves no empty file among the segments. */
     private void delete(MappedFile file) throws IOException {
-        total -= file.size();
         try (RandomAccessFile open = new RandomAccessFile(file.path.toFile(), "rw")) {
             Files.delete(file.path);
-            open.setLength(0);
-        }
+            open.setLength(0); }
+total -= file.size();
     }
 
     /** Gives back the space that was reserved and not used. No worker may write any more. */

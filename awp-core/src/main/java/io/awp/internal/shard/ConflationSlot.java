@@ -74,11 +74,17 @@ final class ConflationSlot {
 
     void assign(int buffer, ConflationCell cell) {
         cell.bytes.putInt(cell.offset + ConflationCell.OWNER, serial);
+// A cell has an index only while its owner is right, so that after a crash no two claim to be one buffer.
+VarHandle.storeStoreFence();
         cell.bytes.putInt(cell.offset + ConflationCell.INDEX, buffer + 1);
         cells[buffer] = cell;
     }
 
-    // The writers' side.
+    private static void disown(ConflationCell cell) {
+cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
+}
+
+// The writers' side.
 
     /** Returns the index of a free buffer, or -1 once it is sealed. It waits only if over a dozen writers overlap. */
     int acquire() {
@@ -154,7 +160,7 @@ final class ConflationSlot {
         int buffer = readingOf(seen);
         ConflationCell cell = cells[buffer];
         if (leftToCall && cell != null) {
-            cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
+            disown(cell);
             cells[buffer] = null;
         }
         WORD.setRelease(memory, home + FINISHED, finished() + 1);
@@ -175,7 +181,8 @@ final class ConflationSlot {
         for (int i = hasLateWriter ? 1 : 0; i < BUFFERS; i++) {
             ConflationCell cell = cells[i];
             if (cell != null && !ConflationCell.isInUse(state, i)) {
-                free.add(cell);
+                disown(cell);
+free.add(cell);
             }
         }
     }

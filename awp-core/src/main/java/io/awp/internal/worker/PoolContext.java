@@ -21,11 +21,16 @@ public record PoolContext(
     /** Fails a shard, and tells the listener unless it had failed already. */
     public void fail(Shard shard, Throwable cause) {
         if (shard.fail(cause)) {
-            try {
-                notifier.post(event(PoolEvent.Kind.SHARD_FAILURE, shard).causedBy(cause));
-            } catch (OutOfMemoryError e) {
-                notifier.countDropped();
-            }
+            report(PoolEvent.Kind.SHARD_FAILURE, shard, cause);
+        }
+    }
+
+    /** Tells the listener of a failure. It does not throw, even on a full heap. */
+    public void report(PoolEvent.Kind kind, Shard shard, Throwable cause) {
+        try {
+            notifier.post(event(kind, shard).causedBy(cause));
+        } catch (OutOfMemoryError e) {
+            notifier.countDropped();
         }
     }
 

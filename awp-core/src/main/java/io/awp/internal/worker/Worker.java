@@ -127,8 +127,8 @@ public final class Worker implements ShardWorker {
     void distrust(@Nullable Key key, boolean abandoned) {
         if (extension != null && key != null) {
             extension.distrust(key, abandoned);
-if (recorder != null) {
-recorder.handlerLost(key, abandoned);
+// A retired key has no handler to lose, and its id must not be named again.
+if (recorder != null && (passing == null || passing.retired == null)) { recorder.handlerLost(key, abandoned);
 }
         }
     }

@@ -134,8 +134,7 @@ call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler,
         if (worker.recorder != null) {
 worker.recorder.factory(reason);
 }
-dispatcher.handler = Objects.requireNonNull(
-                make(loop.calls, () -> callbacks.handlers().create(this)), "the handler factory returned null");
+dispatcher.handler = make(loop.calls, () -> Objects.requireNonNull(callbacks.handlers().create(this), "the handler factory returned null"));
         AgentFactory agents = callbacks.agents();
         Agent agent = agents == null ? null : make(loop.calls, () -> agents.create(this));
         if (agent != null || callbacks.tickInterval() != PoolConfig.NEVER) {
@@ -156,11 +155,19 @@ dispatcher.handler = Objects.requireNonNull(
         }
     }
 
-    private <T> @Nullable T make(CallState calls, Supplier<? extends @Nullable T> factory) {
+    private <T extends @Nullable Object> T make(CallState calls, Supplier<T> factory) {
         long ticket = calls.enter(CallState.call(Activity.FACTORY, worker.index()));
+        boolean made = false;
         try {
-            return factory.get(); } finally { calls.leave(ticket);
-worker.record(CallRecorder::returned);
+            T product = factory.get();
+            made = true;
+            return product;
+        } finally {
+            calls.leave(ticket);
+            if (!made) {
+                worker.record(CallRecorder::threw);
+            }
+            worker.record(CallRecorder::returned);
         }
     }
 
