@@ -44,7 +44,9 @@ final class ConflationRecovery {
 
     static List<Frame> unhandled(RunFiles files, int shard, long takesRecorded, UnhandledKeys keys) {
         ConflationRecovery recovery = new ConflationRecovery(shard, takesRecorded, keys);
-        List<Slab> slabs = LongStream.rangeClosed(0, files.range(FileHeader.Kind.SLAB, shard).last())
+        // A shard that has taken a conflated frame had a slab, so its absence is an error.
+        long lastSlab = Math.max(files.range(FileHeader.Kind.SLAB, shard).last(), takesRecorded > 0 ? 0 : -1);
+        List<Slab> slabs = LongStream.rangeClosed(0, lastSlab)
                 .mapToObj(number -> map(files.open(FileHeader.Kind.SLAB, shard, number)))
                 .toList();
         slabs.forEach(slab -> cells(slab).forEach(cell -> recovery.readSlot(slab, cell)));

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * thrown again by each later peek.
  */
 final class JournalCursor {
+    /** The greatest number of a timer in the format. */
+    private static final int MAX_TIMER = 63;
+
     private final Segments segments;
     private final RecordedKeys keys;
     private final Int2ObjectHashMap<InternedKey> keysById = new Int2ObjectHashMap<>();
@@ -63,6 +66,9 @@ private long takes;
                     (current.type() == RecordType.CHECKPOINT) == (offset == FileHeader.BYTES)
                             && current.type() != RecordType.RUN,
                     "a record of this type does not belong here");
+            current.require(
+                    current.detail() >= 0 && current.detail() <= greatestDetail(current.type()),
+                    "no record of this type has this detail");
             peeked = current.type();
         } else if (number == segments.last() && !segments.cutOff() && !hasSoundRecordAfter(current)) {
             torn = true;
@@ -70,6 +76,16 @@ private long takes;
             throw current.damage(offset, offset + Records.BODY_OFFSET > current.size ? "the file ends early" : "the record is damaged or cut off");
         }
         return peeked;
+    }
+
+    private static int greatestDetail(RecordType type) {
+        return switch (type) {
+            case KEY -> Records.ON_EACH_SHARD;
+            case CHECKPOINT, FACTORY, HANDLER_LOST -> Records.AFTER_STALL;
+            case FRAME, CONFLATED_FRAME -> Records.STAMPED;
+            case TIMER -> MAX_TIMER;
+            default -> 0;
+        };
     }
 
     /** It gives up, and so takes the worst to be true, once false headers have cost it several passes over the file. */

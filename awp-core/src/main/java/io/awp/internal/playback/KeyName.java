@@ -1,5 +1,6 @@
 package io.awp.internal.playback;
 
+import io.awp.internal.pool.PoolBuilder;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
@@ -29,6 +30,7 @@ record KeyName(int id, int shard, InternedKey.Kind kind, String feed, String sym
                         && !text.isEmpty()
                         && text.charAt(0) < text.length()
                         && record.keyId() >= 0
+                        && record.keyId() < PoolBuilder.MAX_KEYS + shards
                         && record.value() >= 0
                         && record.value() < shards,
                 "no key can have these fields");
