@@ -79,8 +79,8 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
      * error handler has had an {@link Exception}. Any other throw ends the replay, and is thrown on, wrapped if it is checked.
      *
      * @throws IllegalArgumentException if the builder has no handler
-     * @throws IllegalStateException if a shard's {@linkplain ShardJournal#isStartGone() start is gone}
-     */
+     * @throws IllegalStateException if a shard's {@linkplain ShardJournal#isStartGone() start is gone}, or a handler asks for its pool and there is no memory for the recorded rings
+ */
     void replay(WorkerPool.Builder handlers);
 
     /** Ends its use. Frames that it has returned as unhandled stay valid. */

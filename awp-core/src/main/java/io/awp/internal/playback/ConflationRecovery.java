@@ -74,10 +74,13 @@ final class ConflationRecovery {
         ByteBuffer bytes = slab.memory().buffer();
         long state = bytes.getLong(cell + ConflationCell.STATE);
         int owner = bytes.getInt(cell + ConflationCell.OWNER);
-        long sequence = bytes.getLong(cell + ConflationCell.TAKEN) + ConflationCell.replacedOf(state);
+        boolean unrecorded = ConflationCell.readingOf(state) >= 0 && bytes.getLong(cell + ConflationCell.TAKE_NUMBER) > takesRecorded;
+        // The count of those taken may or may not include a take that was cut short.
+        long before = bytes.getLong(cell + (unrecorded ? ConflationCell.FINISHED : ConflationCell.TAKEN));
+        long sequence = before + ConflationCell.replacedOf(state);
         long offset = (long) FileHeader.PAGE + cell;
-        if (ConflationCell.readingOf(state) >= 0 && bytes.getLong(cell + ConflationCell.TAKE_NUMBER) > takesRecorded) {
-            wanted.put(new Place(owner, ConflationCell.readingOf(state)), new Wanted(sequence++, slab.file(), offset));
+        if (unrecorded) {
+        wanted.put(new Place(owner, ConflationCell.readingOf(state)), new Wanted(sequence++, slab.file(), offset));
         }
         if (ConflationCell.pendingOf(state) >= 0) {
             wanted.put(new Place(owner, ConflationCell.pendingOf(state)), new Wanted(sequence, slab.file(), offset));

@@ -24,7 +24,7 @@ import org.agrona.BitUtil;
 public final class ConflationCell {
     public static final int STATE = 0;
     public static final int TAKEN = 8;
-    static final int FINISHED = 16;
+    public static final int FINISHED = 16;
     public static final int TAKE_NUMBER = 24;
     static final int NEXT = 32;
     public static final int OWNER = 36;
