@@ -31,7 +31,7 @@ public final class Gateway {
                 SocketChannel client = SocketChannel.open(server.getLocalAddress());
                 SocketChannel accepted = server.accept()) {
             accepted.configureBlocking(false);
-            serve(client, accepted, new Journal(file));
+            serve(client, accepted, new OrderLog(file));
             List<String> lines = Files.readAllLines(path);
             long inOrder = IntStream.range(0, lines.size())
                     .filter(i -> Long.parseLong(lines.get(i)) == i)
@@ -43,7 +43,7 @@ public final class Gateway {
         }
     }
 
-    private static void serve(SocketChannel client, SocketChannel accepted, Journal writer)
+    private static void serve(SocketChannel client, SocketChannel accepted, OrderLog writer)
             throws IOException, InterruptedException {
         CountDownLatch closed = new CountDownLatch(1);
         // The gateway feeds the journal, so it is opened last and closed first.

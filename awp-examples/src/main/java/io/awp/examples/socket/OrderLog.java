@@ -8,10 +8,10 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 
 /** Writes each order as a line of a file, and waits for the disk once a batch: work to keep off a pinned worker. */
-final class Journal implements FrameHandler {
+final class OrderLog implements FrameHandler {
     private final FileOutputStream file;
 
-    Journal(FileOutputStream file) {
+    OrderLog(FileOutputStream file) {
         this.file = file;
     }
 
