@@ -33,7 +33,7 @@ enum Channel {
         return ALL[flags];
     }
 
-    @SuppressWarnings("EnumOrdinal") // Flags never leave the process.
+    @SuppressWarnings("EnumOrdinal") // Recordings hold these numbers, so a new channel goes last.
     int flags() {
         return ordinal();
     }

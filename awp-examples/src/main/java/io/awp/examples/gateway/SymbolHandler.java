@@ -95,8 +95,12 @@ final class SymbolHandler implements KeyHandler {
             return;
         }
         barSource = channel;
+        long start = context.nanoTime() / SECOND * SECOND;
+        // On a real clock, a trade of the next second may be handled before the bar's timer.
+        if (bar != null && bar.startNanos() != start) {
+            closeBar("bar");
+        }
         if (bar == null) {
-            long start = context.nanoTime() / SECOND * SECOND;
             bar = Bar.of(start, price, quantity);
             context.schedule(BAR_TIMER, start + SECOND);
         } else {
