@@ -44,15 +44,27 @@ final class Converters {
 
         @Override
         public Integer convert(String value) {
+            return (int) parse(value, Integer.SIZE, "a size from 4k to 1g, such as 65536, 64k or 1m");
+        }
+
+        private static long parse(String value, int bits, String expectation) {
             Matcher size = SIZE.matcher(value.toLowerCase(Locale.ROOT));
             if (size.matches()) {
                 int shift = size.group(2) == null ? 0 : 10 * (1 + "kmg".indexOf(size.group(2)));
                 BigInteger bytes = new BigInteger(size.group(1)).shiftLeft(shift);
-                if (bytes.bitLength() < Integer.SIZE) {
-                    return bytes.intValue();
+                if (bytes.bitLength() < bits) {
+                    return bytes.longValue();
                 }
             }
-            throw expected("a size from 4k to 1g, such as 65536, 64k or 1m", value);
+            throw expected(expectation, value);
+        }
+    }
+
+    /** A {@link Size} that may be over 2 GiB. */
+    static final class FileSize implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String value) {
+            return Size.parse(value, Long.SIZE, "a size such as 500m or 20g");
         }
     }
 

@@ -26,7 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "Without --workers, --threads, --workers-per-shard, --wait, --cpus or --broadcast, it fits the pool to"
                     + " this machine: a spinning thread on each spare CPU, up to 4, with 8 workers each."
         },
-        subcommands = Replay.class,
+        subcommands = {Replay.class, JournalCommand.class},
         footerHeading = "Examples (scripts/demo NAME):%n",
         sortOptions = false,
         abbreviateSynopsis = true,
@@ -134,7 +134,7 @@ public final class Demo implements Callable<Integer> {
             String name = unmatched.getUnmatched().get(0);
             return Example.named(name).isPresent()
                     ? "the example '" + name + "' must be the first argument"
-                    : "no example or command is named '" + name + "'; choose from replay, " + Example.names();
+                    : "no example or command is named '" + name + "'; choose from replay, " + Example.names() + ", journal";
         }
         return String.valueOf(e.getMessage());
     }

@@ -4,6 +4,7 @@ import io.awp.PoolEvent;
 import io.awp.PoolListener;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a pool's first events for the report. Moves are listed apart, because only a rescue is a sign of trouble. */
 final class PoolEvents implements PoolListener {
@@ -14,6 +15,7 @@ final class PoolEvents implements PoolListener {
     private final List<String> warnings = new ArrayList<>();
     private long warningCount;
     private long rescues;
+    private @Nullable String recordingFailure;
 
     @Override
     public synchronized void onEvent(PoolEvent event) {
@@ -21,6 +23,10 @@ final class PoolEvents implements PoolListener {
             case MOVE -> addMove(event);
             case CALLBACK_ERROR -> {
                 // The library logs the throw as well, so PoolWarnings has it.
+            }
+            case RECORDING_FAILURE -> {
+                recordingFailure = firstLine(event);
+                addWarning(event);
             }
             default -> addWarning(event);
         }
@@ -41,9 +47,18 @@ final class PoolEvents implements PoolListener {
 
     private void addWarning(PoolEvent event) {
         if (warningCount++ < MAX_KEPT) {
-            // Any further lines are a stack trace.
-            warnings.add(event.toString().lines().findFirst().orElseThrow());
+            warnings.add(firstLine(event));
         }
+    }
+
+    /** Any further lines are a stack trace. */
+    private static String firstLine(PoolEvent event) {
+        return event.toString().lines().findFirst().orElseThrow();
+    }
+
+    /** Says why the recording failed, or returns null if it has not. */
+    synchronized @Nullable String recordingFailure() {
+        return recordingFailure;
     }
 
     /** Describes the first moves. The pool's metrics count them all. */

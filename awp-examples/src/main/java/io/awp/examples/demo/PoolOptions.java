@@ -3,6 +3,8 @@ package io.awp.examples.demo;
 import io.awp.RingMode;
 import io.awp.Router;
 import io.awp.WorkerPool;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -98,6 +100,19 @@ final class PoolOptions {
     @Option(names = "--all-workers", description = "Give each worker a row in the report, even if there are over 16.")
     private boolean allWorkers;
 
+    @Option(
+            names = "--record",
+            paramLabel = "DIR",
+            description = "Record the run in DIR, which must not hold an earlier one. See 'scripts/demo journal'.")
+    private @Nullable Path record;
+
+    @Option(
+            names = "--record-limit",
+            paramLabel = "SIZE",
+            converter = Converters.FileSize.class,
+            description = "Size of the journal, beyond which its oldest calls are dropped (default: 1g).")
+    private @Nullable Long recordLimit;
+
     private @Nullable Layout fitted;
 
     private enum Routing {
@@ -161,6 +176,12 @@ final class PoolOptions {
                 int setAside = broadcastWorkers == null ? workersPerShard : broadcastWorkers;
                 pool.broadcastFeeds(setAside, broadcastFeeds.toArray(String[]::new));
             }
+            if (record != null) {
+                pool.recordTo(record);
+            }
+            if (recordLimit != null) {
+                pool.recordLimit(recordLimit);
+            }
             return pool.start();
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BadInputException("cannot start the pool: " + inOptionNames(String.valueOf(e.getMessage())), e);
@@ -186,6 +207,12 @@ final class PoolOptions {
         if (routing != Routing.PER_FEED && !routerFeeds.isEmpty()) {
             throw new BadInputException("--router-feeds needs --router per-feed");
         }
+        if (recordLimit != null && record == null) {
+            throw new BadInputException("--record-limit needs --record to name the directory");
+        }
+        if (record != null && Files.exists(record) && !Files.isDirectory(record)) {
+            throw new BadInputException("cannot record to " + Text.escape(record + ": it is not a directory"));
+        }
     }
 
     private static void requireNotNegative(String option, long value) {
@@ -195,15 +222,24 @@ final class PoolOptions {
     }
 
     /** The library's messages name builder methods and Java classes, which mean nothing on the command line. */
-    private static String inOptionNames(String message) {
+    static String inOptionNames(String message) {
         return message.replaceAll("java\\.lang\\.\\w+: ", "")
                 .replace("workersPerShard", "--workers-per-shard")
+                .replaceFirst("^recordTo ", "--record ")
+                .replaceFirst("^recordLimit ", "--record-limit ")
+                .replace("java.nio.file.AccessDeniedException: ", "no permission for ")
+                .replace("java.nio.file.NoSuchFileException: ", "no such file: ")
+                .replaceAll("java\\.(io|nio\\.file)\\.\\w+: ", "")
                 .replace("ringBytes", "--ring-bytes")
                 .replace("ringMode", "--mode")
                 .replace("broadcastFeeds", "--broadcast")
                 .replace("perFeed", "--router-feeds")
                 .replaceFirst("^threads ", "--threads ")
                 .replace("pinTo", "--cpus");
+    }
+
+    boolean records() {
+        return record != null;
     }
 
     boolean keepsOrder() {
@@ -239,6 +275,7 @@ final class PoolOptions {
     String describe() {
         return spelling(mode) + ", " + layout().waiting() + ", " + routing + " router"
                 + (broadcastFeeds.isEmpty() ? "" : ", broadcast " + String.join(",", broadcastFeeds))
-                + (workNanos == 0 ? "" : ", " + Units.time(workNanos) + " of work a frame");
+                + (workNanos == 0 ? "" : ", " + Units.time(workNanos) + " of work a frame")
+                + (record == null ? "" : ", recorded to " + record);
     }
 }

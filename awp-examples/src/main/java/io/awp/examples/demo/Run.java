@@ -39,6 +39,8 @@ final class Run {
     }
 
     Outcome execute(PrintWriter progressOut) {
+        // A wrong pointer must not leave an empty run in the directory, which the next try could then not use.
+        Message first = options.records() ? source.next() : null;
         WorkerPool pool = options.start(WorkerPool.builder()
                 .name("demo")
                 .timestamps(true)
@@ -48,10 +50,18 @@ final class Run {
         try (Progress progress = new Progress(
                 progressOut, PROGRESS_INTERVAL, () -> pool.metrics().processed(), source)) {
             Sender sender = new Sender(pool, source, pacer, options);
-            sender.sendAll();
+            sender.sendAll(first);
             ShutdownReport shutdown = pool.shutdown(DRAIN);
             long elapsedNanos = System.nanoTime() - sender.startNanos();
             return outcome(sender, pool.metrics(), shutdown, elapsedNanos);
+        } catch (RuntimeException e) {
+            // A failed recording fails every shard, so the send throws. The event has the cause.
+            pool.halt(HALT);
+            String failure = events.recordingFailure();
+            if (failure == null) {
+                throw e;
+            }
+            throw new BadInputException(PoolOptions.inOptionNames(failure), e);
         } finally {
             pool.halt(HALT);
         }

@@ -32,9 +32,10 @@ final class Sender {
         this.foundFull = new long[pool.shardCount()];
     }
 
-    void sendAll() {
+    /** Sends the first message, if the caller has read it already, and then the rest of the source. */
+    void sendAll(@Nullable Message first) {
         try (Producer producer = pool.newProducer()) {
-            Message message = source.next();
+            Message message = first != null ? first : source.next();
             atStart = pool.metrics();
             startNanos = System.nanoTime();
             for (; message != null; message = source.next()) {
