@@ -44,7 +44,6 @@ public sealed interface WorkerContext permits WorkerInstance, ReplayWorker {
      */
     boolean isWarmUp();
 
-
     /**
      * Returns whether its calls come from the replay of a {@linkplain WorkerPool.Builder#recordTo recording}. Its handler should
      * then send no order again.

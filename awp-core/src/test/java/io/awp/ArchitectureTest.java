@@ -23,7 +23,11 @@ class ArchitectureTest {
             "metrics",
             "shard",
             "worker",
-            "keyed", "recording", "supervision", "pool", "playback");
+            "keyed",
+            "recording",
+            "supervision",
+            "pool",
+            "playback");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -46,7 +50,8 @@ class ArchitectureTest {
         assertThat(api().filter(type -> type.getDirectDependenciesFromSelf().stream()
                                 .anyMatch(use -> isInternal(use.getTargetClass())))
                         .map(JavaClass::getSimpleName))
-                .containsExactlyInAnyOrder("WorkerPool", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
+                .containsExactlyInAnyOrder(
+                        "WorkerPool", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
     }
 
     @Test

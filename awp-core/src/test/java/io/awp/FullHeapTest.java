@@ -51,7 +51,7 @@ class FullHeapTest {
             Await.until("the restart", () -> pool.metrics().restarts() == 1);
 
             // Links the wait's code while there is still room for that.
- boolean hasGivenUpOrWaits = Thread.currentThread().getState() != Thread.State.RUNNABLE;
+            boolean hasGivenUpOrWaits = Thread.currentThread().getState() != Thread.State.RUNNABLE;
             LockSupport.parkNanos(1);
             replaced = true;
             while (!hasGivenUpOrWaits) {
@@ -136,4 +136,3 @@ class FullHeapTest {
         }
     }
 }
-

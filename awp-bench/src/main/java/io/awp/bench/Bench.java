@@ -50,7 +50,8 @@ public final class Bench implements Callable<Integer> {
             names = "--only",
             split = ",",
             paramLabel = "ROW",
-            description = "Run only these rows. The rows even-load, which takes a minute, and recording-growing, which takes gigabytes, run only when they are named.")
+            description =
+                    "Run only these rows. The rows even-load, which takes a minute, and recording-growing, which takes gigabytes, run only when they are named.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--list", description = "List the rows, and run nothing.")
@@ -138,7 +139,7 @@ public final class Bench implements Callable<Integer> {
                 turnMillis >= 1 && turnMillis <= 5_000,
                 "--turn-millis is " + turnMillis + ", but must be from 1 to 5000");
         List<RecordingPlace> places = RecordingPlace.all(folder);
-Suite suite = new Suite(chooseCpus(), readCapture(), places.get(0), places.get(1));
+        Suite suite = new Suite(chooseCpus(), readCapture(), places.get(0), places.get(1));
         Map<String, Row> rows = new LinkedHashMap<>();
         suite.all().forEach(row -> rows.put(row.id(), row));
         if (list) {
@@ -169,14 +170,15 @@ Suite suite = new Suite(chooseCpus(), readCapture(), places.get(0), places.get(1
         }
     }
 
-    private void run(List<Row> rows, Results results, List<RecordingPlace> places) throws IOException, InterruptedException {
+    private void run(List<Row> rows, Results results, List<RecordingPlace> places)
+            throws IOException, InterruptedException {
         PrintWriter progress = command.getErr();
         Plan plan = new Plan(forks, rounds, Duration.ofMillis(turnMillis), jvmFlags, results.folderOf(JDK));
         String conditions = machine() + "; " + plan;
         HandOff handOff = new HandOff(cpus.get(0), cpus.get(1));
         handOff.warmUp();
-Runnable clear = () -> places.forEach(RecordingPlace::clear);
-Runtime.getRuntime().addShutdownHook(new Thread(clear));
+        Runnable clear = () -> places.forEach(RecordingPlace::clear);
+        Runtime.getRuntime().addShutdownHook(new Thread(clear));
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
             progress.printf("[%d/%d] %s ", i + 1, rows.size(), row.id()).flush();
@@ -188,8 +190,9 @@ Runtime.getRuntime().addShutdownHook(new Thread(clear));
                 List<Figure> figures = measurement.method().measure(plan);
                 publish(new Result(row.id(), measurement.title(), JDK, conditions, null, figures), began, results);
             } else if (row instanceof Row.Skipped skipped) {
-                progress.println("is skipped: " + skipped.reason()); }
-clear.run();
+                progress.println("is skipped: " + skipped.reason());
+            }
+            clear.run();
         }
     }
 

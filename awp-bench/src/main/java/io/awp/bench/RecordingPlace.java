@@ -28,7 +28,9 @@ record RecordingPlace(String words, Path directory) {
     AwpSetup setup(long limit) {
         String path = directory.toString();
         return AwpSetup.of(RingMode.MPSC)
-                .with("recording " + words + ", up to " + (limit >> 20) + " MiB", pool -> pool.recordTo(newRunIn(path)).recordLimit(limit));
+                .with(
+                        "recording " + words + ", up to " + (limit >> 20) + " MiB",
+                        pool -> pool.recordTo(newRunIn(path)).recordLimit(limit));
     }
 
     void clear() {

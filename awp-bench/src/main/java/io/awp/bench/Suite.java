@@ -44,12 +44,12 @@ final class Suite {
 
     private final List<Integer> cpus;
     private final @Nullable Capture capture;
-private final RecordingPlace inMemory;
-private final RecordingPlace onDisk;
+    private final RecordingPlace inMemory;
+    private final RecordingPlace onDisk;
 
     Suite(List<Integer> cpus, @Nullable Capture capture, RecordingPlace inMemory, RecordingPlace onDisk) {
-this.inMemory = inMemory;
-this.onDisk = onDisk;
+        this.inMemory = inMemory;
+        this.onDisk = onDisk;
         this.cpus = cpus;
         this.capture = capture;
     }
@@ -60,7 +60,9 @@ this.onDisk = onDisk;
                 oneRing(),
                 manyRings(),
                 waitingWorkers(),
-                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()), recording(), awpAlone());
+                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()),
+                recording(),
+                awpAlone());
     }
 
     /** The rows of {@code --full}. */
@@ -75,7 +77,7 @@ this.onDisk = onDisk;
                 "An even load on 8 workers and 2 threads, for a minute",
                 plan -> plan.runAlone(new EvenLoad(twoCpus(), Duration.ofMinutes(1))));
         Row growing = recorded("recording-growing", inMemory, 16L << 30, Capture::flatOut);
-return join(full(), List.of(evenLoad, growing));
+        return join(full(), List.of(evenLoad, growing));
     }
 
     private List<Row> oneRing() {
@@ -162,7 +164,14 @@ return join(full(), List.of(evenLoad, growing));
                 new Measurement(
                         "recording-memory",
                         "10 million frames over 2,000 keys, recorded by 8 workers on 1 thread",
-                        plan -> plan.runAlone(new Footprint(8, 1, 10_000_000, KEYS, pool -> pool.recordTo(RecordingPlace.newRunIn(directory)).recordLimit(4 * limit))).subList(0, 1)));
+                        plan -> plan.runAlone(new Footprint(
+                                        8,
+                                        1,
+                                        10_000_000,
+                                        KEYS,
+                                        pool -> pool.recordTo(RecordingPlace.newRunIn(directory))
+                                                .recordLimit(4 * limit)))
+                                .subList(0, 1)));
     }
 
     private Row recorded(String id, RecordingPlace place, long limit, Function<Capture, Traffic> traffic) {
@@ -170,7 +179,8 @@ return join(full(), List.of(evenLoad, growing));
             Workload work = spinning(traffic.apply(found), 1, 1, 1);
             return Rows.of(
                     id,
-                    "Recording " + place.words() + ", " + found + (work.traffic().isPaced() ? " at 200,000/s" : ""),
+                    "Recording " + place.words() + ", " + found
+                            + (work.traffic().isPaced() ? " at 200,000/s" : ""),
                     work,
                     List.of(Entry.of("AWP", place.setup(limit)), Entry.of("AWP, not recording", AwpSetup.of(MPSC))));
         });

@@ -67,7 +67,9 @@ class BenchTest {
     void aRecordingRowLeavesNoRunBehind() throws IOException {
         Path capture = Files.writeString(folder.resolve("feed"), "1700000000.1 {\"a\":1}\n");
 
-        assertThat(run("--only=recording-disk", "--capture=" + capture)).as(printed::toString).isZero();
+        assertThat(run("--only=recording-disk", "--capture=" + capture))
+                .as(printed::toString)
+                .isZero();
 
         assertThat(Files.readString(folder.resolve("details.md"))).contains("recording on disk", "AWP, not recording");
         assertThat(folder).isDirectoryNotContaining("glob:**/awp-bench-*");
@@ -93,7 +95,7 @@ class BenchTest {
     @Test
     void addsPinnedRowsOnAMachineWithMoreCpus() {
         RecordingPlace unused = new RecordingPlace("nowhere", Path.of("unused"));
-List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null, unused, unused).all();
+        List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null, unused, unused).all();
 
         assertThat(rows)
                 .extracting(Row::id)

@@ -59,6 +59,9 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
     /** Returns whether the recording {@linkplain PoolEvent.Kind#RECORDING_FAILURE failed}, and so ends before the run did. */
     boolean isCutShort();
 
+    /** Returns whether {@link #unhandled()} can tell. It cannot if the pool went on unrecorded, and did not end cleanly. */
+    boolean knowsUnhandled();
+
     /** Returns each shard's part, by index. */
     List<ShardJournal> shards();
 
@@ -80,7 +83,7 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
      *
      * @throws IllegalArgumentException if the builder has no handler
      * @throws IllegalStateException if a shard's {@linkplain ShardJournal#isStartGone() start is gone}, or a handler asks for its pool and there is no memory for the recorded rings
- */
+     */
     void replay(WorkerPool.Builder handlers);
 
     /** Ends its use. Frames that it has returned as unhandled stay valid. */

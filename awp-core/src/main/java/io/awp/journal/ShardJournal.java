@@ -29,8 +29,7 @@ public sealed interface ShardJournal permits RecordedShard {
      * Returns the frames that were accepted and never begun: the ring's in order, and then each conflated key's. They stay valid.
      * A submit that was under way at the end may be among them. Tasks and open claims are not.
      *
-     * @throws IllegalStateException if the pool {@linkplain WorkerPool.Builder#recordBestEffort went on unrecorded}, and did
-     *     not end cleanly
+     * @throws IllegalStateException unless the journal {@linkplain Journal#knowsUnhandled() knows them}
      */
     Iterable<Frame> unhandled();
 

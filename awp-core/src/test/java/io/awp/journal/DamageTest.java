@@ -88,7 +88,9 @@ class DamageTest {
 
             assertThat(shard.isTorn()).as("torn at %d", offset).isTrue();
             assertThat(Fixtures.calls(shard)).as("torn at %d", offset).isEqualTo(kept);
-            assertThat(replayed).hasSameSizeAs(kept.stream().filter(call -> call.contains("FRAME")).toList());
+            assertThat(replayed)
+                    .hasSameSizeAs(
+                            kept.stream().filter(call -> call.contains("FRAME")).toList());
             assertThat(shard.runningCall()).isEmpty();
             assertThat(journal.shards().get(1).isTorn()).isFalse();
         }
@@ -99,8 +101,9 @@ class DamageTest {
         flip(LAST, 1360);
 
         try (Journal journal = Journal.open(directory)) {
-            assertThat(journal.unhandled()).map(frame -> Fixtures.describe(frame)).startsWith(
-                    "16 trades/A held 4 flags 1", "17 trades/A first 5 flags 2");
+            assertThat(journal.unhandled())
+                    .map(frame -> Fixtures.describe(frame))
+                    .startsWith("16 trades/A held 4 flags 1", "17 trades/A first 5 flags 2");
         }
     }
 
@@ -124,7 +127,8 @@ class DamageTest {
 
         try (Journal journal = Journal.open(directory)) {
             assertThatExceptionOfType(JournalException.class)
-                    .isThrownBy(() -> journal.shards().get(0).calls().forEach(call -> calls.add(Fixtures.describe(call))));
+                    .isThrownBy(
+                            () -> journal.shards().get(0).calls().forEach(call -> calls.add(Fixtures.describe(call))));
         }
 
         assertThat(calls).isEqualTo(whole.subList(0, 7));
@@ -170,7 +174,8 @@ class DamageTest {
         "280, 12, 9, has not been named",
         "280, 8, 1, does not belong"
     })
-    void impossibleFieldsBehindASoundChecksumAreNamed(int record, int field, byte value, String problem) throws IOException {
+    void impossibleFieldsBehindASoundChecksumAreNamed(int record, int field, byte value, String problem)
+            throws IOException {
         change(FIRST, bytes -> Fixtures.repairRecord(bytes.put(record + field, value), record));
 
         assertRefused(FIRST, record, problem);
@@ -233,7 +238,8 @@ class DamageTest {
 
         try (Journal journal = Journal.open(directory)) {
             assertThat(journal.shards().get(0).isStartGone()).isTrue();
-            assertThat(Fixtures.calls(journal.shards().get(0))).isEqualTo(whole.subList(whole.size() - 3, whole.size()));
+            assertThat(Fixtures.calls(journal.shards().get(0)))
+                    .isEqualTo(whole.subList(whole.size() - 3, whole.size()));
         }
     }
 

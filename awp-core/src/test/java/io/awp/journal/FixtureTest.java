@@ -39,7 +39,8 @@ class FixtureTest {
             }
         }
 
-        assertThat(types).containsExactlyElementsOf(IntStream.rangeClosed(1, 17).boxed().toList());
+        assertThat(types)
+                .containsExactlyElementsOf(IntStream.rangeClosed(1, 17).boxed().toList());
     }
 
     @Test
@@ -50,23 +51,33 @@ class FixtureTest {
             assertThat(journal.ending()).isEqualTo(Journal.Ending.DIED);
             assertThat(journal.isCutShort()).isFalse();
             assertThat(journal.shards()).hasSize(2).noneMatch(shard -> shard.isTorn() || shard.isStartGone());
-            assertThat(journal.shards().get(0).runningCall().orElseThrow()).hasToString("frame 16 of trades/A, still running");
+            assertThat(journal.shards().get(0).runningCall().orElseThrow())
+                    .hasToString("frame 16 of trades/A, still running");
             assertThat(journal.shards().get(1).runningCall()).isEmpty();
             journal.unhandled().forEach(frame -> seen.add(Fixtures.describe(frame) + " at " + frame.submitNanos()));
         }
 
-        assertThat(seen).containsExactly(
-                "17 trades/A first 5 flags 2 at 16099814274522",
-                "19 trades/A second 6 flags 3 at 16099814928160",
-                "2 quotes/A q2 2 flags 0 at 16099815038275");
+        assertThat(seen)
+                .containsExactly(
+                        "17 trades/A first 5 flags 2 at 16099814274522",
+                        "19 trades/A second 6 flags 3 at 16099814928160",
+                        "2 quotes/A q2 2 flags 0 at 16099815038275");
     }
 
     @Test
     void theRunThatDiedListsItsCalls() {
         List<String> first = new ArrayList<>(List.of(
-                "FACTORY", "START", "FRAME 0 trades/A timed 5 flags 7", "BATCH_END", "TIMER trades/A",
-                "CONFLATED_FRAME 0 quotes/A q0 2 flags 0", "BATCH_END", "TASK 1 trades/A", "BATCH_END",
-                "URGENT_TASK 0 trades/A", "BATCH_END"));
+                "FACTORY",
+                "START",
+                "FRAME 0 trades/A timed 5 flags 7",
+                "BATCH_END",
+                "TIMER trades/A",
+                "CONFLATED_FRAME 0 quotes/A q0 2 flags 0",
+                "BATCH_END",
+                "TASK 1 trades/A",
+                "BATCH_END",
+                "URGENT_TASK 0 trades/A",
+                "BATCH_END"));
         for (int i = 0; i < 14; i++) {
             first.addAll(List.of("FRAME " + (i + 2) + " trades/A fill" + i + " 1024 flags 0", "BATCH_END"));
         }
@@ -74,10 +85,24 @@ class FixtureTest {
 
         try (Journal journal = Journal.open(Fixtures.path("died"))) {
             assertThat(Fixtures.calls(journal.shards().get(0))).isEqualTo(first);
-            assertThat(journal.shards().get(1).calls()).map(RecordedCall::toString).containsExactly(
-                    "factory (POOL_START)", "start", "frame 0 of old/B, which threw", "stop", "factory (AFTER_ERROR)", "start",
-                    "frame 1 of old/B", "batch end", "retirement of old/B", "frame 2 of n\u00e9w/B", "batch end",
-                    "frame 3 of (shard 1)", "batch end", "frame 4 of marks/all", "batch end");
+            assertThat(journal.shards().get(1).calls())
+                    .map(RecordedCall::toString)
+                    .containsExactly(
+                            "factory (POOL_START)",
+                            "start",
+                            "frame 0 of old/B, which threw",
+                            "stop",
+                            "factory (AFTER_ERROR)",
+                            "start",
+                            "frame 1 of old/B",
+                            "batch end",
+                            "retirement of old/B",
+                            "frame 2 of n\u00e9w/B",
+                            "batch end",
+                            "frame 3 of (shard 1)",
+                            "batch end",
+                            "frame 4 of marks/all",
+                            "batch end");
         }
     }
 
@@ -174,8 +199,14 @@ class FixtureTest {
             journal.replay(WorkerPool.builder().handler(handler));
         }
 
-        assertThat(seen).containsExactly(
-                "start POOL_START", "0 trades/A one 3 flags 0", "batch end", "tick 16100802879848", "1 trades/A error 5 flags 0",
-                "batch end", "stop");
+        assertThat(seen)
+                .containsExactly(
+                        "start POOL_START",
+                        "0 trades/A one 3 flags 0",
+                        "batch end",
+                        "tick 16100802879848",
+                        "1 trades/A error 5 flags 0",
+                        "batch end",
+                        "stop");
     }
 }

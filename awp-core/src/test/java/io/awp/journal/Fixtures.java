@@ -25,7 +25,8 @@ final class Fixtures {
     /** Returns the directory of the run "died" or "clean". */
     static Path path(String run) {
         try {
-            return Path.of(Objects.requireNonNull(Fixtures.class.getResource("v1/" + run + "/run.awp")).toURI())
+            return Path.of(Objects.requireNonNull(Fixtures.class.getResource("v1/" + run + "/run.awp"))
+                            .toURI())
                     .resolveSibling("");
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
@@ -95,7 +96,8 @@ final class Fixtures {
         return call.kind()
                 + call.frame()
                         .map(frame -> " " + describe(frame))
-                        .orElseGet(() -> sequence + call.key().map(key -> " " + key).orElse(""));
+                        .orElseGet(() ->
+                                sequence + call.key().map(key -> " " + key).orElse(""));
     }
 
     static List<String> calls(ShardJournal shard) {

@@ -45,7 +45,11 @@ class FullDiskTest {
 
     /** Two shards, whose segments are small enough to be written. */
     private static WorkerPool.Builder recording(String directory, FrameHandler handler, EventLog events) {
-        return Pools.tiny(handler).workers(2).recordTo(Path.of(directory)).recordLimit(8 << 20).listener(events);
+        return Pools.tiny(handler)
+                .workers(2)
+                .recordTo(Path.of(directory))
+                .recordLimit(8 << 20)
+                .listener(events);
     }
 
     @ParameterizedTest
@@ -86,7 +90,8 @@ class FullDiskTest {
             events.await(PoolEvent.Kind.SHARD_FAILURE, 2);
             ShutdownReport report = pool.shutdown(Await.PATIENCE);
 
-            assertThat(events.all(PoolEvent.Kind.RECORDING_FAILURE)).singleElement()
+            assertThat(events.all(PoolEvent.Kind.RECORDING_FAILURE))
+                    .singleElement()
                     .satisfies(event -> assertThat(event.cause().orElseThrow()).hasCauseInstanceOf(IOException.class));
             try (Journal journal = Journal.open(Path.of(args[0]))) {
                 assertThat(journal.isCutShort()).isTrue();
@@ -108,7 +113,8 @@ class FullDiskTest {
         public static void main(String[] args) throws IOException {
             EventLog events = new EventLog();
             AtomicInteger handled = new AtomicInteger();
-            WorkerPool.Builder builder = recording(args[0], frame -> handled.addAndGet(frame.key().isLabelled() ? 0 : 1), events)
+            WorkerPool.Builder builder = recording(
+                            args[0], frame -> handled.addAndGet(frame.key().isLabelled() ? 0 : 1), events)
                     .recordBestEffort(true);
             WorkerPool pool = (args[1].equals("slab") ? builder.conflatedFeeds(400_000, "quotes") : builder).start();
             for (int id = 0; id < FRAMES; id++) {
@@ -126,8 +132,11 @@ class FullDiskTest {
             assertThat(events.kinds()).containsExactly(PoolEvent.Kind.RECORDING_FAILURE);
             try (Journal journal = Journal.open(Path.of(args[0]))) {
                 assertThat(journal.isCutShort()).isTrue();
-                List<Long> recorded = handledIds(journal.shards().get(0)).stream().filter(id -> id != Payloads.CORRUPT).toList();
+                List<Long> recorded = handledIds(journal.shards().get(0)).stream()
+                        .filter(id -> id != Payloads.CORRUPT)
+                        .toList();
                 assertThat(recorded).hasSizeBetween(1, FRAMES - 1).isEqualTo(range(0, recorded.size()));
+                assertThat(journal.knowsUnhandled()).isFalse();
                 assertThatIllegalStateException().isThrownBy(journal::unhandled).withMessageContaining("went on");
             }
         }

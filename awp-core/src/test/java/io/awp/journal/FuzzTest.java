@@ -32,12 +32,32 @@ class FuzzTest {
     /** Its arguments are a directory, the first seed and the number of seeds. Each seed changes one file. */
     static final class Fuzzer {
         private static final long[] EXTREMES = {
-            0, 1, 2, 3, -1, -8, 31, 32, 40, 64, 128, 4096, 1 << 16, 1 << 28, 1 << 30, Integer.MAX_VALUE - 63, Integer.MAX_VALUE,
-            Integer.MIN_VALUE, Long.MAX_VALUE - 63, Long.MAX_VALUE, Long.MIN_VALUE
+            0,
+            1,
+            2,
+            3,
+            -1,
+            -8,
+            31,
+            32,
+            40,
+            64,
+            128,
+            4096,
+            1 << 16,
+            1 << 28,
+            1 << 30,
+            Integer.MAX_VALUE - 63,
+            Integer.MAX_VALUE,
+            Integer.MIN_VALUE,
+            Long.MAX_VALUE - 63,
+            Long.MAX_VALUE,
+            Long.MIN_VALUE
         };
 
         /** The start of the journal is gone; the pool went on unrecorded; the stand-in pool's rings do not fit. */
-        private static final List<String> DOCUMENTED = List.of(" is gone", "cannot tell what was unhandled", "cannot allocate");
+        private static final List<String> DOCUMENTED =
+                List.of(" is gone", "cannot tell what was unhandled", "cannot allocate");
 
         private final Path directory;
         private final List<Path> files = new ArrayList<>();
@@ -49,7 +69,8 @@ class FuzzTest {
             this.directory = directory;
             for (Path file : Fixtures.files(directory)) {
                 // A file with more records is chosen more often.
-                files.addAll(Collections.nCopies(6 + Fixtures.records(Fixtures.read(file)).size(), file));
+                files.addAll(Collections.nCopies(
+                        6 + Fixtures.records(Fixtures.read(file)).size(), file));
             }
             try (Journal journal = Journal.open(directory)) {
                 this.truth = journal.shards().stream().map(Fixtures::calls).toList();
@@ -87,8 +108,10 @@ class FuzzTest {
             List<Integer> records = Fixtures.records(bytes);
             List<Integer> targets = records.isEmpty() ? cellsInUse(bytes) : records;
             for (int left = 1 + random.nextInt(3); left > 0; left--) {
-                int target = targets.isEmpty() || random.nextInt(8) == 0 ? 0 : targets.get(random.nextInt(targets.size()));
-                int at = Math.min(bytes.limit() - 8, target + 4 * random.nextInt(target == 0 || records.isEmpty() ? 18 : 11));
+                int target =
+                        targets.isEmpty() || random.nextInt(8) == 0 ? 0 : targets.get(random.nextInt(targets.size()));
+                int at = Math.min(
+                        bytes.limit() - 8, target + 4 * random.nextInt(target == 0 || records.isEmpty() ? 18 : 11));
                 long extreme = EXTREMES[random.nextInt(EXTREMES.length)];
                 int near = at + random.nextInt(4);
                 switch (random.nextInt(6)) {
@@ -133,7 +156,8 @@ class FuzzTest {
                         List<String> all = truth.get(shard.index());
                         assertThat(calls).isEqualTo(ended && !shard.isTorn() ? all : all.subList(0, calls.size()));
                     }
-                    attempt(() -> shard.runningCall().flatMap(RecordedCall::frame).ifPresent(Fuzzer::readAll));
+                    attempt(() ->
+                            shard.runningCall().flatMap(RecordedCall::frame).ifPresent(Fuzzer::readAll));
                     attempt(() -> shard.unhandled().forEach(Fuzzer::readAll));
                 }
                 attempt(() -> journal.replay(WorkerPool.builder().handlerFactory(worker -> frame -> {

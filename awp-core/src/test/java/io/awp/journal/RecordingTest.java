@@ -131,7 +131,8 @@ class RecordingTest {
 
         List<String> resent = new ArrayList<>();
         try (Journal journal = Journal.open(directory);
-                ThreadlessPool next = Pools.tiny(frame -> resent.add(frame.key() + " " + Payloads.idOf(frame) + " " + frame.flags()))
+                ThreadlessPool next = Pools.tiny(
+                                frame -> resent.add(frame.key() + " " + Payloads.idOf(frame) + " " + frame.flags()))
                         .startThreadless()) {
             assertThat(journal.ending()).isEqualTo(Journal.Ending.UNCLEAN);
             RecordedCall running = journal.shards().get(0).runningCall().orElseThrow();
@@ -176,7 +177,9 @@ class RecordingTest {
         }
         List<String> before = files();
 
-        assertThatIllegalStateException().isThrownBy(recording(frame -> {})::start).withMessageContaining("earlier run");
+        assertThatIllegalStateException()
+                .isThrownBy(recording(frame -> {})::start)
+                .withMessageContaining("earlier run");
 
         assertThat(files()).isEqualTo(before);
         try (Journal journal = Journal.open(directory)) {
@@ -205,8 +208,10 @@ class RecordingTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(recording(frame -> {}).recordLimit(1_000)::start)
                 .withMessageContainingAll("recordLimit is 1000", "at least 49152");
-        assertThatIllegalArgumentException().isThrownBy(() -> WorkerPool.builder().recordLimit(0));
-        assertThatIllegalArgumentException().isThrownBy(() -> WorkerPool.builder().recordTo(Path.of("")));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> WorkerPool.builder().recordLimit(0));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> WorkerPool.builder().recordTo(Path.of("")));
         assertThat(files()).isEmpty();
 
         Path file = Files.createFile(directory.resolve("plain"));
@@ -239,10 +244,16 @@ class RecordingTest {
             assertThat(shard.isStartGone()).isTrue();
             assertThat(left).hasSizeGreaterThan(100).isEqualTo(range(5_000 - left.size(), 5_000));
             WorkerPool.Builder handlers = WorkerPool.builder().handlerFactory(replayed.handlers(frame -> {}));
-            assertThatIllegalStateException().isThrownBy(() -> journal.replay(handlers)).withMessageContaining("recordLimit");
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> journal.replay(handlers))
+                    .withMessageContaining("recordLimit");
             shard.replay(handlers);
-            assertThat(replayed.of(0)).startsWith("factory 0 POOL_START", "start true").endsWith("stop");
-            assertThat(replayed.of(0)).filteredOn(line -> line.startsWith("frame")).hasSameSizeAs(left);
+            assertThat(replayed.of(0))
+                    .startsWith("factory 0 POOL_START", "start true")
+                    .endsWith("stop");
+            assertThat(replayed.of(0))
+                    .filteredOn(line -> line.startsWith("frame"))
+                    .hasSameSizeAs(left);
         }
     }
 
@@ -290,7 +301,10 @@ class RecordingTest {
     @Test
     void anInterruptedCallerHarmsNoFile() {
         Thread.currentThread().interrupt();
-try (ThreadlessPool pool = recording(frame -> {}).conflatedFeeds(256, "quotes").recordLimit(1 << 20).startThreadless()) {
+        try (ThreadlessPool pool = recording(frame -> {})
+                .conflatedFeeds(256, "quotes")
+                .recordLimit(1 << 20)
+                .startThreadless()) {
             for (int id = 0; id < 3_000; id++) {
                 pool.submit("quotes", "S" + id % 100, Payloads.of(id));
                 pool.drain();

@@ -88,28 +88,43 @@ class ReplayTest {
                     case 4 -> pool.submitToAll("marks", "all", Payloads.of(id), id);
                     case 5 -> pool.submit(pool.keyForHash(id), Payloads.of(id));
                     case 6 -> producer.claim(key, 100).abort();
-                    case 7 -> Payloads.write(Payloads.write(producer.claimUnit(pool.key("units", "U"), 3, 40), id).next(), id).commit();
-                    default -> Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id).flags(random.nextInt()).commit();
+                    case 7 ->
+                        Payloads.write(
+                                        Payloads.write(producer.claimUnit(pool.key("units", "U"), 3, 40), id)
+                                                .next(),
+                                        id)
+                                .commit();
+                    default ->
+                        Payloads.write(producer.claim(key, Payloads.lengthFor(id)), id)
+                                .flags(random.nextInt())
+                                .commit();
                 }
             }
         }
     }
 
     private WorkerPool.Builder busy() {
-        return recording().threads(2).conflatedFeeds(256, "quotes").restartBudget(1_000, Duration.ofMillis(1)).recordLimit(16 << 20);
+        return recording()
+                .threads(2)
+                .conflatedFeeds(256, "quotes")
+                .restartBudget(1_000, Duration.ofMillis(1))
+                .recordLimit(16 << 20);
     }
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     void eachWorkersHandlersGetTheSameCalls(long seed) {
-        try (WorkerPool pool = busy().tickInterval(Duration.ofMillis(1)).handlerFactory(live.handlers(FAULTY)).start()) {
+        try (WorkerPool pool = busy().tickInterval(Duration.ofMillis(1))
+                .handlerFactory(live.handlers(FAULTY))
+                .start()) {
             drive(pool, seed);
         }
 
         replay(WorkerPool.builder().handlerFactory(replayed.handlers(FAULTY)));
 
         assertThat(replayed.byShard()).isEqualTo(live.byShard());
-        assertThat(everything()).contains("AFTER_ERROR", "tick ", "retired ", "batch end", "stop", "quotes/", "marks/all");
+        assertThat(everything())
+                .contains("AFTER_ERROR", "tick ", "retired ", "batch end", "stop", "quotes/", "marks/all");
     }
 
     @ParameterizedTest
@@ -138,16 +153,21 @@ class ReplayTest {
                 stuck.acquireUninterruptibly();
             }
         };
-        WorkerPool.Builder builder = recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallGrace(Duration.ZERO);
-        WorkerPool pool = (perKey ? builder.handlerPerKey(live.keyHandlers(stalls)) : builder.handlerFactory(live.handlers(stalls))).start();
+        WorkerPool.Builder builder =
+                recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallGrace(Duration.ZERO);
+        WorkerPool pool = (perKey
+                        ? builder.handlerPerKey(live.keyHandlers(stalls))
+                        : builder.handlerFactory(live.handlers(stalls)))
+                .start();
         Pools.submitIds(pool, Pools.anyKey(pool), 200);
         assertThat(pool.awaitHandled(Await.PATIENCE)).isTrue();
         stuck.release();
         pool.shutdown(Await.PATIENCE);
 
-        replay(perKey
-                ? WorkerPool.builder().handlerPerKey(replayed.keyHandlers(NOTHING))
-                : WorkerPool.builder().handlerFactory(replayed.handlers(NOTHING)));
+        replay(
+                perKey
+                        ? WorkerPool.builder().handlerPerKey(replayed.keyHandlers(NOTHING))
+                        : WorkerPool.builder().handlerFactory(replayed.handlers(NOTHING)));
 
         assertThat(replayed.of(0)).isEqualTo(live.of(0)).anyMatch(line -> line.contains("AFTER_STALL"));
     }
@@ -155,7 +175,10 @@ class ReplayTest {
     @Test
     void theNextKeyOfAnIdWhoseRetirementWasAbandonedHasItsOwnLabels() {
         Semaphore stuck = new Semaphore(0);
-        WorkerPool pool = recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallGrace(Duration.ZERO)
+        WorkerPool pool = recording()
+                .workers(1)
+                .stallThreshold(Duration.ofMillis(200))
+                .stallGrace(Duration.ZERO)
                 .handlerPerKey(context -> new KeyHandler() {
                     @Override
                     public void onFrame(Frame frame) {}
@@ -174,14 +197,17 @@ class ReplayTest {
         pool.shutdown(Await.PATIENCE);
         List<String> seen = new ArrayList<>();
 
-        replay(WorkerPool.builder().handler(frame -> seen.add(frame.key().symbol() + frame.key().id())));
+        replay(WorkerPool.builder()
+                .handler(frame -> seen.add(frame.key().symbol() + frame.key().id())));
 
         assertThat(seen).containsExactly("OLD0", "NEW0");
     }
 
     @Test
     void aCallThatWaitsForATimeBeyondTheRecordedOnesEnds() {
-        try (WorkerPool pool = recording().handlerPerKey(context -> frame -> context.nanoTime()).start()) {
+        try (WorkerPool pool = recording()
+                .handlerPerKey(context -> frame -> context.nanoTime())
+                .start()) {
             Pools.submitIds(pool, Pools.anyKey(pool), 2);
         }
         AtomicInteger ended = new AtomicInteger();
@@ -213,7 +239,13 @@ class ReplayTest {
             throw new IllegalStateException("no report");
         };
         EventLog events = new EventLog();
-        try (WorkerPool pool = recording().workers(1).handlerFactory(once).errorHandler(broken).restartBudget(1, Duration.ofHours(1)).listener(events).start()) {
+        try (WorkerPool pool = recording()
+                .workers(1)
+                .handlerFactory(once)
+                .errorHandler(broken)
+                .restartBudget(1, Duration.ofHours(1))
+                .listener(events)
+                .start()) {
             pool.submit(Pools.anyKey(pool), Payloads.of(0));
             events.await(PoolEvent.Kind.SHARD_FAILURE);
         }
@@ -226,9 +258,11 @@ class ReplayTest {
     @Test
     void framesKeepTheirSubmitTimesAndOddLabelsAndComeOnTheCallersThread() {
         List<String> seen = new ArrayList<>();
-        FrameHandler handler = frame -> seen.add(frame.key().feed() + frame.key().symbol() + frame.submitNanos() + " "
-                + Arrays.toString(frame.toByteArray()) + Thread.currentThread().getName());
-        try (ThreadlessPool pool = recording().workers(1).timestamps(true).handler(handler).startThreadless()) {
+        FrameHandler handler = frame -> seen.add(frame.key().feed()
+                + frame.key().symbol() + frame.submitNanos() + " " + Arrays.toString(frame.toByteArray())
+                + Thread.currentThread().getName());
+        try (ThreadlessPool pool =
+                recording().workers(1).timestamps(true).handler(handler).startThreadless()) {
             pool.submit("\ud800", "\u00e9\n", new byte[0]);
             pool.submit("f".repeat(256), "s".repeat(256), Payloads.of(1, Pools.LARGEST));
         }
@@ -248,7 +282,8 @@ class ReplayTest {
             }
         }
         List<String> seen = new ArrayList<>();
-        WorkerPool.Builder handlers = WorkerPool.builder().handler(frame -> seen.add(frame.key().shard() + ":" + frame.sequence()));
+        WorkerPool.Builder handlers =
+                WorkerPool.builder().handler(frame -> seen.add(frame.key().shard() + ":" + frame.sequence()));
 
         try (Journal journal = Journal.open(directory)) {
             journal.shards().get(2).replay(handlers, 2);
@@ -256,8 +291,11 @@ class ReplayTest {
             seen.clear();
             journal.shards().get(1).replay(handlers);
             assertThat(seen).hasSize(50).allMatch(line -> line.startsWith("1:"));
-            assertThatIllegalArgumentException().isThrownBy(() -> journal.shards().get(1).replay(handlers, -1));
-            assertThatIllegalArgumentException().isThrownBy(() -> journal.replay(WorkerPool.builder())).withMessageContaining("no handler");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> journal.shards().get(1).replay(handlers, -1));
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> journal.replay(WorkerPool.builder()))
+                    .withMessageContaining("no handler");
         }
     }
 
@@ -309,7 +347,8 @@ class ReplayTest {
                 }
             };
         };
-        try (ThreadlessPool pool = recording().workers(1).handlerFactory(forwarder).startThreadless()) {
+        try (ThreadlessPool pool =
+                recording().workers(1).handlerFactory(forwarder).startThreadless()) {
             for (int id = 0; id < 100; id++) {
                 pool.submit(Pools.anyKey(pool), Payloads.of(id));
                 pool.drain();
@@ -336,11 +375,14 @@ class ReplayTest {
         List<Long> failed = new ArrayList<>();
         ErrorHandler errors = (frame, error) -> failed.add(frame.sequence());
 
-        assertThatIllegalStateException().isThrownBy(() -> replay(WorkerPool.builder().handler(broken))).withMessage("new bug");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> replay(WorkerPool.builder().handler(broken)))
+                .withMessage("new bug");
         replay(WorkerPool.builder().handler(broken).errorHandler(errors));
-        assertThatThrownBy(() -> replay(WorkerPool.builder().errorHandler(errors).handler(frame -> {
-                    throw new LinkageError("worse");
-                })))
+        assertThatThrownBy(
+                        () -> replay(WorkerPool.builder().errorHandler(errors).handler(frame -> {
+                            throw new LinkageError("worse");
+                        })))
                 .hasMessage("worse");
 
         assertThat(failed).containsExactly(0L, 1L, 2L, 0L);
@@ -348,7 +390,9 @@ class ReplayTest {
 
     @Test
     void itStreamsAJournalThatIsFarLargerThanItsMemory() throws Exception {
-        ForkedJvm.of(Streams.class).flags("-Xmx16m", "-XX:MaxDirectMemorySize=4m").run(directory.toString());
+        ForkedJvm.of(Streams.class)
+                .flags("-Xmx16m", "-XX:MaxDirectMemorySize=4m")
+                .run(directory.toString());
     }
 
     static final class Streams {
@@ -356,7 +400,12 @@ class ReplayTest {
 
         public static void main(String[] args) {
             Path directory = Path.of(args[0]);
-            try (WorkerPool pool = WorkerPool.builder().workers(2).timing(Timing.OFF).recordTo(directory).handler(NOTHING).start()) {
+            try (WorkerPool pool = WorkerPool.builder()
+                    .workers(2)
+                    .timing(Timing.OFF)
+                    .recordTo(directory)
+                    .handler(NOTHING)
+                    .start()) {
                 byte[] payload = Payloads.of(1, 1_000);
                 for (int i = 0; i < FRAMES; i++) {
                     pool.submit(pool.keyForShard(i % 2), payload);

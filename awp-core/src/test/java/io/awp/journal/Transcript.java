@@ -20,7 +20,8 @@ final class Transcript {
     private final Map<Integer, List<String>> lines = new ConcurrentHashMap<>();
 
     void add(int shard, String line) {
-        lines.computeIfAbsent(shard, unused -> Collections.synchronizedList(new ArrayList<>())).add(line);
+        lines.computeIfAbsent(shard, unused -> Collections.synchronizedList(new ArrayList<>()))
+                .add(line);
     }
 
     Map<Integer, List<String>> byShard() {
@@ -93,14 +94,20 @@ final class Transcript {
                 @Override
                 public void onFrame(Frame frame) throws Exception {
                     long now = context.nanoTime();
-                    add(shard, describe(frame) + " number " + ++frames + " at " + now + " " + (frame.key() == context.key()));
+                    add(
+                            shard,
+                            describe(frame) + " number " + ++frames + " at " + now + " "
+                                    + (frame.key() == context.key()));
                     context.schedule(frames % 3, now + 20_000);
                     then.onFrame(frame);
                 }
 
                 @Override
                 public void onTimer(int timer, long deadlineNanos) {
-                    add(shard, "timer " + timer + " of " + context.key() + " due " + deadlineNanos + " at " + context.nanoTime());
+                    add(
+                            shard,
+                            "timer " + timer + " of " + context.key() + " due " + deadlineNanos + " at "
+                                    + context.nanoTime());
                 }
 
                 @Override

@@ -46,7 +46,7 @@ final class HeapSweep {
                 subject.follow(thrown);
                 stride = nextStride(step, freed, random);
                 free(stride);
- subject.hasRoom = ballast == null;
+                subject.hasRoom = ballast == null;
                 subject.prepare();
             }
         } finally {

@@ -46,8 +46,8 @@ final class Subject implements FrameHandler {
     int poisons;
     boolean shutdownTried;
 
- /** Whether the sweep has given back all that it took. */
- boolean hasRoom;
+    /** Whether the sweep has given back all that it took. */
+    boolean hasRoom;
 
     private final Scenario scenario;
     private final ByteBuffer writer = ByteBuffer.wrap(payload).order(ByteOrder.LITTLE_ENDIAN);

@@ -17,14 +17,15 @@ import java.util.List;
  * What a pool allocates, on all threads, for a claim and a submit by labels in turn, and what it keeps of the
  * heap and direct memory. A first run of a tenth of the frames warms it.
  */
-public record Footprint(int workers, int threads, int frames, int keys, AwpSetup.Tuning tuning) implements Job<List<Figure>> {
+public record Footprint(int workers, int threads, int frames, int keys, AwpSetup.Tuning tuning)
+        implements Job<List<Figure>> {
     @Override
     public List<Figure> run() {
         long[] sums = new long[32 * workers];
         Key[] all = new Key[keys];
         WorkerPool.Builder builder = WorkerPool.builder();
-tuning.apply(builder);
-try (WorkerPool pool = builder.workers(workers)
+        tuning.apply(builder);
+        try (WorkerPool pool = builder.workers(workers)
                         .threads(threads)
                         .handler(frame -> sums[32 * frame.key().shard()] += frame.getLong(0))
                         .start();

@@ -15,9 +15,9 @@ public final class Jvm {
     private static final int MIN_WARM_UP_TURNS = 8;
     private static final int MAX_WARM_UP_TURNS = 100;
     private static final int QUIET_TURNS = 3;
-private static final int MAX_TRIES = 5;
-private static final long POLL_MILLIS = 5;
-private static final int MAX_POLLS = 1_000;
+    private static final int MAX_TRIES = 5;
+    private static final long POLL_MILLIS = 5;
+    private static final int MAX_POLLS = 1_000;
 
     /** Less compiling than this in a turn is the harness's own cold code, not a contender's loop. */
     private static final long QUIET_MILLIS = 10;

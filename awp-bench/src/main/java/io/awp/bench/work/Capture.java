@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.awp.examples.demo.Recording;
+import io.awp.examples.demo.CaptureReader;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -61,7 +61,7 @@ public final class Capture {
     public static Capture read(List<File> files, List<Layout> layouts) {
         Capture capture = new Capture();
         for (File file : files) {
-            Recording.read(file, MESSAGES_PER_FILE, (json, nanos) -> {
+            CaptureReader.read(file, MESSAGES_PER_FILE, (json, nanos) -> {
                 if (json.remaining() > MAX_BYTES) {
                     throw new IllegalArgumentException(file + ": a message has " + json.remaining()
                             + " bytes, over the " + MAX_BYTES + " that a default ring takes");

@@ -150,10 +150,10 @@ final class KeyedWorker implements WorkerExtension {
             if (timer != null) {
                 timers.disarm(timer);
                 CallRecorder recorder = worker.recorder();
-if (recorder != null) {
-recorder.timer(timer.state.key(), timer.number, timer.deadline);
-}
-instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
+                if (recorder != null) {
+                    recorder.timer(timer.state.key(), timer.number, timer.deadline);
+                }
+                instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
             }
         }
         return steps;

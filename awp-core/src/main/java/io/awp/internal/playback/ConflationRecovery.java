@@ -54,13 +54,17 @@ final class ConflationRecovery {
         for (Wanted lost : recovery.wanted.values()) {
             throw lost.file().damage(lost.offset(), "no cell holds the conflated frame that this one points to");
         }
-        recovery.frames.sort(Comparator.comparingInt((Frame frame) -> frame.key().id()).thenComparingLong(Frame::sequence));
+        recovery.frames.sort(
+                Comparator.comparingInt((Frame frame) -> frame.key().id()).thenComparingLong(Frame::sequence));
         return recovery.frames;
     }
 
     private static Slab map(RecordFile file) {
         int capacity = (int) (file.size - FileHeader.PAGE);
-        if (!RingMemory.isCapacity(capacity) || file.unit <= 0 || file.unit > capacity || file.unit % Header.CELL != 0) {
+        if (!RingMemory.isCapacity(capacity)
+                || file.unit <= 0
+                || file.unit > capacity
+                || file.unit % Header.CELL != 0) {
             throw file.damage(FileHeader.UNIT_OFFSET, "the file's size does not suit its cells");
         }
         return new Slab(file, Ring.over(file.map(capacity), capacity));
@@ -74,13 +78,14 @@ final class ConflationRecovery {
         ByteBuffer bytes = slab.memory().buffer();
         long state = bytes.getLong(cell + ConflationCell.STATE);
         int owner = bytes.getInt(cell + ConflationCell.OWNER);
-        boolean unrecorded = ConflationCell.readingOf(state) >= 0 && bytes.getLong(cell + ConflationCell.TAKE_NUMBER) > takesRecorded;
+        boolean unrecorded = ConflationCell.readingOf(state) >= 0
+                && bytes.getLong(cell + ConflationCell.TAKE_NUMBER) > takesRecorded;
         // The count of those taken may or may not include a take that was cut short.
         long before = bytes.getLong(cell + (unrecorded ? ConflationCell.FINISHED : ConflationCell.TAKEN));
         long sequence = before + ConflationCell.replacedOf(state);
         long offset = (long) FileHeader.PAGE + cell;
         if (unrecorded) {
-        wanted.put(new Place(owner, ConflationCell.readingOf(state)), new Wanted(sequence++, slab.file(), offset));
+            wanted.put(new Place(owner, ConflationCell.readingOf(state)), new Wanted(sequence++, slab.file(), offset));
         }
         if (ConflationCell.pendingOf(state) >= 0) {
             wanted.put(new Place(owner, ConflationCell.pendingOf(state)), new Wanted(sequence, slab.file(), offset));
@@ -89,14 +94,17 @@ final class ConflationRecovery {
 
     private void readFrame(Slab slab, int cell) {
         ByteBuffer bytes = slab.memory().buffer();
-        Wanted found = wanted.remove(new Place(bytes.getInt(cell + ConflationCell.OWNER), bytes.getInt(cell + ConflationCell.INDEX) - 1));
+        Wanted found = wanted.remove(
+                new Place(bytes.getInt(cell + ConflationCell.OWNER), bytes.getInt(cell + ConflationCell.INDEX) - 1));
         if (found == null) {
             return;
         }
         int at = cell + ConflationCell.RECORD;
         long word = bytes.getLong(at);
         long needed = Header.isStamped(word) ? Header.span(word) : (long) Header.PAYLOAD_OFFSET + Header.length(word);
-        if (Header.state(word) != Header.FRAME || !Header.holdsItsPayload(word) || needed > slab.file().unit - ConflationCell.RECORD) {
+        if (Header.state(word) != Header.FRAME
+                || !Header.holdsItsPayload(word)
+                || needed > slab.file().unit - ConflationCell.RECORD) {
             throw slab.file().damage((long) FileHeader.PAGE + at, "the conflated frame is damaged");
         }
         Key key = keys.get(slab.memory().keyId(at), shard, slab.file(), (long) FileHeader.PAGE + at);

@@ -33,7 +33,7 @@ final class JournalCursor {
     // Where the shard stood after the records so far.
     long nextSequence;
     private long nextPosition;
-private long takes;
+    private long takes;
     int startReason;
 
     /** Where a shard's journal ends. */
@@ -73,7 +73,11 @@ private long takes;
         } else if (number == segments.last() && !segments.cutOff() && !hasSoundRecordAfter(current)) {
             torn = true;
         } else {
-            throw current.damage(offset, offset + Records.BODY_OFFSET > current.size ? "the file ends early" : "the record is damaged or cut off");
+            throw current.damage(
+                    offset,
+                    offset + Records.BODY_OFFSET > current.size
+                            ? "the file ends early"
+                            : "the record is damaged or cut off");
         }
         return peeked;
     }

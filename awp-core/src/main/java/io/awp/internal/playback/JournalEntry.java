@@ -143,14 +143,16 @@ public final class JournalEntry implements RecordedCall {
     @Override
     public String toString() {
         String words = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-        String about =
-                switch (kind) {
-                    case FACTORY -> " (" + ReplayWorker.startReasonOf(detail) + ")";
-                    case TICK -> " at " + value;
-                    case TIMER -> " " + detail + " due at " + value;
-                    default -> hasSequence() ? " " + value : "";
-                };
-        return words + about + (key == null ? "" : " of " + key) + (threw ? ", which threw" : "")
+        String about = switch (kind) {
+            case FACTORY -> " (" + ReplayWorker.startReasonOf(detail) + ")";
+            case TICK -> " at " + value;
+            case TIMER -> " " + detail + " due at " + value;
+            default -> hasSequence() ? " " + value : "";
+        };
+        return words
+                + about
+                + (key == null ? "" : " of " + key)
+                + (threw ? ", which threw" : "")
                 + (running ? ", still running" : "");
     }
 }

@@ -16,15 +16,15 @@ record KeyName(int id, int shard, InternedKey.Kind kind, String feed, String sym
 
     /** Reads a record of the type {@link RecordType#KEY}. */
     static KeyName read(RecordFile record, int shards) {
-        record.require(record.bodyBytes() <= Character.BYTES * (1 + 2 * Records.MAX_LABEL_CHARS), "the labels are too long");
+        record.require(
+                record.bodyBytes() <= Character.BYTES * (1 + 2 * Records.MAX_LABEL_CHARS), "the labels are too long");
         String text = record.bodyText(0);
-        InternedKey.Kind kind =
-                switch (record.detail()) {
-                    case Records.ROUTED -> InternedKey.Kind.ROUTED;
-                    case Records.UNLABELLED -> InternedKey.Kind.UNLABELLED;
-                    case Records.ON_EACH_SHARD -> InternedKey.Kind.ONE_OF_EACH_SHARD;
-                    default -> null;
-                };
+        InternedKey.Kind kind = switch (record.detail()) {
+            case Records.ROUTED -> InternedKey.Kind.ROUTED;
+            case Records.UNLABELLED -> InternedKey.Kind.UNLABELLED;
+            case Records.ON_EACH_SHARD -> InternedKey.Kind.ONE_OF_EACH_SHARD;
+            default -> null;
+        };
         record.require(
                 kind != null
                         && !text.isEmpty()
@@ -36,7 +36,11 @@ record KeyName(int id, int shard, InternedKey.Kind kind, String feed, String sym
                 "no key can have these fields");
         int symbolAt = 1 + text.charAt(0);
         return new KeyName(
-                record.keyId(), (int) record.value(), Objects.requireNonNull(kind), text.substring(1, symbolAt), text.substring(symbolAt));
+                record.keyId(),
+                (int) record.value(),
+                Objects.requireNonNull(kind),
+                text.substring(1, symbolAt),
+                text.substring(symbolAt));
     }
 
     static KeyName of(InternedKey key) {
@@ -45,7 +49,8 @@ record KeyName(int id, int shard, InternedKey.Kind kind, String feed, String sym
 
     /** What a look-up knows: no id, and for a routed key no shard either. */
     static KeyName sought(int shard, InternedKey.Kind kind, CharSequence feed, CharSequence symbol) {
-        return new KeyName(Records.NO_KEY, kind == InternedKey.Kind.ROUTED ? 0 : shard, kind, feed.toString(), symbol.toString());
+        return new KeyName(
+                Records.NO_KEY, kind == InternedKey.Kind.ROUTED ? 0 : shard, kind, feed.toString(), symbol.toString());
     }
 
     KeyName sought() {

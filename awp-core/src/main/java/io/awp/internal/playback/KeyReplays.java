@@ -32,7 +32,8 @@ final class KeyReplays implements FrameHandler {
         ReplayKey context = new ReplayKey(shard, key, reason);
         byKey.put(key, context);
         try {
-            KeyHandler made = Objects.requireNonNull(shard.replay().code.keyHandlers()).apply(context);
+            KeyHandler made =
+                    Objects.requireNonNull(shard.replay().code.keyHandlers()).apply(context);
             context.handler = Objects.requireNonNull(made, "the factory of handlerPerKey returned null");
             return made;
         } finally {

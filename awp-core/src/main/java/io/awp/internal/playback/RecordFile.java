@@ -150,7 +150,9 @@ final class RecordFile {
     /** Maps the memory of a ring or a slab, which must have this size. */
     ByteBuffer map(int bytes) {
         if (size != (long) FileHeader.PAGE + bytes) {
-            throw damage(Math.min(size, (long) FileHeader.PAGE + bytes), "the file has " + size + " bytes, but must have " + ((long) FileHeader.PAGE + bytes));
+            throw damage(
+                    Math.min(size, (long) FileHeader.PAGE + bytes),
+                    "the file has " + size + " bytes, but must have " + ((long) FileHeader.PAGE + bytes));
         }
         try {
             return RunDirectory.map(path, FileChannel.MapMode.READ_ONLY, (int) size)

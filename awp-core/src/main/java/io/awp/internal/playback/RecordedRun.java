@@ -51,6 +51,11 @@ public final class RecordedRun implements Journal {
     }
 
     @Override
+    public boolean knowsUnhandled() {
+        return files.has(RunFormat.CLEAN) || !files.has(RunFormat.WENT_ON_UNRECORDED);
+    }
+
+    @Override
     public List<ShardJournal> shards() {
         return List.copyOf(shards);
     }
@@ -70,7 +75,8 @@ public final class RecordedRun implements Journal {
                         + " and raise recordLimit to keep more");
             }
         }
-        new Replay(files, (PoolBuilder) handlers).run(shards.stream().map(shard -> shard.segments).toList(), Long.MAX_VALUE);
+        new Replay(files, (PoolBuilder) handlers)
+                .run(shards.stream().map(shard -> shard.segments).toList(), Long.MAX_VALUE);
     }
 
     void requireOpen() {

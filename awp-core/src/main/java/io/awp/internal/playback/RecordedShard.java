@@ -3,7 +3,6 @@ package io.awp.internal.playback;
 import io.awp.Frame;
 import io.awp.WorkerPool;
 import io.awp.internal.pool.PoolBuilder;
-import io.awp.internal.recording.RunFormat;
 import io.awp.journal.Journal;
 import io.awp.journal.RecordedCall;
 import io.awp.journal.ShardJournal;
@@ -77,13 +76,14 @@ public final class RecordedShard implements ShardJournal {
         if (run.ending() == Journal.Ending.CLEAN) {
             return List.of();
         }
-        if (run.files.has(RunFormat.WENT_ON_UNRECORDED)) {
+        if (!run.knowsUnhandled()) {
             throw new IllegalStateException(
                     "the pool went on after its recording had failed, so " + run + " cannot tell what was unhandled");
         }
         return new Concatenation<>(List.of(
                 () -> new RingRecovery(run.files, index(), tail(), run.unhandledKeys),
-                () -> ConflationRecovery.unhandled(run.files, index(), tail().takes(), run.unhandledKeys).iterator()));
+                () -> ConflationRecovery.unhandled(run.files, index(), tail().takes(), run.unhandledKeys)
+                        .iterator()));
     }
 
     @Override

@@ -67,9 +67,13 @@ final class RingRecovery implements Iterator<Frame> {
         RecordFile opened = files.open(FileHeader.Kind.RING, shard, number);
         ByteBuffer memory = opened.map(RingMemory.size(files.ringBytes));
         long head = memory.getLong(Ring.headOffset(memory));
-long mark = Math.max(head, memory.getLong(Ring.markOffset(memory)));
-        if (head < 0 || head > Long.MAX_VALUE / 2 ||  mark - head > files.ringBytes || ((head | mark | journalEnd) & (Header.CELL - 1)) != 0) {
-            throw opened.damage((long) FileHeader.PAGE + Ring.markOffset(memory), "the ring's positions cannot be right");
+        long mark = Math.max(head, memory.getLong(Ring.markOffset(memory)));
+        if (head < 0
+                || head > Long.MAX_VALUE / 2
+                || mark - head > files.ringBytes
+                || ((head | mark | journalEnd) & (Header.CELL - 1)) != 0) {
+            throw opened.damage(
+                    (long) FileHeader.PAGE + Ring.markOffset(memory), "the ring's positions cannot be right");
         }
         file = opened;
         ring = Ring.over(memory, files.ringBytes);

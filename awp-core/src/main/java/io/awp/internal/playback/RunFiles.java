@@ -72,7 +72,9 @@ final class RunFiles {
         String problem;
         try {
             if (!Files.isDirectory(directory)) {
-                problem = Files.exists(directory) ? "this is a file; name the directory that the pool recorded to" : "there is no such directory";
+                problem = Files.exists(directory)
+                        ? "this is a file; name the directory that the pool recorded to"
+                        : "there is no such directory";
             } else if (RunDirectory.isInUse(directory)) {
                 problem = "a pool still records here; shut it down first";
             } else if (!Files.exists(file)) {
@@ -89,7 +91,9 @@ final class RunFiles {
     private void count(Path file) {
         Matcher name = NUMBERED.matcher(String.valueOf(file.getFileName()));
         if (name.matches()) {
-            numbers.computeIfAbsent(new Series(name.group(1), Integer.parseInt(name.group(2))), series -> new LongSummaryStatistics())
+            numbers.computeIfAbsent(
+                            new Series(name.group(1), Integer.parseInt(name.group(2))),
+                            series -> new LongSummaryStatistics())
                     .accept(Long.parseLong(name.group(3)));
         }
     }

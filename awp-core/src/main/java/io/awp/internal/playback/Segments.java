@@ -22,7 +22,9 @@ record Segments(RunFiles files, int shard, long first, long last, boolean cutOff
         boolean continued = true;
         for (long number = range.first(); number <= Math.max(range.first(), range.last()); number++) {
             // Only a spare can follow the last segment.
-            if (number >= range.last() - 1 && isCutInHeader(files, shard, number) && isLast(files, shard, number, range)) {
+            if (number >= range.last() - 1
+                    && isCutInHeader(files, shard, number)
+                    && isLast(files, shard, number, range)) {
                 return new Segments(files, shard, range.first(), last, continued);
             }
             RecordFile file = files.open(FileHeader.Kind.SEGMENT, shard, number);
@@ -33,7 +35,8 @@ record Segments(RunFiles files, int shard, long first, long last, boolean cutOff
         }
         if (continued) {
             Path missing = files.path(FileHeader.Kind.SEGMENT, shard, last + 1);
-            throw new JournalException(missing, -1, "the journal goes on in this file, which is missing or empty", null);
+            throw new JournalException(
+                    missing, -1, "the journal goes on in this file, which is missing or empty", null);
         }
         return new Segments(files, shard, range.first(), last, false);
     }

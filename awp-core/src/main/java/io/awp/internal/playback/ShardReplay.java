@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one worker's recorded calls again. */
 final class ShardReplay {
-private static final long MAX_STRIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long MAX_STRIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Replay replay;
     private final JournalCursor cursor;
@@ -30,7 +30,7 @@ private static final long MAX_STRIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private @Nullable FrameHandler handler;
     private long time = Long.MIN_VALUE;
     private long lastReading;
-private long stride;
+    private long stride;
 
     @SuppressWarnings("NullAway") // Its parts only keep the reference.
     ShardReplay(Replay replay, Segments segments, long lastSequence) {
@@ -115,10 +115,11 @@ private long stride;
         try {
             handler = replay.code.keyHandlers() != null
                     ? keyHandlers
-                    : Objects.requireNonNull(replay.code.handlers().create(worker), "the handler factory returned null");
+                    : Objects.requireNonNull(
+                            replay.code.handlers().create(worker), "the handler factory returned null");
         } catch (RuntimeException | Error e) {
             if (!threwWhenRecorded()) {
-throw e;
+                throw e;
             }
         }
     }
@@ -187,7 +188,9 @@ throw e;
     private void loseHandler() {
         keyHandlers.drop(
                 cursor.key(),
-                cursor.record().detail() == Records.AFTER_STALL ? KeyContext.Reason.AFTER_STALL : KeyContext.Reason.AFTER_ERROR);
+                cursor.record().detail() == Records.AFTER_STALL
+                        ? KeyContext.Reason.AFTER_STALL
+                        : KeyContext.Reason.AFTER_ERROR);
         cursor.advance();
     }
 

@@ -36,7 +36,11 @@ public final class StandInPool extends Pool {
 
     static StandInPool start(RunFiles files, RecordedKeys keys) {
         return PoolFactory.startSink(
-                files.poolName, files.shards, files.ringBytes, keys.table, (group, driver) -> new StandInPool(group, driver, files, keys));
+                files.poolName,
+                files.shards,
+                files.ringBytes,
+                keys.table,
+                (group, driver) -> new StandInPool(group, driver, files, keys));
     }
 
     void empty() {

@@ -25,7 +25,9 @@ final class UnhandledKeys {
         }
         KeyName name = names.get(id);
         if (name == null || name.shard() != shard) {
-            throw file.damage(offset, "the frame's key, " + id + ", is not one of this shard's in " + FileHeader.Kind.KEYS.fileName());
+            throw file.damage(
+                    offset,
+                    "the frame's key, " + id + ", is not one of this shard's in " + FileHeader.Kind.KEYS.fileName());
         }
         return made.computeIfAbsent(id, unused -> keys.get(name));
     }

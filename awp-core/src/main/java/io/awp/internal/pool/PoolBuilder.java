@@ -62,13 +62,13 @@ public final class PoolBuilder implements WorkerPool.Builder {
     Function<? super KeyContext, ? extends KeyHandler> keyHandlers;
 
     @Nullable
-Path recordTo;
+    Path recordTo;
 
-/** Zero for the default. */
-long recordLimit;
+    /** Zero for the default. */
+    long recordLimit;
 
-boolean recordBestEffort;
-WarmUp.@Nullable Settings warmUp;
+    boolean recordBestEffort;
+    WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
     Waiting waiting = Waiting.PARKING;
@@ -423,7 +423,8 @@ WarmUp.@Nullable Settings warmUp;
     /** Returns the handlers as they are set now, for a replay. */
     public UserCode userCode() {
         if (handlers == null) {
-            throw new IllegalArgumentException("no handler is set; call handler, handlerFactory or handlerPerKey before replay");
+            throw new IllegalArgumentException(
+                    "no handler is set; call handler, handlerFactory or handlerPerKey before replay");
         }
         return new UserCode(handlers, keyHandlers, errorHandler);
     }

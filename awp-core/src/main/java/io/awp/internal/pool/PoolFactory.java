@@ -80,7 +80,11 @@ public final class PoolFactory {
     /** Starts a threadless scratch pool that takes a table's keys, and does nothing with its frames. */
     public static <P extends Pool> P startSink(
             String name, int shards, int ringBytes, KeyTable keys, BiFunction<WorkerGroup, CallerDriver, P> make) {
-        PoolBuilder sink = new PoolBuilder().workers(shards).ringBytes(ringBytes).timing(Timing.OFF).handler(frame -> {});
+        PoolBuilder sink = new PoolBuilder()
+                .workers(shards)
+                .ringBytes(ringBytes)
+                .timing(Timing.OFF)
+                .handler(frame -> {});
         PoolFactory factory = new PoolFactory(sink, name, true, true);
         AtomicReference<@Nullable Pool> made = new AtomicReference<>();
         WorkerGroup group = factory.assemble(factory.config(), keys, null, made);
@@ -130,10 +134,13 @@ public final class PoolFactory {
         Checks.require(
                 settings.workersPerShard == 1,
                 "recordTo needs one worker for each shard, but workersPerShard is " + settings.workersPerShard);
-        // A worker needs room for the largest conflated frame before it takes any, and must not need a segment for each.
+        // A worker needs room for the largest conflated frame before it takes any, and must not need a segment for
+        // each.
         int mostRoom = Math.max(RingMemory.maxPayload(settings.ringBytes), 2 * settings.conflatedPayload);
         return Recording.claim(
-                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort), config, mostRoom);
+                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort),
+                config,
+                mostRoom);
     }
 
     private Pool start(PoolConfig config, KeyTable keys, @Nullable Recording recording) {
@@ -166,7 +173,8 @@ public final class PoolFactory {
     }
 
     /** The pool is set before any worker runs. */
-    private WorkerGroup assemble(PoolConfig config, KeyTable keys, @Nullable Recording recording, AtomicReference<@Nullable Pool> pool) {
+    private WorkerGroup assemble(
+            PoolConfig config, KeyTable keys, @Nullable Recording recording, AtomicReference<@Nullable Pool> pool) {
         PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
         ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty()
                 ? null
@@ -305,19 +313,25 @@ public final class PoolFactory {
         }
     }
 
-    private static List<Shard> allocateShards(PoolConfig config, ConflationQueue.@Nullable Setup conflation, @Nullable Recording recording) {
+    private static List<Shard> allocateShards(
+            PoolConfig config, ConflationQueue.@Nullable Setup conflation, @Nullable Recording recording) {
         int shards = config.layout().shards();
         int capacity = config.rings().capacity();
         ClaimRegistry claims = new ClaimRegistry();
         try {
             return IntStream.range(0, shards)
-                    .mapToObj(i -> new Shard(config, i, claims, conflation, recording == null ? ShardMemory.DIRECT : recording.memoryOf(i)))
+                    .mapToObj(i -> new Shard(
+                            config,
+                            i,
+                            claims,
+                            conflation,
+                            recording == null ? ShardMemory.DIRECT : recording.memoryOf(i)))
                     .toList();
         } catch (IllegalStateException e) {
             if (recording != null) {
-throw e;
-}
-throw new IllegalStateException(
+                throw e;
+            }
+            throw new IllegalStateException(
                     "pool " + config.name() + " needs " + (long) shards * RingMemory.footprint(capacity)
                             + " bytes of direct memory for " + shards + " rings of " + capacity
                             + " bytes; lower ringBytes or workers, or raise -XX:MaxDirectMemorySize",

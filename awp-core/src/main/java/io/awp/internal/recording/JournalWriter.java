@@ -121,12 +121,11 @@ final class JournalWriter extends Padded implements CallRecorder {
         if (lost != null) {
             note(RecordType.HANDLER_LOST, Records.AFTER_STALL, lost, 0);
         }
-        int code =
-                switch (reason) {
-                    case POOL_START -> Records.FIRST;
-                    case AFTER_ERROR -> Records.AFTER_ERROR;
-                    case AFTER_STALL -> Records.AFTER_STALL;
-                };
+        int code = switch (reason) {
+            case POOL_START -> Records.FIRST;
+            case AFTER_ERROR -> Records.AFTER_ERROR;
+            case AFTER_STALL -> Records.AFTER_STALL;
+        };
         call(RecordType.FACTORY, code, null, 0, recording.time());
         startReason = code;
     }

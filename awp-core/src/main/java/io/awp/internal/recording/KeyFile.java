@@ -18,7 +18,8 @@ import org.agrona.collections.LongArrayList;
  */
 final class KeyFile {
     private final RandomAccessFile file;
-    private final Records records = new Records(ByteBuffer.allocate(FileHeader.PAGE).order(ByteOrder.LITTLE_ENDIAN));
+    private final Records records =
+            new Records(ByteBuffer.allocate(FileHeader.PAGE).order(ByteOrder.LITTLE_ENDIAN));
 
     /** By id: the offset of its place, plus the base 2 logarithm of that place's size. */
     private final LongArrayList places = new LongArrayList();

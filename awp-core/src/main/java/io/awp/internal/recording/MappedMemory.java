@@ -62,8 +62,10 @@ final class MappedMemory implements ShardMemory {
     private @Nullable Mapping map(FileHeader.Kind kind, int unit, long number, int size) {
         try {
             if (recording.isActive()) {
-                MappedFile file = directory.create(directory.header(kind, shard, unit, number), 0, FileHeader.PAGE + size);
-                return new Mapping(file.path, file.bytes.slice(FileHeader.PAGE, size).order(ByteOrder.LITTLE_ENDIAN));
+                MappedFile file =
+                        directory.create(directory.header(kind, shard, unit, number), 0, FileHeader.PAGE + size);
+                return new Mapping(
+                        file.path, file.bytes.slice(FileHeader.PAGE, size).order(ByteOrder.LITTLE_ENDIAN));
             }
         } catch (IOException e) {
             recording.fail(shard, e);
@@ -85,7 +87,8 @@ final class MappedMemory implements ShardMemory {
 
     /** The mappings stay valid, for a producer that is late. */
     synchronized void deleteAll() throws IOException {
-        for (Path file : Stream.concat(rings.stream().map(Mapping::path), slabs.stream()).toList()) {
+        for (Path file :
+                Stream.concat(rings.stream().map(Mapping::path), slabs.stream()).toList()) {
             Files.deleteIfExists(file);
         }
     }

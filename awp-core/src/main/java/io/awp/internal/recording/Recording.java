@@ -85,7 +85,8 @@ public final class Recording {
      * @param maxPayload the largest payload of any frame
      */
     public static Recording claim(Settings settings, PoolConfig config, int maxPayload) {
-        SegmentStore.Sizes sizes = SegmentStore.Sizes.of(settings.limit(), config.layout().shards(), maxPayload);
+        SegmentStore.Sizes sizes =
+                SegmentStore.Sizes.of(settings.limit(), config.layout().shards(), maxPayload);
         try {
             Path path = config.scratch()
                     ? Files.createTempDirectory(Files.createDirectories(settings.directory()), "warm-up")
@@ -183,7 +184,9 @@ public final class Recording {
             if (config.threadless()) {
                 tend();
             } else if (waited > (isStopping(shard(shard).flags()) ? HALTED_PATIENCE_NANOS : PATIENCE_NANOS)) {
-                fail(shard, new IOException("no segment was ready in " + TimeUnit.NANOSECONDS.toMillis(waited) + " ms"));
+                fail(
+                        shard,
+                        new IOException("no segment was ready in " + TimeUnit.NANOSECONDS.toMillis(waited) + " ms"));
             } else {
                 LockSupport.parkNanos(this, POLL_NANOS);
             }

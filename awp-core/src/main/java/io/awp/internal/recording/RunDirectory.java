@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 public final class RunDirectory {
     private static final String UNFINISHED = ".tmp";
     private static final int CHUNK_BYTES = 64 * 1024;
-private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** This JVM's runs. Closing any handle of a file would drop the process's lock on it, so these are never probed. */
     private static final Set<Path> IN_USE = new HashSet<>();
@@ -57,9 +57,11 @@ private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
             IN_USE.add(path);
             try {
                 claimed.lock();
-claimed.keyFile.write(claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).array());
+                claimed.keyFile.write(
+                        claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).array());
                 return claimed;
-            } catch (IOException | RuntimeException | Error e) { claimed.discard();
+            } catch (IOException | RuntimeException | Error e) {
+                claimed.discard();
                 throw e;
             }
         }
@@ -81,7 +83,8 @@ claimed.keyFile.write(claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).ar
             throw new IOException("it is in use by another pool");
         }
         if (!list(path, FileHeader.SUFFIX).isEmpty()) {
-            throw new IOException("it holds an earlier run, which is never overwritten; move that, or name a new directory");
+            throw new IOException(
+                    "it holds an earlier run, which is never overwritten; move that, or name a new directory");
         }
     }
 

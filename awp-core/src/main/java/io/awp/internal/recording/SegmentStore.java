@@ -32,7 +32,7 @@ final class SegmentStore {
     private final RunDirectory directory;
     private final Sizes sizes;
     private final List<Supply> supplies = new ArrayList<>();
-    
+
     @SuppressWarnings("JdkObsolete") // An ArrayDeque that cannot grow, as on a full heap, loses its elements.
     private final Queue<MappedFile> finished = new LinkedList<>();
 
@@ -50,7 +50,8 @@ final class SegmentStore {
                         + " bytes; raise it, or lower workers or ringBytes");
             }
             long all = limit != 0 ? limit : Math.max(DEFAULT_LIMIT, needed);
-            int largest = Math.max(least, (int) Math.min(MOST_BYTES, all / shards / USUAL_PER_SHARD) & -FileHeader.PAGE);
+            int largest =
+                    Math.max(least, (int) Math.min(MOST_BYTES, all / shards / USUAL_PER_SHARD) & -FileHeader.PAGE);
             return new Sizes(all, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
         }
     }
@@ -136,8 +137,9 @@ final class SegmentStore {
     private void delete(MappedFile file) throws IOException {
         try (RandomAccessFile open = new RandomAccessFile(file.path.toFile(), "rw")) {
             Files.delete(file.path);
-            open.setLength(0); }
-total -= file.size();
+            open.setLength(0);
+        }
+        total -= file.size();
     }
 
     /** Gives back the space that was reserved and not used. No worker may write any more. */

@@ -88,8 +88,8 @@ public class Ring extends Padded {
     private final @Nullable SharedCursor sharedCursor;
     private final RingNotes notes;
 
-/** Whether the mark and the head are also kept at the end of the memory, for whoever reads that after a crash. */
-private boolean mirrored;
+    /** Whether the mark and the head are also kept at the end of the memory, for whoever reads that after a crash. */
+    private boolean mirrored;
 
     /**
      * Makes a ring.

@@ -10,7 +10,7 @@ public final class RingMemory {
     private static final int MIN_BYTES = 4096;
     private static final int MAX_BYTES = 1 << 30;
 
-public static final int MAX_PAYLOAD = maxPayload(MAX_BYTES);
+    public static final int MAX_PAYLOAD = maxPayload(MAX_BYTES);
 
     private RingMemory() {}
 

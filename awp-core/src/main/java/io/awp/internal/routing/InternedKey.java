@@ -65,10 +65,10 @@ public final class InternedKey implements Key {
     }
 
     public Kind kind() {
-return kind;
-}
+        return kind;
+    }
 
-public boolean hasToken(Object token) {
+    public boolean hasToken(Object token) {
         return tableToken == token;
     }
 

@@ -59,7 +59,7 @@ public final class KeyTable {
 
     private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
-private Consumer<Key> onNewKey = key -> {};
+    private Consumer<Key> onNewKey = key -> {};
 
     public KeyTable(ShardMap shardMap, int maxKeys, Set<String> conflatedFeeds) {
         this.conflatedFeeds = conflatedFeeds;
@@ -191,7 +191,7 @@ private Consumer<Key> onNewKey = key -> {};
                 into.makeRoomFor(key);
             }
             onNewKey.accept(key);
-if (spent == null) {
+            if (spent == null) {
                 nextId++;
             } else if (freed.compareAndSet(spent, spent.nextFreed)) {
                 spent.nextFreed = null;
@@ -268,7 +268,7 @@ if (spent == null) {
      */
     public boolean retire(InternedKey key, Consumer<Runnable> scheduler) {
         requireRetirable(key);
-lock.lock();
+        lock.lock();
         try {
             if (key.retired) {
                 return false;

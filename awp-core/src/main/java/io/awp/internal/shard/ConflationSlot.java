@@ -74,17 +74,17 @@ final class ConflationSlot {
 
     void assign(int buffer, ConflationCell cell) {
         cell.bytes.putInt(cell.offset + ConflationCell.OWNER, serial);
-// A cell has an index only while its owner is right, so that after a crash no two claim to be one buffer.
-VarHandle.storeStoreFence();
+        // A cell has an index only while its owner is right, so that after a crash no two claim to be one buffer.
+        VarHandle.storeStoreFence();
         cell.bytes.putInt(cell.offset + ConflationCell.INDEX, buffer + 1);
         cells[buffer] = cell;
     }
 
     private static void disown(ConflationCell cell) {
-cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
-}
+        cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
+    }
 
-// The writers' side.
+    // The writers' side.
 
     /** Returns the index of a free buffer, or -1 once it is sealed. It waits only if over a dozen writers overlap. */
     int acquire() {
@@ -182,7 +182,7 @@ cell.bytes.putInt(cell.offset + ConflationCell.INDEX, 0);
             ConflationCell cell = cells[i];
             if (cell != null && !ConflationCell.isInUse(state, i)) {
                 disown(cell);
-free.add(cell);
+                free.add(cell);
             }
         }
     }

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** All of a shard's {@link ConflationSlot}s, and the direct memory of their cells. It is the cold side, under one lock. */
 final class ConflationSlots {
     private static final int MIN_SLAB_BYTES = 64 * 1024;
-private static final int MAX_GROWN_SLAB_BYTES = 16 << 20;
+    private static final int MAX_GROWN_SLAB_BYTES = 16 << 20;
     private static final int FIRST_BUFFERS = 3;
 
     private final IdTable<ConflationSlot> byId;
     private final int cellBytes;
-private final ShardMemory memory;
+    private final ShardMemory memory;
 
     // Guarded by this object's monitor.
     private final List<ConflationSlot> all = new ArrayList<>();
@@ -33,7 +33,7 @@ private final ShardMemory memory;
     private long submitted;
 
     ConflationSlots(IdTable<ConflationSlot> byId, int cellBytes, ShardMemory memory) {
-this.memory = memory;
+        this.memory = memory;
         this.byId = byId;
         this.cellBytes = cellBytes;
     }

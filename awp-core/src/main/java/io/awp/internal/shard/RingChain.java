@@ -38,7 +38,7 @@ public final class RingChain {
     private final Object lock = new Object();
     private final ShardFlags flags;
     private final PoolConfig.Rings config;
-private final boolean outlivesProcess;
+    private final boolean outlivesProcess;
 
     /** The ring that producers write to, which is the last. */
     private volatile ShardRing current;
@@ -50,7 +50,7 @@ private final boolean outlivesProcess;
     private volatile @Nullable Backlog backlog;
 
     RingChain(ShardFlags flags, PoolConfig.Rings config, ShardMemory memory) {
-this.outlivesProcess = memory.outlivesProcess();
+        this.outlivesProcess = memory.outlivesProcess();
         this.flags = flags;
         this.config = config;
         this.current = new ShardRing(config, memory.allocateRing(config.capacity()), 0, outlivesProcess);

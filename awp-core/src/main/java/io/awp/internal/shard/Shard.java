@@ -41,7 +41,7 @@ public final class Shard {
     private final ShardCounters counters = new ShardCounters();
     private final WaitQueue waiters = new WaitQueue(flags);
     private final ClaimRegistry claims;
-private final ShardMemory memory;
+    private final ShardMemory memory;
     private final RingChain rings;
     private final CapacityListeners capacityListeners;
     private final @Nullable SingleOwner producer;
@@ -57,14 +57,19 @@ private final ShardMemory memory;
     private volatile ShardWorker[] workers = {};
 
     @SuppressWarnings("this-escape") // Its parts only keep the reference.
-    public Shard(PoolConfig pool, int index, ClaimRegistry claims, ConflationQueue.@Nullable Setup conflated, ShardMemory memory) {
+    public Shard(
+            PoolConfig pool,
+            int index,
+            ClaimRegistry claims,
+            ConflationQueue.@Nullable Setup conflated,
+            ShardMemory memory) {
         PoolConfig.Rings config = pool.rings();
         this.poolName = pool.name();
         this.scratch = pool.scratch();
         this.index = index;
         this.claims = claims;
         this.memory = memory;
-this.rings = new RingChain(flags, config, memory);
+        this.rings = new RingChain(flags, config, memory);
         this.capacityListeners = new CapacityListeners(flags, rings);
         this.producer = config.mode().isMultiProducer()
                 ? null
@@ -143,7 +148,8 @@ this.rings = new RingChain(flags, config, memory);
     }
 
     /** Sends producers, blocked ones too, to a fresh ring, unless they have left the old one already. */
-    public void replaceRing(Ring old, @Nullable ByteBuffer fresh) { if (fresh != null && rings.replace(old, fresh)) {
+    public void replaceRing(Ring old, @Nullable ByteBuffer fresh) {
+        if (fresh != null && rings.replace(old, fresh)) {
             publisher.followCurrentRing();
             signalRoom();
             wakeWorkers();

@@ -5,9 +5,9 @@ import io.awp.ShutdownReport;
 /** What runs a pool's workers and drives its shutdown: the {@link Supervisor}, or the callers of a threadless pool. */
 public interface Driver {
     /** Starts the workers. If that fails, it stops those that it started. */
-void start();
+    void start();
 
-ShutdownCoordinator shutdown();
+    ShutdownCoordinator shutdown();
 
     /** Waits for the report of a shutdown that has begun. */
     ShutdownReport awaitShutdown();

@@ -72,7 +72,7 @@ final class Remedies {
         } catch (RuntimeException | Error e) {
             running.remove(subject);
             Threads.rethrowIfHeapIsFull(e);
-throw new NoThreadException(e);
+            throw new NoThreadException(e);
         }
     }
 

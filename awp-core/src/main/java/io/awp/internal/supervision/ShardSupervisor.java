@@ -163,7 +163,7 @@ final class ShardSupervisor {
             spare = group.needsThread(slot, avoid) ? group.launch(slot) : null;
         } catch (RuntimeException | Error e) {
             Threads.rethrowIfHeapIsFull(e);
-fail("a thread could not be started for a restart", e);
+            fail("a thread could not be started for a restart", e);
             return;
         }
         try {

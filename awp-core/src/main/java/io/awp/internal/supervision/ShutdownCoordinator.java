@@ -65,7 +65,7 @@ public final class ShutdownCoordinator {
     private volatile boolean producersPassedSafepoint;
     private volatile @Nullable ShutdownReport report;
     private volatile Runnable whenOver = () -> {};
-private volatile Consumer<ShutdownReport> beforeReport = made -> {};
+    private volatile Consumer<ShutdownReport> beforeReport = made -> {};
 
     ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
         this.group = group;
@@ -209,7 +209,7 @@ private volatile Consumer<ShutdownReport> beforeReport = made -> {};
                 joinEndingThreads();
                 made = FinalReport.of(group, beganNanos, this::awaitProducersSafepoint);
                 beforeReport.accept(made);
-report = made;
+                report = made;
                 reported.countDown();
                 whenOver.run();
                 if (!context.config().scratch()) {

@@ -58,7 +58,7 @@ public final class Supervisor implements Driver {
     }
 
     /** Starts all threads, and waits until each worker is ready. */
-@Override
+    @Override
     public void start() {
         new Startup(group, shutdown).run(thread);
     }

@@ -31,7 +31,12 @@ public enum Activity {
 
     /** Whether it is a method of a handler, other than the one for a frame. */
     boolean isHook() {
-        return this == START_HOOK || this == TICK_HOOK || this == TIMER_HOOK || this == BATCH_HOOK || this == RETIRE_HOOK || this == STOP_HOOK;
+        return this == START_HOOK
+                || this == TICK_HOOK
+                || this == TIMER_HOOK
+                || this == BATCH_HOOK
+                || this == RETIRE_HOOK
+                || this == STOP_HOOK;
     }
 
     @Override

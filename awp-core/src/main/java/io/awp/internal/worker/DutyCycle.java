@@ -81,10 +81,10 @@ final class DutyCycle {
         long now = instance.turns().readPoolClock(loop);
         lastTick = now - (now - lastTick) % tickNanos;
         CallRecorder recorder = instance.worker.recorder;
-if (recorder != null) {
-recorder.tick(now);
-}
-long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
+        if (recorder != null) {
+            recorder.tick(now);
+        }
+        long ticket = loop.calls.enter(CallState.call(Activity.TICK_HOOK, instance.index()));
         Throwable thrown = null;
         try {
             instance.dispatcher.handler.onTick(now);

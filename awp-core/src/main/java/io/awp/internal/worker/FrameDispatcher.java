@@ -64,7 +64,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
     /** Whether frames may take the short way, through {@link #dispatchRun}. */
     private boolean plain;
 
-private @Nullable CallRecorder recorder;
+    private @Nullable CallRecorder recorder;
 
     /** Whether the worker needs a turn in every pass, whatever its ring and flags say. */
     boolean alwaysDue = true;
@@ -120,8 +120,8 @@ private @Nullable CallRecorder recorder;
             if (plain && Header.kind(word) == Header.FRAME) {
                 records += dispatchRun(loop.calls, word, seen, roomWanted ? 1 : limit - records, barrier);
             } else if (recorder != null && !recorder.prepare(Header.length(word))) {
-break;
-} else if (take(word)) {
+                break;
+            } else if (take(word)) {
                 records++;
                 dispatchOther(loop.calls, word);
             }
@@ -176,9 +176,9 @@ break;
         Throwable failure = null;
         begin(offset(position()), word);
         if (recorder != null) {
-recorder.ringRecord(this, key(), sequence(), position());
-}
-long began = timed ? System.nanoTime() : 0;
+            recorder.ringRecord(this, key(), sequence(), position());
+        }
+        long began = timed ? System.nanoTime() : 0;
         long ticket = calls.enter(isTask ? CallState.call(Activity.TASK, worker.index()) : handlerCall);
         try {
             if (isTask) {
@@ -262,16 +262,19 @@ long began = timed ? System.nanoTime() : 0;
         if (finished != finishedAtBatchEnd) {
             finishedAtBatchEnd = finished;
             if (recorder != null) {
-recorder.batchEnd();
-}
-long ticket = calls.enter(batchCall);
+                recorder.batchEnd();
+            }
+            long ticket = calls.enter(batchCall);
             try {
                 handler.onBatchEnd();
             } catch (Throwable t) {
-                instance.leave(calls, ticket, t); return; } calls.leave(ticket);
-if (recorder != null) {
-recorder.returned();
-}
+                instance.leave(calls, ticket, t);
+                return;
+            }
+            calls.leave(ticket);
+            if (recorder != null) {
+                recorder.returned();
+            }
         }
     }
 

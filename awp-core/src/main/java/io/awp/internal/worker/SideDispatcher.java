@@ -56,7 +56,11 @@ final class SideDispatcher {
         if (flags.has(ShardFlags.URGENT)) {
             return !loop.hasChanged() && hasRoomToRecord(0) && urgent.take(frame);
         }
-        return conflated != null && conflated.hasWork() && !loop.hasChanged() && hasRoomToRecord(conflated.maxPayload()) && conflated.take(frame);
+        return conflated != null
+                && conflated.hasWork()
+                && !loop.hasChanged()
+                && hasRoomToRecord(conflated.maxPayload())
+                && conflated.take(frame);
     }
 
     private boolean hasRoomToRecord(int payloadBytes) {
@@ -73,9 +77,9 @@ final class SideDispatcher {
 
     private void deliver(CallState calls) {
         if (worker.recorder != null) {
-record(worker.recorder);
-}
-Runnable task = frame.ownTask();
+            record(worker.recorder);
+        }
+        Runnable task = frame.ownTask();
         Throwable failure = null;
         long began = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime();
         long ticket = calls.enter(CallState.call(task == null ? Activity.HANDLER : Activity.TASK, worker.index()));

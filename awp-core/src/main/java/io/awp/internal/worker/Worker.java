@@ -41,8 +41,9 @@ public final class Worker implements ShardWorker {
     private final RateLimit budgetEvents = new RateLimit();
     private @Nullable WorkerExtension extension;
 
-/** Null unless the pool records. */
-@Nullable CallRecorder recorder;
+    /** Null unless the pool records. */
+    @Nullable
+    CallRecorder recorder;
 
     // Its place among the threads, which changes under the group's lock.
     volatile @Nullable EventLoop loop;
@@ -127,9 +128,10 @@ public final class Worker implements ShardWorker {
     void distrust(@Nullable Key key, boolean abandoned) {
         if (extension != null && key != null) {
             extension.distrust(key, abandoned);
-// A retired key has no handler to lose, and its id must not be named again.
-if (recorder != null && (passing == null || passing.retired == null)) { recorder.handlerLost(key, abandoned);
-}
+            // A retired key has no handler to lose, and its id must not be named again.
+            if (recorder != null && (passing == null || passing.retired == null)) {
+                recorder.handlerLost(key, abandoned);
+            }
         }
     }
 

@@ -114,7 +114,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
             phase = Phase.RUNNING;
             turns.begin(duties);
             worker.record(CallRecorder::start);
-call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
+            call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler, this);
             if (duties != null) {
                 duties.start(loop);
             }
@@ -132,9 +132,11 @@ call(loop.calls, Activity.START_HOOK, FrameHandler::onStart, dispatcher.handler,
         loop.requireSetUp();
         PoolConfig.Callbacks callbacks = config.callbacks();
         if (worker.recorder != null) {
-worker.recorder.factory(reason);
-}
-dispatcher.handler = make(loop.calls, () -> Objects.requireNonNull(callbacks.handlers().create(this), "the handler factory returned null"));
+            worker.recorder.factory(reason);
+        }
+        dispatcher.handler = make(
+                loop.calls,
+                () -> Objects.requireNonNull(callbacks.handlers().create(this), "the handler factory returned null"));
         AgentFactory agents = callbacks.agents();
         Agent agent = agents == null ? null : make(loop.calls, () -> agents.create(this));
         if (agent != null || callbacks.tickInterval() != PoolConfig.NEVER) {
@@ -191,7 +193,7 @@ dispatcher.handler = make(loop.calls, () -> Objects.requireNonNull(callbacks.han
         started = null;
         if (handler != null) {
             worker.record(CallRecorder::stop);
-call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
+            call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
         }
         dispatcher.release();
         stoppedAtNanos = System.nanoTime();
@@ -246,7 +248,7 @@ call(loop.calls, Activity.STOP_HOOK, FrameHandler::onStop, handler, this);
     @Nullable
     Throwable handleFailure(CallState calls, Frame frame, Throwable failure) {
         worker.record(CallRecorder::threw);
-if (failure instanceof Error) {
+        if (failure instanceof Error) {
             worker.distrust(frame.key(), false);
         }
         try {
@@ -289,22 +291,24 @@ if (failure instanceof Error) {
 
     /** Ends a callback, and reports what it threw. Logging is user code too, so it is part of the call. */
     void leave(CallState calls, long ticket, @Nullable Throwable thrown) {
-        if (thrown == null) { calls.leave(ticket);
-worker.record(CallRecorder::returned);
- return; }
+        if (thrown == null) {
+            calls.leave(ticket);
+            worker.record(CallRecorder::returned);
+            return;
+        }
         Activity activity = CallState.activity(ticket);
         if (!config.threadless()) {
             log(activity, thrown);
         }
         calls.leave(ticket);
         if (activity.isHook()) {
-worker.record(CallRecorder::threw);
-}
-if (activity == Activity.TIMER_HOOK && thrown instanceof Error) {
+            worker.record(CallRecorder::threw);
+        }
+        if (activity == Activity.TIMER_HOOK && thrown instanceof Error) {
             worker.distrust(worker.hookKey, false);
         }
         worker.record(CallRecorder::returned);
-worker.callbackFailed(activity, thrown);
+        worker.callbackFailed(activity, thrown);
         if (config.threadless()) {
             throw Threads.rethrow(thrown);
         }
@@ -324,7 +328,7 @@ worker.callbackFailed(activity, thrown);
      */
     public void beginStep() {
         if (!tryBeginStep()) {
-throw new IllegalStateException(
+            throw new IllegalStateException(
                     "only the calls of " + worker + " may do this, and none that has been abandoned");
         }
     }
@@ -443,11 +447,11 @@ throw new IllegalStateException(
 
     @Override
     public boolean isReplay() {
-return false;
-}
+        return false;
+    }
 
-@Override
-public StartReason startReason() {
+    @Override
+    public StartReason startReason() {
         return reason;
     }
 

@@ -59,7 +59,7 @@ public final class WorkerThread {
         }
         this.loop = new EventLoop(group, slot, thread);
         this.startTicket = loop.monitor().ticket();
- this.runningInstance = loop::runningInstance;
+        this.runningInstance = loop::runningInstance;
     }
 
     public void admit() {
@@ -136,7 +136,7 @@ public final class WorkerThread {
         } catch (CallAbandoned e) {
             throw e;
         } catch (RuntimeException | Error e) {
-            
+
             // Workers that have yet to start fail with it. Those that have moved here run all the same.
             loop.failSetUp(e instanceof RuntimeException cause ? cause : new IllegalStateException(Text.of(e), e));
         }

@@ -57,9 +57,9 @@ public final class WorkerTurns {
     void begin(@Nullable DutyCycle dutyCycle) {
         duties = dutyCycle;
         extension = worker.extension();
-if (worker.recorder != null) {
-dispatcher.recordWith(worker.recorder);
-}
+        if (worker.recorder != null) {
+            dispatcher.recordWith(worker.recorder);
+        }
         batchesAreTimed = duties != null || (conflated != null && !threadless);
         dispatcher.alwaysDue =
                 duties != null || extension != null || conflated != null || dispatcher.isShared() || threadless;
@@ -158,9 +158,9 @@ dispatcher.recordWith(worker.recorder);
         worker.barriers.beginPassing(worker);
         if (retired != null) {
             if (worker.recorder != null) {
-worker.recorder.retirement(retired);
-}
-instance.call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
+                worker.recorder.retirement(retired);
+            }
+            instance.call(calls, Activity.RETIRE_HOOK, FrameHandler::onKeyRetired, dispatcher.handler, retired);
         }
         worker.barriers.finishPassing(worker);
         return true;

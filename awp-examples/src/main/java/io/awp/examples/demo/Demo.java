@@ -134,7 +134,8 @@ public final class Demo implements Callable<Integer> {
             String name = unmatched.getUnmatched().get(0);
             return Example.named(name).isPresent()
                     ? "the example '" + name + "' must be the first argument"
-                    : "no example or command is named '" + name + "'; choose from replay, " + Example.names() + ", journal";
+                    : "no example or command is named '" + name + "'; choose from replay, " + Example.names()
+                            + ", journal";
         }
         return String.valueOf(e.getMessage());
     }

@@ -26,7 +26,9 @@ enum Example {
     MPMC("Several producers and several workers on a ring.", Mpmc::main),
     FEEDS("Several feed readers, and a broadcast feed with its own worker.", Feeds::main),
     BOOKS("Order books from SBE messages, queried through an executor.", Books::main),
-    GATEWAY("Books, gaps, bars and time-outs. It may take a Binance capture, --record or --replay.", GatewayExample::main),
+    GATEWAY(
+            "Books, gaps, bars and time-outs. It may take a Binance capture, --record or --replay.",
+            GatewayExample::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
     STALL("A stall and its restart, seen in a Prometheus scrape.", Stall::main),
     AERON("Keys partitioned over two processes through Aeron. It has its own --help.", AeronExample::main);

@@ -37,7 +37,12 @@ final class FrameFilter {
     private @Nullable Long to;
 
     boolean isGiven() {
-        return which != null || from != null || to != null || !shards.isEmpty() || !feeds.isEmpty() || !symbols.isEmpty();
+        return which != null
+                || from != null
+                || to != null
+                || !shards.isEmpty()
+                || !feeds.isEmpty()
+                || !symbols.isEmpty();
     }
 
     void check(int shardCount) {

@@ -76,7 +76,10 @@ final class FrameWriter {
             json.writeBinaryField("base64", bytes);
         } else if (isJson(text)) {
             // Valid JSON has line breaks and tabs only between tokens, and other characters to escape only in strings.
-            String shown = ascii(text.replace('\n', ' ').replace('\r', ' ').replace('\t', ' ').strip());
+            String shown = ascii(text.replace('\n', ' ')
+                    .replace('\r', ' ')
+                    .replace('\t', ' ')
+                    .strip());
             json.writeFieldName("payload");
             json.writeRawValue(shown);
             if (!shown.equals(text)) {
@@ -95,7 +98,10 @@ final class FrameWriter {
             }
         }
         try {
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException e) {
             return null;
         }
@@ -104,7 +110,9 @@ final class FrameWriter {
     private static boolean isJson(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
             JsonToken first = parser.nextToken();
-            return first != null && first.isStructStart() && parser.skipChildren().nextToken() == null;
+            return first != null
+                    && first.isStructStart()
+                    && parser.skipChildren().nextToken() == null;
         } catch (IOException e) {
             return false;
         }

@@ -72,7 +72,7 @@ final class JournalCommand implements Callable<Integer> {
                 }
             }
             // An unknown backlog is an error only if nothing else was asked for. Otherwise a note has told of it.
-            if (filter.takesUnhandled() && (JournalCounts.knowsBacklog(journal) || !filter.takesJournalled())) {
+            if (filter.takesUnhandled() && (journal.knowsUnhandled() || !filter.takesJournalled())) {
                 for (Frame frame : shard.unhandled()) {
                     if (filter.takes(frame)) {
                         writer.write(frame, null);

@@ -34,7 +34,7 @@ final class JournalCounts {
     final boolean backlogKnown;
 
     JournalCounts(Journal journal) {
-        backlogKnown = knowsBacklog(journal);
+        backlogKnown = journal.knowsUnhandled();
         for (ShardJournal shard : journal.shards()) {
             shards.add(new Count());
             for (RecordedCall call : shard.calls()) {
@@ -49,16 +49,6 @@ final class JournalCounts {
         }
         keys.forEach((key, count) -> shards.get(key.shard()).add(count));
         shards.forEach(total::add);
-    }
-
-    /** Returns false if the pool went on unrecorded, which a journal tells only by refusing its backlog. */
-    static boolean knowsBacklog(Journal journal) {
-        try {
-            Iterable<Frame> unused = journal.shards().get(0).unhandled();
-            return true;
-        } catch (IllegalStateException e) {
-            return false;
-        }
     }
 
     private Count countOf(Frame frame) {

@@ -39,7 +39,7 @@ final class JournalReport {
         if (journal.isCutShort()) {
             notes.add("cut short: the recording failed before the run ended");
         }
-        if (!JournalCounts.knowsBacklog(journal)) {
+        if (!journal.knowsUnhandled()) {
             notes.add("the pool went on unrecorded, so its backlog is unknown");
         }
         for (ShardJournal shard : journal.shards()) {
@@ -58,7 +58,10 @@ final class JournalReport {
         row("Started", journal.startedAt().toString());
         row("Ending", ending());
         notes(journal).forEach(note -> row("Note", note));
-        row("Frames", Units.count(counts.total.journalled) + " journalled, of which " + Units.count(counts.total.threw) + " threw");
+        row(
+                "Frames",
+                Units.count(counts.total.journalled) + " journalled, of which " + Units.count(counts.total.threw)
+                        + " threw");
         row("Keys", Units.count(counts.keys.size()));
         List<String> running = journal.shards().stream()
                 .flatMap(shard -> shard.runningCall().map(call -> "shard " + shard.index() + ": " + call).stream())

@@ -57,7 +57,9 @@ final class Gateway implements AutoCloseable {
         long unixOffset = System.currentTimeMillis() * 1_000_000 - System.nanoTime();
         try {
             symbols = live
-                    ? builder.workers(2).clock(() -> unixOffset + System.nanoTime()).start()
+                    ? builder.workers(2)
+                            .clock(() -> unixOffset + System.nanoTime())
+                            .start()
                     : builder.workers(1).clock(() -> now).startThreadless();
         } catch (IllegalStateException e) {
             screenPool.close();

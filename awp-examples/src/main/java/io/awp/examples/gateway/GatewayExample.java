@@ -1,6 +1,6 @@
 package io.awp.examples.gateway;
 
-import io.awp.examples.demo.Recording;
+import io.awp.examples.demo.CaptureReader;
 import io.awp.examples.demo.Text;
 import io.awp.journal.JournalException;
 import java.io.File;
@@ -95,7 +95,7 @@ public final class GatewayExample {
 
     private static void send(File file, Gateway gateway) {
         AtomicLong count = new AtomicLong();
-        Recording.read(file, Integer.MAX_VALUE, (buffer, receivedNanos) -> {
+        CaptureReader.read(file, Integer.MAX_VALUE, (buffer, receivedNanos) -> {
             long number = count.incrementAndGet();
             byte[] json = new byte[buffer.remaining()];
             buffer.get(json);

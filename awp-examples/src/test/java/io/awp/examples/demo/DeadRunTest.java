@@ -56,14 +56,18 @@ class DeadRunTest {
 
         String backlog = DemoResult.run("journal --print unhandled " + run).out();
         Path file = Files.writeString(directory.resolve("backlog"), backlog);
-        assertThat(DemoResult.replay(file, "--feed /feed --symbol /symbol").assertVerified().row("Frames")).isEqualTo("3");
+        assertThat(DemoResult.replay(file, "--feed /feed --symbol /symbol")
+                        .assertVerified()
+                        .row("Frames"))
+                .isEqualTo("3");
     }
 
     private Path die() throws IOException, InterruptedException {
         Path run = directory.resolve("run");
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Path output = directory.resolve("output");
-        Process victim = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Victim.class.getName(), run.toString())
+        Process victim = new ProcessBuilder(
+                        java, "-cp", System.getProperty("java.class.path"), Victim.class.getName(), run.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();

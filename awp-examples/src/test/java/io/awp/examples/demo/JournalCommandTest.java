@@ -72,7 +72,8 @@ class JournalCommandTest {
             }
             assertThat(entered.await(30, TimeUnit.SECONDS)).isTrue();
             assertOneLine(DemoResult.run("--frames 1 --record " + run()), "in use");
-            assertOneLine(DemoResult.run("journal " + run()), run().getFileName().toString());
+            assertOneLine(
+                    DemoResult.run("journal " + run()), run().getFileName().toString());
             pool.halt(Duration.ofMillis(50));
 
             DemoResult summary = journal("");
@@ -85,8 +86,12 @@ class JournalCommandTest {
                             "{'feed':'f','symbol':'A','shard':0,'sequence':1,'flags':11,'unhandled':false,'threw':true,'payload':[1]}",
                             "{'feed':'f','symbol':'A','shard':0,'sequence':2,'flags':12,'unhandled':false,'running':true,'payload':[2]}",
                             "{'feed':'f','symbol':'A','shard':0,'sequence':3,'flags':13,'unhandled':true,'payload':[3]}");
-            assertThat(frames("--print unhandled")).map(line -> line.path("sequence").asInt()).containsExactly(3, 4, 5);
-            assertThat(frames("--print journalled")).map(line -> line.path("sequence").asInt()).containsExactly(0, 1, 2);
+            assertThat(frames("--print unhandled"))
+                    .map(line -> line.path("sequence").asInt())
+                    .containsExactly(3, 4, 5);
+            assertThat(frames("--print journalled"))
+                    .map(line -> line.path("sequence").asInt())
+                    .containsExactly(0, 1, 2);
         } finally {
             release.release();
             pool.halt(Duration.ofSeconds(5));
@@ -120,7 +125,8 @@ class JournalCommandTest {
 
     @Test
     void aLostStartIsNoted() {
-        DemoResult.run("--frames 100000 --workers 1 --ring-bytes 64k --record-limit 1m --record " + run()).assertVerified();
+        DemoResult.run("--frames 100000 --workers 1 --ring-bytes 64k --record-limit 1m --record " + run())
+                .assertVerified();
         assertThat(journal("").row("Note")).contains("the start is gone");
         DemoResult frames = journal("--to 0");
         assertThat(frames.out()).isEmpty();
@@ -203,7 +209,8 @@ class JournalCommandTest {
     private DemoResult replayed(DemoResult printed) throws IOException {
         Path file = Files.writeString(directory.resolve("frames.jsonl"), printed.out());
         Path second = directory.resolve("second");
-        DemoResult.replay(file, "--feed /feed --symbol /symbol --record " + second).assertVerified();
+        DemoResult.replay(file, "--feed /feed --symbol /symbol --record " + second)
+                .assertVerified();
         return DemoResult.run("journal --all-keys " + second);
     }
 }

@@ -56,11 +56,14 @@ class GatewayRecordingTest {
 
     @Test
     void theCommandReplaysWhatItRecorded() {
-        assertThat(run(2, directory.resolve("absent").toString(), "--record", directory.toString())).isEmpty();
+        assertThat(run(2, directory.resolve("absent").toString(), "--record", directory.toString()))
+                .isEmpty();
         List<String> recorded = run(0, "--record", directory.toString());
         assertThat(run(0, "--replay", directory.toString()))
                 .anyMatch(line -> line.contains(" gap: "))
-                .isEqualTo(recorded.stream().takeWhile(line -> !line.startsWith("screen: ")).toList());
+                .isEqualTo(recorded.stream()
+                        .takeWhile(line -> !line.startsWith("screen: "))
+                        .toList());
         assertThat(run(2, "--record", directory.toString())).isEmpty();
         assertThat(err).hasSize(2).last().asString().contains("earlier run");
     }
@@ -68,7 +71,13 @@ class GatewayRecordingTest {
     @Test
     void anotherPoolsRecordingOrNoneIsRefused() {
         assertThat(run(2, "--replay", directory.toString())).isEmpty();
-        WorkerPool.builder().name("other").workers(1).handler(frame -> {}).recordTo(directory).start().close();
+        WorkerPool.builder()
+                .name("other")
+                .workers(1)
+                .handler(frame -> {})
+                .recordTo(directory)
+                .start()
+                .close();
         assertThat(run(2, "--replay", directory.toString())).isEmpty();
         assertThat(err).hasSize(2).last().asString().contains("'other', not of the gateway");
     }
@@ -85,8 +94,10 @@ class GatewayRecordingTest {
             for (String symbol : SYMBOLS) {
                 int price = 1000 * SYMBOLS.indexOf(symbol) + id;
                 send(gateway, "{'e':'trade','s':'" + symbol + "','t':" + id + ",'p':'" + price + "','q':'1'}");
-                send(gateway, "{'e':'depthUpdate','s':'" + symbol + "','pu':" + (id - 1) + ",'u':" + id + ",'b':[['"
-                        + price + "','" + id + "']]}");
+                send(
+                        gateway,
+                        "{'e':'depthUpdate','s':'" + symbol + "','pu':" + (id - 1) + ",'u':" + id + ",'b':[['" + price
+                                + "','" + id + "']]}");
             }
         }
     }

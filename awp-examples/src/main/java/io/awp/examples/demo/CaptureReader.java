@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** The bytes and receive time of each message in a capture, for the benchmarks to replay. */
-public final class Recording {
+public final class CaptureReader {
 
     /** Receives the messages in the order of the file. */
     public interface Visitor {
@@ -13,7 +13,7 @@ public final class Recording {
         void message(ByteBuffer json, long receivedNanos);
     }
 
-    private Recording() {}
+    private CaptureReader() {}
 
     /**
      * Reads a capture in any format that the demo replays, up to a number of messages.
