@@ -5,14 +5,14 @@ import io.awp.FrameHandler;
 import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
 /** One shard's key handlers in a replay. They are made and lost as a running pool's are, and their timers are the journal's. */
 final class KeyReplays implements FrameHandler {
     private final ShardReplay shard;
-    private final Map<Key, ReplayKey> byKey = new IdentityHashMap<>();
+    private final Map<Key, ReplayKey> byKey = new HashMap<>();
 
     KeyReplays(ShardReplay shard) {
         this.shard = shard;

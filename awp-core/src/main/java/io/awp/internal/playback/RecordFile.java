@@ -21,6 +21,7 @@ import java.util.zip.CRC32C;
  * One file of a recording, with its header checked, and a window on one record at a time. It keeps no file open between reads,
  * so a reader that is dropped halfway leaks nothing.
  */
+@SuppressWarnings("ByteBufferBackingArray") // The window is always a whole array.
 final class RecordFile {
     private static final int WINDOW_BYTES = 32 * 1024;
 
