@@ -47,6 +47,7 @@ final class KillAudit {
     private final Map<Count, Long> totals;
 
     private final Set<Integer> ids = new HashSet<>();
+    private final Set<Integer> unhandled = new HashSet<>();
     private final List<Found> ring = new ArrayList<>();
     private final Map<String, List<Found>> conflated = new HashMap<>();
 
@@ -81,6 +82,7 @@ final class KillAudit {
         readCalls();
         for (Frame frame : shard.unhandled()) {
             int id = read(frame);
+            unhandled.add(id);
             require(books.callOf(id) == 0, "a handler began an unhandled frame", step(id));
             count(step(id).isConflated() ? Count.UNHANDLED_CONFLATED : Count.UNHANDLED, true);
         }
@@ -245,14 +247,19 @@ final class KillAudit {
     }
 
     private void checkConflatedKey(List<Step> submits, List<Found> found) {
-        long last = -1;
+        Found previous = new Found(-1, -1);
         for (Found frame : found) {
-            require(frame.sequence() > last, "an older conflated frame follows a newer", step(frame.id()));
-            last = frame.sequence();
-            boolean placed = last < submits.size() && submits.get((int) last).id(0) == frame.id();
-            require(placed, "a conflated frame has the wrong sequence", List.of(frame, step(frame.id())));
+            Step step = step(frame.id());
+            boolean newer = frame.id() > previous.id() && frame.sequence() > previous.sequence();
+            require(newer, "an older conflated frame follows a newer", step);
+            // A frame that was taken and never recorded also counts those that were replaced behind it.
+            boolean mayBeHigher = unhandled.contains(frame.id()) && !frame.equals(found.get(found.size() - 1));
+            int place = submits.indexOf(step);
+            boolean placed = mayBeHigher ? frame.sequence() >= place : frame.sequence() == place;
+            require(placed, "a conflated frame has the wrong sequence", List.of(frame, step));
+            previous = frame;
         }
-        long first = found.isEmpty() ? submits.size() : found.get(0).sequence();
+        int first = found.isEmpty() ? submits.size() : submits.indexOf(step(found.get(0).id()));
         boolean newestIsKept = false;
         for (int i = 0; i < submits.size(); i++) {
             Step step = submits.get(i);

@@ -1,12 +1,12 @@
 package io.awp.journal;
 
+import java.util.List;
 import java.util.SplittableRandom;
 
 /**
  * The settings of one recording JVM, which it and the test both derive from a seed.
  *
  * @param recordLimit the limit on the journal, or 0 for the default
- * @param optimized whether the optimizing compiler is on, and the run long enough for it
  * @param slowOneIn one frame in this many takes its handler a while
  * @param killStep the step of the first producer after which the JVM is killed
  * @param killDelayNanos how long after
@@ -25,7 +25,7 @@ record KillPlan(
         boolean errors,
         boolean conflation,
         boolean timestamps,
-        boolean optimized,
+        Jit jit,
         int slowOneIn,
         int killStep,
         long killDelayNanos) {
@@ -38,6 +38,22 @@ record KillPlan(
         OPEN_CLAIM,
         /** It submits a frame whose handler never returns. */
         STUCK_CALL
+    }
+
+    /** How the JVM compiles the pool's code. */
+    enum Jit {
+        /** Not at all, which widens the gaps between its stores, so that more kills fall in them. */
+        NONE("-XX:TieredStopAtLevel=1", "-XX:CompileCommand=exclude,io.awp.internal.*::*"),
+        QUICK("-XX:TieredStopAtLevel=1"),
+        /** With the compiler that reorders stores most freely. It needs a longer run. */
+        OPTIMIZING("-XX:TieredStopAtLevel=4");
+
+        @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+        final List<String> flags;
+
+        Jit(String... flags) {
+            this.flags = List.of(flags);
+        }
     }
 
     /** The main choices go by remainders, so that any 20 seeds in a row meet each of them. */
@@ -58,8 +74,9 @@ record KillPlan(
                     case 1, 5 -> 1 << 20;
                     default -> 0;
                 };
-        boolean optimized = Math.floorMod(seed, 17) == 2;
-        int killStep = random.nextInt(10) == 0 ? random.nextInt(50) : random.nextInt(2_000, 7_000);
+        Jit usual = random.nextBoolean() ? Jit.QUICK : Jit.NONE;
+        Jit jit = Math.floorMod(seed, 17) == 9 ? Jit.OPTIMIZING : usual;
+        int killStep = random.nextInt(10) == 0 ? random.nextInt(50) : random.nextInt(1_500, 5_000);
         return new KillPlan(
                 seed,
                 finale,
@@ -74,9 +91,13 @@ record KillPlan(
                 random.nextBoolean(),
                 random.nextInt(4) != 0,
                 random.nextBoolean(),
-                optimized,
+                jit,
                 random.nextBoolean() ? 30 : 3_000,
-                optimized ? killStep + 30_000 : killStep,
+                switch (jit) {
+                    case NONE -> killStep / 3;
+                    case QUICK -> killStep;
+                    case OPTIMIZING -> killStep + 20_000;
+                },
                 random.nextLong(3_000_000));
     }
 }

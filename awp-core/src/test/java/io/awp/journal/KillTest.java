@@ -7,6 +7,7 @@ import io.awp.testing.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -65,18 +66,14 @@ class KillTest {
         Path booksFile = round.resolve("books");
         Path log = round.resolve("log");
         KillBooks books = new KillBooks(booksFile);
-        Process victim = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
-                        "-XX:+UseSerialGC",
-                        "-XX:-UsePerfData", // A killed JVM would leave that file behind.
-                        "-XX:TieredStopAtLevel=" + (plan.optimized() ? 4 : 1),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        KillVictim.class.getName(),
-                        Long.toString(plan.seed()),
-                        round.resolve("run").toString(),
-                        booksFile.toString())
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // A killed JVM would leave its file of performance data behind.
+        command.addAll(List.of("-Xmx128m", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+        command.addAll(plan.jit().flags);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), KillVictim.class.getName()));
+        command.addAll(List.of(Long.toString(plan.seed()), round.resolve("run").toString(), booksFile.toString()));
+        Process victim = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
