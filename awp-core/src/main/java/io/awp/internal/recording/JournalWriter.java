@@ -4,7 +4,8 @@ import io.awp.Key;
 import io.awp.WorkerContext;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.ring.Header;
-import io.awp.internal.ring.PayloadView;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.routing.KeyTable;
 import io.awp.internal.worker.CallRecorder;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -25,6 +26,7 @@ final class JournalWriter extends Padded implements CallRecorder {
     private static final int OVERHEAD = Records.MAX_KEY_BYTES + Records.BODY_OFFSET + 3 * Long.BYTES;
 
     private final Recording recording;
+private final KeyTable keys;
     private final SegmentStore.Supply supply;
     private final int shard;
 
@@ -53,7 +55,8 @@ final class JournalWriter extends Padded implements CallRecorder {
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
-    JournalWriter(Recording recording, SegmentStore.Supply supply, int shard) {
+    JournalWriter(Recording recording, KeyTable keys, SegmentStore.Supply supply, int shard) {
+this.keys = keys;
         this.recording = recording;
         this.supply = supply;
         this.shard = shard;
@@ -71,42 +74,50 @@ final class JournalWriter extends Padded implements CallRecorder {
     }
 
     @Override
-    public void ringRecord(PayloadView record, Key key, long sequence, long position) {
-        long word = record.commitWord();
+    public boolean ringRecord(Ring ring, long position, long word, long sequence) {
+        if (!makeRoomForCall(Header.length(word))) {
+            return recording.isBestEffort();
+        }
         long next = position + Header.span(word);
         if (Header.state(word) == Header.TASK) {
-            call(RecordType.TASK, 0, key, sequence, next);
+            call(RecordType.TASK, 0, keys.byId(ring.keyId(position)), sequence, next);
         } else {
-            frame(RecordType.FRAME, record, word, key, sequence, next);
+            frame(RecordType.FRAME, ring.buffer(), ring.offset(position), word, sequence, next);
         }
         nextSequence = sequence + 1;
         nextPosition = next;
+        return true;
     }
 
     @Override
-    public void conflatedFrame(PayloadView frame, Key key, long sequence, long take) {
-        frame(RecordType.CONFLATED_FRAME, frame, frame.commitWord(), key, sequence, take);
-        takes = take;
+    public void conflatedFrame(Ring slab, int offset, long sequence, long take) {
+        long word = slab.word(offset);
+        if (makeRoomForCall(Header.length(word))) {
+            frame(RecordType.CONFLATED_FRAME, slab.buffer(), offset, word, sequence, take);
+            takes = take;
+        }
     }
 
-    private void frame(RecordType type, PayloadView frame, long word, Key key, long sequence, long place) {
-        int length = Header.length(word);
-        if (!makeRoomForCall(length)) {
-            return;
+    private void frame(RecordType type, ByteBuffer source, int offset, long word, long sequence, long place) {
+        int keyId = source.getInt(offset + Header.KEY_OFFSET);
+        if (!named.get(keyId)) {
+            name(keys.byId(keyId));
         }
-        name(key);
-        ByteBuffer bytes = records.bytes;
         int body = end + Records.BODY_OFFSET;
-        int before = Integer.BYTES;
-        bytes.putInt(body, frame.flags());
+        int bodyBytes = Integer.BYTES + Header.length(word);
+        int detail = 0;
         if (Header.isStamped(word)) {
-            bytes.putLong(body + before, frame.submitNanos());
-            before += Long.BYTES;
+            records.bytes
+                    .putInt(body, source.getInt(offset + Header.FLAGS_OFFSET))
+                    .putLong(body + Integer.BYTES, source.getLong(offset + Header.stampOffset(word)))
+                    .put(body + Integer.BYTES + Long.BYTES, source, offset + Header.PAYLOAD_OFFSET, Header.length(word));
+            bodyBytes += Long.BYTES;
+            detail = Records.STAMPED;
+        } else {
+            records.bytes.put(body, source, offset + Header.FLAGS_OFFSET, bodyBytes);
         }
-        frame.copyTo(bytes, body + before);
         running = RunFormat.CALL_RUNNING;
-        int detail = Header.isStamped(word) ? Records.STAMPED : 0;
-        commit(records.put(end, type, detail, key.id(), sequence, place, before + length));
+        commit(records.put(end, type, detail, keyId, sequence, place, bodyBytes));
     }
 
     @Override

@@ -116,7 +116,7 @@ public final class Recording {
     public void start(WorkerGroup workers) {
         try {
             for (Worker worker : workers.workers()) {
-                worker.recordWith(new JournalWriter(this, store.addShard(), worker.index()));
+                worker.recordWith(new JournalWriter(this, workers.context().keys(), store.addShard(), worker.index()));
             }
             store.refill(() -> true);
             runFile = RunFormat.createRunFile(directory, config);

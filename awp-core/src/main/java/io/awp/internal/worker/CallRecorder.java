@@ -3,7 +3,7 @@ package io.awp.internal.worker;
 import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.WorkerContext;
-import io.awp.internal.ring.PayloadView;
+import io.awp.internal.ring.Ring;
 
 /**
  * Is told of each call that one worker is about to make, and of what the call then learns. It outlives restarts, and only the
@@ -13,11 +13,11 @@ public interface CallRecorder {
     /** Comes before a frame or a task is taken. If it returns false the shard has failed, and must leave that where it is. */
     boolean prepare(int payloadBytes);
 
-    /** A frame or a task, at its position in the ring. */
-    void ringRecord(PayloadView record, Key key, long sequence, long position);
+    /** A frame or a task of a ring. It does {@link #prepare} too, and returns as that does. */
+    boolean ringRecord(Ring ring, long position, long word, long sequence);
 
     /** A conflated frame, and which of the shard's takes it is, from 1. */
-    void conflatedFrame(PayloadView frame, Key key, long sequence, long take);
+    void conflatedFrame(Ring slab, int offset, long sequence, long take);
 
     void urgentTask(Key key, long sequence);
 

@@ -62,7 +62,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
     private final long budgetNanos;
 
     /** Whether frames may take the short way, through {@link #dispatchRun}. */
-    private boolean plain;
+    private final boolean plain;
 
     private @Nullable CallRecorder recorder;
 
@@ -87,10 +87,9 @@ public final class FrameDispatcher extends RingReader implements Frame {
         this.plain = budgetNanos == PoolConfig.NEVER && !isShared();
     }
 
-    /** Comes before the first frame. A recorded frame takes the long way, so the short one need not ask. */
+    /** Comes before the first frame. */
     void recordWith(CallRecorder added) {
         recorder = added;
-        plain = false;
     }
 
     /** A quick look at whether the worker has anything to do. */
@@ -117,10 +116,11 @@ public final class FrameDispatcher extends RingReader implements Frame {
                 break;
             }
             boolean roomWanted = (seen & ShardFlags.ROOM_WANTED) != 0;
-            if (plain && Header.kind(word) == Header.FRAME) {
+            if (recorder != null && !recorder.prepare(Header.length(word))) {
+break;
+}
+if (plain && Header.kind(word) == Header.FRAME) {
                 records += dispatchRun(loop.calls, word, seen, roomWanted ? 1 : limit - records, barrier);
-            } else if (recorder != null && !recorder.prepare(Header.length(word))) {
-                break;
             } else if (take(word)) {
                 records++;
                 dispatchOther(loop.calls, word);
@@ -138,8 +138,12 @@ public final class FrameDispatcher extends RingReader implements Frame {
         long position = position();
         long word = firstWord;
         int frames = 0;
-        while (true) {
-            begin(offset(position), word);
+CallRecorder recorder = this.recorder;
+while (true) {
+if (recorder != null && !recorder.ringRecord(ring(), position, word, firstSequence + frames())) {
+return frames;
+}
+begin(offset(position), word);
             frames++;
             long ticket = calls.enter(handlerCall);
             try {
@@ -164,7 +168,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
         }
     }
 
-    /** The long way: an aborted record, a task, a call that is timed or recorded, or any record of a shared ring. */
+    /** The long way: an aborted record, a task, a call that is timed, or any record of a shared ring. */
     private void dispatchOther(CallState calls, long word) {
         if (!Header.isAccepted(word)) {
             finish(word);
@@ -176,7 +180,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
         Throwable failure = null;
         begin(offset(position()), word);
         if (recorder != null) {
-            recorder.ringRecord(this, key(), sequence(), position());
+            recorder.ringRecord(ring(), position(), word, sequence());
         }
         long began = timed ? System.nanoTime() : 0;
         long ticket = calls.enter(isTask ? CallState.call(Activity.TASK, worker.index()) : handlerCall);

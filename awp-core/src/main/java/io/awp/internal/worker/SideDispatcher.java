@@ -71,7 +71,7 @@ final class SideDispatcher {
         if (conflated == null || frame.ownTask() != null) {
             recorder.urgentTask(frame.key(), frame.sequence());
         } else {
-            recorder.conflatedFrame(frame, frame.key(), frame.sequence(), conflated.takes());
+            recorder.conflatedFrame(frame.ring(), frame.recordOffset(), frame.sequence(), conflated.takes());
         }
     }
 
