@@ -71,7 +71,11 @@ public final class CpuAffinity {
     private static synchronized @Nullable Throwable load() {
         if (!loaded) {
             try {
-                Class.forName("com.sun.jna.Native", true, Affinity.class.getClassLoader());
+                // A named module does not read the class path unless it asks, and until then a class literal fails.
+                Class<?> library =
+                        Class.forName("net.openhft.affinity.Affinity", false, CpuAffinity.class.getClassLoader());
+                CpuAffinity.class.getModule().addReads(library.getModule());
+                Class.forName("com.sun.jna.Native", true, library.getClassLoader());
                 Affinity.getAffinityImpl();
             } catch (ClassNotFoundException | RuntimeException | LinkageError e) {
                 loadFailure = e;

@@ -5,11 +5,22 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
 
 /** A {@link Latencies}. Its histogram is never written again; reading one moves its iterators, hence the locks. */
 public final class Distribution implements Latencies {
     static final long MAX_NANOS = TimeUnit.HOURS.toNanos(1);
-    static final int DIGITS = 2;
+    private static final int DIGITS = 2;
+
+    static {
+        // A named module does not read the class path unless it asks, and until then a class literal fails.
+        try {
+            Class<?> library = Class.forName("org.HdrHistogram.Histogram");
+            Distribution.class.getModule().addReads(library.getModule());
+        } catch (ClassNotFoundException e) {
+            throw new LinkageError("HdrHistogram is on neither the class path nor the module path", e);
+        }
+    }
 
     public static final Distribution EMPTY = new Distribution(new Histogram(MAX_NANOS, DIGITS));
 
@@ -17,6 +28,11 @@ public final class Distribution implements Latencies {
 
     private Distribution(Histogram histogram) {
         this.histogram = histogram;
+    }
+
+    /** Recorders are made here so that this class has added the read edge before any is used. */
+    static SingleWriterRecorder newRecorder() {
+        return new SingleWriterRecorder(MAX_NANOS, DIGITS);
     }
 
     Distribution plus(Histogram more) {

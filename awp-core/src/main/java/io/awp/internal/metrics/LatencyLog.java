@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Times that one thread records, with no lock and no allocation, and any thread reads. */
 public final class LatencyLog {
-    private final SingleWriterRecorder recorder = new SingleWriterRecorder(Distribution.MAX_NANOS, Distribution.DIGITS);
+    private final SingleWriterRecorder recorder = Distribution.newRecorder();
     private Distribution total = Distribution.EMPTY;
     private @Nullable Histogram spare;
 
