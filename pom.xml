@@ -26,6 +26,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A module is deployed only if it turns this off, as awp-core does. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
     <jcstress.version>0.16</jcstress.version>
     <jna.version>5.19.1</jna.version>
     <!-- The compiler stops at the first warning; -Dwarnings=-g lists them all instead. -->
@@ -150,6 +152,10 @@
           <version>3.1.4</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -194,6 +200,16 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- This POM is deployed too, as nobody can resolve awp-core without its parent. -->
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
