@@ -81,6 +81,17 @@
               </arguments>
             </configuration>
           </execution>
+          <execution>
+            <id>packaging</id>
+            <phase>process-classes</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <arguments>
+                <argument>-cp</argument><classpath/><argument>consumer.Packaging</argument>
+                <argument>@project.basedir@/..</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

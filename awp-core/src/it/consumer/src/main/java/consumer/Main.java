@@ -40,7 +40,8 @@ public final class Main {
     private static void checkJars() {
         boolean modular = Main.class.getModule().isNamed();
         expect(WorkerPool.class.getModule().isNamed(), modular);
-        String[] path = System.getProperty(modular ? "jdk.module.path" : "java.class.path").split(File.pathSeparator);
+        String[] path = (System.getProperty("jdk.module.path", "") + File.pathSeparator + System.getProperty("java.class.path"))
+                .split(File.pathSeparator);
         Set<String> libraries = Arrays.stream(path)
                 .filter(entry -> entry.endsWith(".jar"))
                 .map(jar -> new File(jar).getName().replaceFirst("-\\d.*", ""))
@@ -51,7 +52,7 @@ public final class Main {
         expect(Files.exists(Path.of(core.replaceFirst("\\.jar$", "-javadoc.jar"))), true);
     }
 
-    private static void expect(Object actual, Object expected) {
+    static void expect(Object actual, Object expected) {
         if (!actual.equals(expected)) {
             throw new AssertionError("expected " + expected + ", but got " + actual);
         }
