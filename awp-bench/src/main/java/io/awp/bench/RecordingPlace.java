@@ -9,7 +9,7 @@ import org.apache.commons.io.FileUtils;
 
 /** A directory for the runs that contenders record. Their JVMs are killed, so this one deletes what they leave. */
 record RecordingPlace(String words, Path directory) {
-    /** A pool reaches this limit during its warm-up, and then reuses its segments, as one that runs all day does. */
+    /** A flooded pool reaches this limit during its warm-up, and then reuses its segments, as one that runs all day does. */
     static final long STEADY_LIMIT = 128 << 20;
 
     /** Returns one in memory, where Linux has that, and one on the disk of the results. */

@@ -21,8 +21,11 @@ import io.awp.testing.Gate;
 import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -144,6 +147,23 @@ class RecordingTest {
             }
         }
         assertThat(resent).containsExactly("trades/BTCUSDT 1 11", "marks/all 2 12", "quotes/A 3 13");
+    }
+
+    /** No kill can be aimed between a producer's two stores, so this undoes the second. */
+    @Test
+    void framesBehindAReservationThatWasNeverMarkedOpenAreUnhandled() throws IOException {
+        ThreadlessPool pool = recording(frame -> {}).startThreadless();
+        Key key = Pools.anyKey(pool);
+        pool.newProducer().claim(key, 200);
+        Pools.submitIds(pool, key, 3);
+        pool.halt(Duration.ZERO);
+        try (FileChannel ring = FileChannel.open(directory.resolve("ring-0000-00000000.awp"), StandardOpenOption.WRITE)) {
+            ring.write(ByteBuffer.allocate(16), 4096);
+        }
+
+        try (Journal journal = Journal.open(directory)) {
+            assertThat(idsIn(journal.unhandled())).isEqualTo(range(0, 3));
+        }
     }
 
     @Test
