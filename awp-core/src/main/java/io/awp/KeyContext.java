@@ -6,7 +6,7 @@ import io.awp.internal.playback.ReplayKey;
 /** What a {@link KeyHandler} knows of its key, and its timers. It may be kept. */
 public sealed interface KeyContext permits KeyState, ReplayKey {
     /** Why a key's handler was made. Later releases may add reasons. */
-    enum Reason {
+    enum StartReason {
         /** The key has had none. */
         FIRST_FRAME,
         /** The one before it, or one of the key's tasks, threw an {@link Error}. */
@@ -19,7 +19,7 @@ public sealed interface KeyContext permits KeyState, ReplayKey {
     Key key();
 
     /** Returns why the handler was made. */
-    Reason reason();
+    StartReason startReason();
 
     /** Returns the key's worker. */
     WorkerContext worker();

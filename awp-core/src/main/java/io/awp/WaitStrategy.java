@@ -4,10 +4,10 @@ import io.awp.internal.config.Waiting;
 import java.util.function.Supplier;
 import org.agrona.concurrent.IdleStrategy;
 
-/** What a worker does while its ring is empty. Strategies are immutable, and may be shared between pools. */
+/** What a thread does while its workers' rings are empty. Strategies are immutable, and may be shared between pools. */
 public sealed interface WaitStrategy permits Waiting {
 
-    /** Spins briefly, yields, then parks until a producer wakes it. An idle worker uses no CPU. */
+    /** Spins briefly, then parks until a producer wakes it, or naps under heavy load on shared cores. An idle thread uses no CPU. */
     static WaitStrategy parking() {
         return Waiting.PARKING;
     }
@@ -17,7 +17,7 @@ public sealed interface WaitStrategy permits Waiting {
         return Waiting.YIELDING;
     }
 
-    /** Spins for ever. It gives the lowest latency, and needs a core for each worker. */
+    /** Spins for ever. It gives the lowest latency, and needs a core for each thread. */
     static WaitStrategy busySpin() {
         return Waiting.BUSY_SPIN;
     }
@@ -25,7 +25,7 @@ public sealed interface WaitStrategy permits Waiting {
     /**
      * Idles with an Agrona strategy. Producers do not wake such a worker, so a frame may wait out a whole sleep.
      *
-     * @param strategies asked once by each worker, since most strategies keep state
+     * @param strategies asked once by each thread, since most strategies keep state
      */
     static WaitStrategy idling(Supplier<? extends IdleStrategy> strategies) {
         return Waiting.idling(strategies);

@@ -293,7 +293,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Sets whether the supervisor moves workers to even out the threads' busy time. The default is true. It acts on a thread
-         * that has been over half busy, and a quarter busier than another, for half a second.
+         * that has been over half busy, with a busy share 0.25 above another's, for half a second.
          */
         Builder balancing(boolean balancing);
 
@@ -373,10 +373,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          */
         Builder agentFactory(AgentFactory factory);
 
-        /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory}. */
+        /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory} and {@link #handlerPerKey}. */
         Builder handler(FrameHandler handler);
 
-        /** Gives each worker a handler of its own. It replaces {@link #handler}. */
+        /** Gives each worker a handler of its own. It replaces {@link #handler} and {@link #handlerPerKey}. */
         Builder handlerFactory(HandlerFactory factory);
 
         /**
@@ -487,7 +487,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /**
          * Sets how many bytes the journal's segments may take in all; then the oldest are dropped. The rings, conflated frames and
          * keys' labels come on top. The default is 1 GiB, or if that is more, the least that the shards need: about three quarters
-         * of {@link #ringBytes} each.
+         * of {@link #ringBytes} each, or six times the largest conflated payload.
          */
         Builder recordLimit(long bytes);
 

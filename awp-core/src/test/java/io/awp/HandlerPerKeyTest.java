@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.awp.KeyContext.Reason;
+import io.awp.KeyContext.StartReason;
 import io.awp.testing.Await;
 import io.awp.testing.Failures;
 import io.awp.testing.Payloads;
@@ -124,7 +124,7 @@ class HandlerPerKeyTest {
     }
 
     /** The first handler is the one that was lost. Its timer was set first, so it would have fired first. */
-    private void assertOnlyTheFirstWasLost(WorkerPool pool, Reason reason) {
+    private void assertOnlyTheFirstWasLost(WorkerPool pool, StartReason reason) {
         Probe lost = made.get(0);
         Probe kept = made.get(1);
         send(pool, kept.context.key(), 3);
@@ -137,7 +137,7 @@ class HandlerPerKeyTest {
         assertThat(lost.calls).containsExactly("frame 1");
         assertThat(kept.calls).containsExactly("frame 2", "frame 3", "timer 0");
         assertThat(next.calls).containsExactly("frame 4", "timer 0");
-        assertThat(next.context.reason()).isEqualTo(reason);
+        assertThat(next.context.startReason()).isEqualTo(reason);
         assertThat(kept.context.worker().isAbandoned()).isFalse();
     }
 
@@ -159,7 +159,7 @@ class HandlerPerKeyTest {
                 Probe probe = made.get(i);
                 assertThat(probe.thread).isSameAs(worker);
                 assertThat(probe.context.key()).isEqualTo(key);
-                assertThat(probe.context.reason()).isEqualTo(Reason.FIRST_FRAME);
+                assertThat(probe.context.startReason()).isEqualTo(StartReason.FIRST_FRAME);
                 assertThat(probe.context.worker().shard()).isEqualTo(key.shard());
             }
             keys.forEach(key -> send(pool, key, 2));
@@ -203,7 +203,7 @@ class HandlerPerKeyTest {
         assertThat(failures.all().get(0).error()).isSameAs(refusal);
         assertThat(failures.all().get(1).error()).hasMessageContaining("handlerPerKey returned null");
         assertThat(made.get(0).calls).containsExactly("frame 3", "timer 7", "timer 0");
-        assertThat(made.get(0).context.reason()).isEqualTo(Reason.FIRST_FRAME);
+        assertThat(made.get(0).context.startReason()).isEqualTo(StartReason.FIRST_FRAME);
     }
 
     @Test
@@ -234,7 +234,7 @@ class HandlerPerKeyTest {
             pool.submit("trades", "B", Payloads.of(3));
             pool.drain();
             assertThat(made.get(1).calls).doesNotContain("retired");
-            assertThat(made).hasSize(3).allMatch(probe -> probe.context.reason() == Reason.FIRST_FRAME);
+            assertThat(made).hasSize(3).allMatch(probe -> probe.context.startReason() == StartReason.FIRST_FRAME);
         }
     }
 
@@ -252,7 +252,7 @@ class HandlerPerKeyTest {
             send(pool, pool.key("trades", "B"), 2);
             provoke(pool, made.get(0), call);
             Await.until("it throws", () -> thrown.get() == 1);
-            assertOnlyTheFirstWasLost(pool, Reason.AFTER_ERROR);
+            assertOnlyTheFirstWasLost(pool, StartReason.AFTER_ERROR);
         }
     }
 
@@ -282,7 +282,7 @@ class HandlerPerKeyTest {
         }
         assertThat(made.get(0).calls).containsExactly("frame 1", "frame 2");
         assertThat(made.get(1).calls).containsExactly("frame 3", "timer 0");
-        assertThat(made.get(1).context.reason()).isEqualTo(Reason.AFTER_ERROR);
+        assertThat(made.get(1).context.startReason()).isEqualTo(StartReason.AFTER_ERROR);
         assertThat(made.get(1).thread).isSameAs(Thread.currentThread());
     }
 
@@ -308,7 +308,7 @@ class HandlerPerKeyTest {
             Workers.threadOf(pool, 0);
             snag.release();
             Await.until("the late calls are refused", () -> refusals.get() == 2);
-            assertOnlyTheFirstWasLost(pool, Reason.AFTER_STALL);
+            assertOnlyTheFirstWasLost(pool, StartReason.AFTER_STALL);
         }
     }
 
@@ -318,7 +318,7 @@ class HandlerPerKeyTest {
                 WorkerPool pool = watched()
                         .handlerPerKey(context -> {
                             Probe probe = make(context);
-                            if (context.reason() == Reason.FIRST_FRAME) {
+                            if (context.startReason() == StartReason.FIRST_FRAME) {
                                 snag.hold();
                             }
                             return probe;

@@ -70,7 +70,7 @@ final class GatewayRound {
             event.call()
                     .flatMap(RunningCall::key)
                     .map(ledger::book)
-                    .ifPresent(book -> book.cause(KeyContext.Reason.AFTER_STALL));
+                    .ifPresent(book -> book.cause(KeyContext.StartReason.AFTER_STALL));
             stallsHeard.release();
         } else if (event.kind() == PoolEvent.Kind.CALLBACK_ERROR) {
             event.cause().ifPresent(error -> FaultyHandler.expectPlanned(error, violations));

@@ -2,7 +2,7 @@ package io.awp.stress;
 
 import io.awp.Frame;
 import io.awp.Key;
-import io.awp.KeyContext.Reason;
+import io.awp.KeyContext.StartReason;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -16,15 +16,15 @@ final class KeyBook {
     private final AtomicLong newestSequence = new AtomicLong(-1);
     private final AtomicLong accepted = new AtomicLong();
     private final AtomicLong accountedFor = new AtomicLong();
-    private final AtomicIntegerArray causes = new AtomicIntegerArray(Reason.values().length);
-    private final AtomicIntegerArray handlers = new AtomicIntegerArray(Reason.values().length);
+    private final AtomicIntegerArray causes = new AtomicIntegerArray(StartReason.values().length);
+    private final AtomicIntegerArray handlers = new AtomicIntegerArray(StartReason.values().length);
     private volatile boolean retired;
 
     KeyBook(Key key, int producers, Violations violations) {
         this.key = key;
         this.violations = violations;
         this.newestOfProducer = new AtomicLongArray(producers);
-        cause(Reason.FIRST_FRAME);
+        cause(StartReason.FIRST_FRAME);
     }
 
     static boolean isConflated(Key key) {
@@ -57,11 +57,11 @@ final class KeyBook {
     }
 
     /** Notes something that entitles the key to one more handler. */
-    void cause(Reason reason) {
+    void cause(StartReason reason) {
         causes.incrementAndGet(reason.ordinal());
     }
 
-    void handlerMade(Reason reason) {
+    void handlerMade(StartReason reason) {
         handlers.incrementAndGet(reason.ordinal());
     }
 
@@ -71,10 +71,10 @@ final class KeyBook {
         if (isConflated(key)) {
             violations.expect("the place of the last frame seen of " + key, accountedFor.get(), accepted.get());
         }
-        for (Reason reason : Reason.values()) {
+        for (StartReason reason : StartReason.values()) {
             int made = handlers.get(reason.ordinal());
             int due = causes.get(reason.ordinal());
-            if (made > due && (allStallsAreKnown || reason != Reason.AFTER_STALL)) {
+            if (made > due && (allStallsAreKnown || reason != StartReason.AFTER_STALL)) {
                 violations.add(key + " got " + made + " handlers " + reason + ", but gave cause for " + due);
             }
         }

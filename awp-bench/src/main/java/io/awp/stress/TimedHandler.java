@@ -29,7 +29,7 @@ final class TimedHandler implements KeyHandler {
         this.book = ledger.book(context.key());
         this.violations = violations;
         this.random = new SplittableRandom(seed);
-        book.handlerMade(context.reason());
+        book.handlerMade(context.startReason());
         if (random.nextInt(gateway.faultEvery()) == 0) {
             FaultyHandler.stall(random);
         }
@@ -95,7 +95,7 @@ final class TimedHandler implements KeyHandler {
         switch (random.nextInt(4)) {
             case 0 -> throw new FaultyHandler.PlannedException();
             case 1 -> {
-                book.cause(KeyContext.Reason.AFTER_ERROR);
+                book.cause(KeyContext.StartReason.AFTER_ERROR);
                 throw new FaultyHandler.PlannedError();
             }
             default -> FaultyHandler.stall(random);

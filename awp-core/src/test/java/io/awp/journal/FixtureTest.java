@@ -139,7 +139,7 @@ class FixtureTest {
     }
 
     private KeyHandler keyHandler(KeyContext context) {
-        seen.add("new " + context.key() + " id " + context.key().id() + " " + context.reason());
+        seen.add("new " + context.key() + " id " + context.key().id() + " " + context.startReason());
         return new KeyHandler() {
             @Override
             public void onFrame(Frame frame) {

@@ -15,13 +15,13 @@ public final class KeyState implements KeyContext {
 
     private final KeyedWorker owner;
     private final Key key;
-    private final Reason reason;
+    private final StartReason reason;
 
     @Nullable
     KeyHandler handler;
 
     /** Why the key's next handler will have been made. */
-    Reason nextReason;
+    StartReason nextReason;
 
     /** The timers that it has used, which are few, in a list. */
     private @Nullable KeyTimer timers;
@@ -29,7 +29,7 @@ public final class KeyState implements KeyContext {
     /** The worker's instance when the key lost this handler, if it has. */
     private volatile @Nullable WorkerInstance endedIn;
 
-    KeyState(KeyedWorker owner, Key key, Reason reason) {
+    KeyState(KeyedWorker owner, Key key, StartReason reason) {
         this.owner = owner;
         this.key = key;
         this.reason = reason;
@@ -89,7 +89,7 @@ public final class KeyState implements KeyContext {
     }
 
     /** Drops the handler and its timers. It allocates nothing. */
-    void end(TimerHeap heap, WorkerInstance instance, Reason next) {
+    void end(TimerHeap heap, WorkerInstance instance, StartReason next) {
         for (KeyTimer timer = timers; timer != null; timer = timer.next) {
             heap.unregister(timer);
         }
@@ -105,7 +105,7 @@ public final class KeyState implements KeyContext {
     }
 
     @Override
-    public Reason reason() {
+    public StartReason startReason() {
         return reason;
     }
 

@@ -71,7 +71,7 @@ final class KeyedWorker implements WorkerExtension {
         try {
             KeyState last = all.states.get(key.id());
             state = new KeyState(
-                    this, key, last != null && last.key() == key ? last.nextReason : KeyContext.Reason.FIRST_FRAME);
+                    this, key, last != null && last.key() == key ? last.nextReason : KeyContext.StartReason.FIRST_FRAME);
             all.handlers.reserve(key.id());
             all.states.set(key.id(), state);
         } finally {
@@ -85,7 +85,7 @@ final class KeyedWorker implements WorkerExtension {
             instance.beginStep();
             try {
                 if (handler == null) {
-                    drop(state, state.reason());
+                    drop(state, state.startReason());
                 }
                 state.handler = handler;
                 all.handlers.set(key.id(), handler);
@@ -101,7 +101,7 @@ final class KeyedWorker implements WorkerExtension {
             KeyState state = stateOf(key);
             KeyHandler handler = state == null ? null : state.handler;
             if (state != null) {
-                drop(state, KeyContext.Reason.FIRST_FRAME);
+                drop(state, KeyContext.StartReason.FIRST_FRAME);
                 all.states.set(key.id(), null);
             }
             return handler;
@@ -119,12 +119,12 @@ final class KeyedWorker implements WorkerExtension {
     public void distrust(Key key, boolean abandoned) {
         KeyState state = stateOf(key);
         if (state != null) {
-            drop(state, abandoned ? KeyContext.Reason.AFTER_STALL : KeyContext.Reason.AFTER_ERROR);
+            drop(state, abandoned ? KeyContext.StartReason.AFTER_STALL : KeyContext.StartReason.AFTER_ERROR);
         }
     }
 
     /** It allocates nothing. */
-    private void drop(KeyState state, KeyContext.Reason nextReason) {
+    private void drop(KeyState state, KeyContext.StartReason nextReason) {
         state.end(timers, worker.instance(), nextReason);
         if (all.handlers.get(state.key().id()) != null) {
             all.handlers.set(state.key().id(), null);

@@ -23,12 +23,12 @@ final class KeyReplays implements FrameHandler {
         ReplayKey context = byKey.get(frame.key());
         KeyHandler handler = context == null ? null : context.handler;
         if (handler == null) {
-            handler = create(frame.key(), context == null ? KeyContext.Reason.FIRST_FRAME : context.nextReason);
+            handler = create(frame.key(), context == null ? KeyContext.StartReason.FIRST_FRAME : context.nextReason);
         }
         handler.onFrame(frame);
     }
 
-    private KeyHandler create(Key key, KeyContext.Reason reason) {
+    private KeyHandler create(Key key, KeyContext.StartReason reason) {
         ReplayKey context = new ReplayKey(shard, key, reason);
         byKey.put(key, context);
         try {
@@ -55,12 +55,12 @@ final class KeyReplays implements FrameHandler {
         ReplayKey context = byKey.remove(key);
         KeyHandler handler = context == null ? null : context.handler;
         if (context != null && handler != null) {
-            context.end(KeyContext.Reason.FIRST_FRAME);
+            context.end(KeyContext.StartReason.FIRST_FRAME);
             handler.onRetired();
         }
     }
 
-    void drop(Key key, KeyContext.Reason nextReason) {
+    void drop(Key key, KeyContext.StartReason nextReason) {
         ReplayKey context = byKey.get(key);
         if (context != null) {
             context.end(nextReason);

@@ -11,22 +11,22 @@ import org.jspecify.annotations.Nullable;
 public final class ReplayKey implements KeyContext {
     private final ShardReplay shard;
     private final Key key;
-    private final Reason reason;
+    private final StartReason reason;
     private @Nullable WorkerContext endedIn;
 
     @Nullable
     KeyHandler handler;
 
-    Reason nextReason;
+    StartReason nextReason;
 
-    ReplayKey(ShardReplay shard, Key key, Reason reason) {
+    ReplayKey(ShardReplay shard, Key key, StartReason reason) {
         this.shard = shard;
         this.key = key;
         this.reason = reason;
         this.nextReason = reason;
     }
 
-    void end(Reason next) {
+    void end(StartReason next) {
         handler = null;
         nextReason = next;
         endedIn = shard.worker();
@@ -38,7 +38,7 @@ public final class ReplayKey implements KeyContext {
     }
 
     @Override
-    public Reason reason() {
+    public StartReason startReason() {
         return reason;
     }
 

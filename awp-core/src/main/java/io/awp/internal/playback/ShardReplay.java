@@ -189,8 +189,8 @@ final class ShardReplay {
         keyHandlers.drop(
                 cursor.key(),
                 cursor.record().detail() == Records.AFTER_STALL
-                        ? KeyContext.Reason.AFTER_STALL
-                        : KeyContext.Reason.AFTER_ERROR);
+                        ? KeyContext.StartReason.AFTER_STALL
+                        : KeyContext.StartReason.AFTER_ERROR);
         cursor.advance();
     }
 

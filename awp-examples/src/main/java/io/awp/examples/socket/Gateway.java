@@ -24,7 +24,7 @@ public final class Gateway {
     private Gateway() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        Path path = Files.createTempFile("awp-journal", ".txt");
+        Path path = Files.createTempFile("awp-orders", ".txt");
         try (FileOutputStream file = new FileOutputStream(path.toFile());
                 ServerSocketChannel server =
                         ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
@@ -37,7 +37,7 @@ public final class Gateway {
                     .filter(i -> Long.parseLong(lines.get(i)) == i)
                     .count();
             System.out.println(
-                    "sent " + ORDERS + " orders; the journal has " + lines.size() + ", " + inOrder + " in order");
+                    "sent " + ORDERS + " orders; the order log has " + lines.size() + ", " + inOrder + " in order");
         } finally {
             Files.delete(path);
         }
@@ -46,9 +46,9 @@ public final class Gateway {
     private static void serve(SocketChannel client, SocketChannel accepted, OrderLog writer)
             throws IOException, InterruptedException {
         CountDownLatch closed = new CountDownLatch(1);
-        // The gateway feeds the journal, so it is opened last and closed first.
-        try (WorkerPool journal = WorkerPool.builder()
-                        .name("journal")
+        // The gateway feeds the order log, so it is opened last and closed first.
+        try (WorkerPool orderLog = WorkerPool.builder()
+                        .name("order-log")
                         .workers(1)
                         .ringBytes(4096)
                         .errorPolicy(ErrorPolicy.FAIL_SHARD_STRICT) // No order may follow a failed write or sync.
@@ -59,7 +59,7 @@ public final class Gateway {
                         .workers(1)
                         .pinAutomatically()
                         .pinBestEffort(true)
-                        .agentFactory(worker -> new SocketReader(accepted, journal, closed))
+                        .agentFactory(worker -> new SocketReader(accepted, orderLog, closed))
                         .handler(frame -> {}) // This worker's only input is its socket.
                         .start()) {
             gateway.metrics()

@@ -12,21 +12,21 @@ import org.agrona.concurrent.Agent;
 import org.agrona.concurrent.AgentTerminationException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads 8-byte orders from a socket on a worker's thread, and passes them to a journal. It never blocks. */
+/** Reads 8-byte orders from a socket on a worker's thread, and passes them to an order log. It never blocks. */
 final class SocketReader implements Agent {
     private final ByteBuffer received = ByteBuffer.allocate(4096);
     private final SocketChannel socket;
-    private final WorkerPool journal;
+    private final WorkerPool orderLog;
     private final Key orders;
     private final CountDownLatch closed;
 
     /** Why the stream has ended. It is thrown once the orders that were read have been passed on. */
     private @Nullable AgentTerminationException end;
 
-    SocketReader(SocketChannel socket, WorkerPool journal, CountDownLatch closed) {
+    SocketReader(SocketChannel socket, WorkerPool orderLog, CountDownLatch closed) {
         this.socket = socket;
-        this.journal = journal;
-        this.orders = journal.key("orders", "all");
+        this.orderLog = orderLog;
+        this.orders = orderLog.key("orders", "all");
         this.closed = closed;
     }
 
@@ -55,17 +55,17 @@ final class SocketReader implements Agent {
         }
     }
 
-    /** What the journal has no room for waits in the buffer. Once that is full too, TCP holds the sender back. */
+    /** What the order log has no room for waits in the buffer. Once that is full too, TCP holds the sender back. */
     private int passOrdersOn() {
         int passed = 0;
         try {
             while (received.remaining() >= Long.BYTES
-                    && journal.trySubmit(orders, received.array(), received.position(), Long.BYTES)) {
+                    && orderLog.trySubmit(orders, received.array(), received.position(), Long.BYTES)) {
                 received.position(received.position() + Long.BYTES);
                 passed++;
             }
         } catch (RejectedException e) {
-            throw new AgentTerminationException("the journal takes no more orders", e);
+            throw new AgentTerminationException("the order log takes no more orders", e);
         }
         return passed;
     }

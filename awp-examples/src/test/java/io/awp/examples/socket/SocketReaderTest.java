@@ -25,13 +25,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SocketReaderTest {
-    private final List<Long> journalled = new ArrayList<>();
+    private final List<Long> logged = new ArrayList<>();
     private final List<PoolEvent> events = new CopyOnWriteArrayList<>();
     private final CountDownLatch closed = new CountDownLatch(1);
-    private final ThreadlessPool journal = WorkerPool.builder()
+    private final ThreadlessPool orderLog = WorkerPool.builder()
             .workers(1)
             .ringBytes(4096)
-            .handler(frame -> journalled.add(frame.getLong(0)))
+            .handler(frame -> logged.add(frame.getLong(0)))
             .startThreadless();
     private SocketChannel client;
     private SocketChannel accepted;
@@ -45,28 +45,28 @@ class SocketReaderTest {
             accepted = server.accept();
         }
         accepted.configureBlocking(false);
-        reader = new SocketReader(accepted, journal, closed);
+        reader = new SocketReader(accepted, orderLog, closed);
     }
 
     @AfterEach
     void disconnect() throws IOException {
         client.close();
         accepted.close();
-        journal.close();
+        orderLog.close();
     }
 
     @Test
     void aResetClosesTheSocketOnceWhatWasReadIsPassedOn() throws Exception {
         send(200);
-        // The journal's ring takes fewer, so the rest wait in the reader.
-        while (journal.metrics().fullRejections() == 0) {
+        // The order log's ring takes fewer, so the rest wait in the reader.
+        while (orderLog.metrics().fullRejections() == 0) {
             reader.doWork();
         }
         client.setOption(StandardSocketOptions.SO_LINGER, 0).close();
 
         serveUntilClosed();
 
-        assertThat(journalled).isEqualTo(LongStream.range(0, 200).boxed().toList());
+        assertThat(logged).isEqualTo(LongStream.range(0, 200).boxed().toList());
         assertThat(events).hasSize(1);
         assertThat(events.get(0).cause().orElseThrow()).hasCauseInstanceOf(IOException.class);
     }
@@ -78,13 +78,13 @@ class SocketReaderTest {
 
         serveUntilClosed();
 
-        assertThat(journalled).containsExactly(0L, 1L, 2L);
+        assertThat(logged).containsExactly(0L, 1L, 2L);
         assertThat(events).isEmpty();
     }
 
     @Test
-    void aJournalThatRefusesClosesTheSocket() throws Exception {
-        journal.close();
+    void anOrderLogThatRefusesClosesTheSocket() throws Exception {
+        orderLog.close();
         send(1);
 
         serveUntilClosed();
@@ -110,10 +110,10 @@ class SocketReaderTest {
             while (!closed.await(10, TimeUnit.MILLISECONDS)) {
                 assertThat(gateway.metrics().callbackErrors()).as("throws").isLessThan(2);
                 assertThat(System.nanoTime() - began).as("the wait").isLessThan(TimeUnit.SECONDS.toNanos(60));
-                journal.drain();
+                orderLog.drain();
             }
         }
-        journal.drain();
+        orderLog.drain();
         assertThat(accepted.isOpen()).as("the socket is open").isFalse();
     }
 }
