@@ -37,7 +37,7 @@ public final class Gateway {
                     .filter(i -> Long.parseLong(lines.get(i)) == i)
                     .count();
             System.out.println(
-                    "sent " + ORDERS + " orders; the order log has " + lines.size() + ", " + inOrder + " in order");
+                    "sent " + ORDERS + " orders; the journal has " + lines.size() + ", " + inOrder + " in order");
         } finally {
             Files.delete(path);
         }
