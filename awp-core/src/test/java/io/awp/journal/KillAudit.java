@@ -51,7 +51,8 @@ final class KillAudit {
     private final List<Found> ring = new ArrayList<>();
     private final Map<String, List<Found>> conflated = new HashMap<>();
 
-    private KillAudit(KillPlan plan, KillBooks books, List<List<Step>> steps, ShardJournal shard, Map<Count, Long> totals) {
+    private KillAudit(
+            KillPlan plan, KillBooks books, List<List<Step>> steps, ShardJournal shard, Map<Count, Long> totals) {
         this.plan = plan;
         this.books = books;
         this.steps = steps;
@@ -67,7 +68,9 @@ final class KillAudit {
         List<List<Step>> steps = new ArrayList<>();
         for (int producer = 0; producer < plan.producers(); producer++) {
             KillScript script = new KillScript(plan, producer);
-            steps.add(IntStream.range(0, books.stepsBegun(producer)).mapToObj(i -> script.next()).toList());
+            steps.add(IntStream.range(0, books.stepsBegun(producer))
+                    .mapToObj(i -> script.next())
+                    .toList());
         }
         for (ShardJournal shard : journal.shards()) {
             new KillAudit(plan, books, steps, shard, totals).check();
@@ -86,12 +89,16 @@ final class KillAudit {
             require(books.callOf(id) == 0, "a handler began an unhandled frame", step(id));
             count(step(id).isConflated() ? Count.UNHANDLED_CONFLATED : Count.UNHANDLED, true);
         }
-        List<Step> own = steps.stream().flatMap(List::stream).filter(step -> step.shard() == shard.index()).toList();
+        List<Step> own = steps.stream()
+                .flatMap(List::stream)
+                .filter(step -> step.shard() == shard.index())
+                .toList();
         checkRing(own);
         Map<String, List<Step>> byKey = new HashMap<>();
         for (Step step : own) {
             if (step.isConflated() && step.publishesFrames()) {
-                byKey.computeIfAbsent(step.symbol(), symbol -> new ArrayList<>()).add(step);
+                byKey.computeIfAbsent(step.symbol(), symbol -> new ArrayList<>())
+                        .add(step);
             }
         }
         byKey.forEach((symbol, submits) -> checkConflatedKey(submits, conflated.getOrDefault(symbol, List.of())));
@@ -129,7 +136,10 @@ final class KillAudit {
         boolean isConflated = call.kind() == RecordedCall.Kind.CONFLATED_FRAME;
         require(isConflated == step(id).isConflated(), "the call is of the wrong kind", call);
         if (books.callOf(id) != 0) {
-            require(books.callOf(id) == KillBooks.digest(frame, plan), "the handler saw another sequence or time", call);
+            require(
+                    books.callOf(id) == KillBooks.digest(frame, plan),
+                    "the handler saw another sequence or time",
+                    call);
         } else {
             // On a crowded machine, a call can be abandoned before the handler's first line.
             require(call.wasRunning() || plan.stalls(), "no handler saw a call that ended", call);
@@ -145,26 +155,35 @@ final class KillAudit {
         require(frame.length() >= Long.BYTES, "a frame is too short", frame);
         int id = (int) frame.getLong(0);
         int producer = KillScript.producerOf(id);
-        boolean begun = id >= 0 && producer < steps.size() && KillScript.stepOf(id) < steps.get(producer).size();
+        boolean begun = id >= 0
+                && producer < steps.size()
+                && KillScript.stepOf(id) < steps.get(producer).size();
         require(begun, "no producer began a frame", frame);
         Step step = step(id);
         int part = id - step.id(0);
         require(step.publishesFrames() && part < step.frames(), "a frame was never committed", step);
         require(Arrays.equals(frame.toByteArray(), step.payload(part)), "a payload is torn", step);
         require(frame.flags() == step.flags(part), "a frame has the wrong flags", step);
-        boolean labelled = frame.key().feed().equals(step.feed()) && frame.key().symbol().equals(step.symbol());
+        boolean labelled =
+                frame.key().feed().equals(step.feed()) && frame.key().symbol().equals(step.symbol());
         require(labelled, "a frame has the wrong labels", List.of(frame.key(), step));
-        require(frame.key().shard() == step.shard() && step.shard() == shard.index(), "a frame is on the wrong shard", step);
+        require(
+                frame.key().shard() == step.shard() && step.shard() == shard.index(),
+                "a frame is on the wrong shard",
+                step);
         require(ids.add(id), "a frame is doubled", step);
         count(Count.IN_FLIGHT_FOUND, !isAccepted(step));
-        List<Found> found = step.isConflated() ? conflated.computeIfAbsent(step.symbol(), symbol -> new ArrayList<>()) : ring;
+        List<Found> found =
+                step.isConflated() ? conflated.computeIfAbsent(step.symbol(), symbol -> new ArrayList<>()) : ring;
         found.add(new Found(id, frame.sequence()));
         return id;
     }
 
     /** The ring's frames, called and then unhandled, must be a merge of what each producer sent, with room for its tasks alone. */
     private void checkRing(List<Step> own) {
-        List<Deque<Integer>> sent = IntStream.range(0, plan.producers()).mapToObj(producer -> sentToRing(own, producer)).toList();
+        List<Deque<Integer>> sent = IntStream.range(0, plan.producers())
+                .mapToObj(producer -> sentToRing(own, producer))
+                .toList();
         long taken = 0;
         long unsure = 0;
         if (shard.isStartGone()) {
@@ -180,9 +199,15 @@ final class KillAudit {
             Deque<Integer> queue = sent.get(step.producer());
             taken += skipTasks(queue);
             require(queue.remove() == frame.id(), "a frame is missing or out of order", step);
-            long tasks = sent.stream().filter(other -> other != queue).mapToLong(KillAudit::leadingTasks).sum();
+            long tasks = sent.stream()
+                    .filter(other -> other != queue)
+                    .mapToLong(KillAudit::leadingTasks)
+                    .sum();
             long extra = frame.sequence() - taken;
-            require(extra >= 0 && extra <= tasks + unsure && frame.sequence() > previous.sequence(), "a sequence is wrong", frame);
+            require(
+                    extra >= 0 && extra <= tasks + unsure && frame.sequence() > previous.sequence(),
+                    "a sequence is wrong",
+                    frame);
             if (frame.id() != step.id(0) && previous.id() != TASK) {
                 require(previous.equals(new Found(frame.id() - 1, frame.sequence() - 1)), "a unit is split", step);
             }
@@ -195,7 +220,10 @@ final class KillAudit {
                 int id = queue.element();
                 require(!isAccepted(step(id)), "an accepted frame is missing", step(id));
                 require(id == step(id).id(0), "only part of a unit is there", step(id));
-                require(books.callOf(id) == 0 || shard.isStartGone(), "a frame that a handler began is missing", step(id));
+                require(
+                        books.callOf(id) == 0 || shard.isStartGone(),
+                        "a frame that a handler began is missing",
+                        step(id));
             }
         }
     }
@@ -259,7 +287,9 @@ final class KillAudit {
             require(placed, "a conflated frame has the wrong sequence", List.of(frame, step));
             previous = frame;
         }
-        int first = found.isEmpty() ? submits.size() : submits.indexOf(step(found.get(0).id()));
+        int first = found.isEmpty()
+                ? submits.size()
+                : submits.indexOf(step(found.get(0).id()));
         boolean newestIsKept = false;
         for (int i = 0; i < submits.size(); i++) {
             Step step = submits.get(i);

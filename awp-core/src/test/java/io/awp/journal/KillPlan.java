@@ -62,18 +62,16 @@ record KillPlan(
         int producers = random.nextInt(1, KillBooks.MAX_PRODUCERS + 1);
         boolean singleProducer = Math.floorMod(seed, 3) == 0;
         int workers = random.nextInt(singleProducer ? producers : 1, 5);
-        Finale finale =
-                switch (Math.floorMod(seed, 5)) {
-                    case 0 -> Finale.OPEN_CLAIM;
-                    case 1 -> Finale.STUCK_CALL;
-                    default -> Finale.NONE;
-                };
-        long limitPerShard =
-                switch (Math.floorMod(seed, 7)) {
-                    case 0, 3 -> 64 << 10;
-                    case 1, 5 -> 1 << 20;
-                    default -> 0;
-                };
+        Finale finale = switch (Math.floorMod(seed, 5)) {
+            case 0 -> Finale.OPEN_CLAIM;
+            case 1 -> Finale.STUCK_CALL;
+            default -> Finale.NONE;
+        };
+        long limitPerShard = switch (Math.floorMod(seed, 7)) {
+            case 0, 3 -> 64 << 10;
+            case 1, 5 -> 1 << 20;
+            default -> 0;
+        };
         Jit usual = random.nextBoolean() ? Jit.QUICK : Jit.NONE;
         Jit jit = Math.floorMod(seed, 17) == 9 ? Jit.OPTIMIZING : usual;
         int killStep = random.nextInt(10) == 0 ? random.nextInt(50) : random.nextInt(1_500, 5_000);

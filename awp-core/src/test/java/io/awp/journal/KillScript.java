@@ -93,7 +93,8 @@ final class KillScript {
     Step next() {
         if (producer == 0 && index == plan.killStep() && plan.finale() != KillPlan.Finale.NONE) {
             boolean open = plan.finale() == KillPlan.Finale.OPEN_CLAIM;
-            return step(open ? Action.LEAVE_OPEN : Action.SUBMIT, SLOTS - 1, open ? random.nextInt(1, MAX_UNIT + 1) : 1);
+            return step(
+                    open ? Action.LEAVE_OPEN : Action.SUBMIT, SLOTS - 1, open ? random.nextInt(1, MAX_UNIT + 1) : 1);
         }
         int slot = random.nextInt(SLOTS);
         int unit = isConflated(slot) ? 1 : random.nextInt(1, MAX_UNIT + 1);

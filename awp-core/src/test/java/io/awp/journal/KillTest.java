@@ -56,9 +56,19 @@ class KillTest {
         System.out.println(kills + " kills from seed " + firstSeed + ": " + totals);
         if (kills >= USUAL_KILLS) {
             // The others depend on the very moment of a kill.
-            assertThat(List.of(Count.FRAMES, Count.CONFLATED, Count.UNHANDLED, Count.TASKS, Count.RETIREMENTS, Count.THROWS,
-                            Count.RESTARTS, Count.RUNNING_CALLS, Count.OPEN_CLAIMS, Count.STARTS_GONE))
-                    .allSatisfy(count -> assertThat(totals.get(count)).as("%s", count).isPositive());
+            assertThat(List.of(
+                            Count.FRAMES,
+                            Count.CONFLATED,
+                            Count.UNHANDLED,
+                            Count.TASKS,
+                            Count.RETIREMENTS,
+                            Count.THROWS,
+                            Count.RESTARTS,
+                            Count.RUNNING_CALLS,
+                            Count.OPEN_CLAIMS,
+                            Count.STARTS_GONE))
+                    .allSatisfy(count ->
+                            assertThat(totals.get(count)).as("%s", count).isPositive());
         }
     }
 
@@ -80,7 +90,9 @@ class KillTest {
         try {
             awaitKillStep(plan, books, victim);
             LockSupport.parkNanos(plan.killDelayNanos());
-            assertThat(victim.isAlive()).as("whether the JVM lived; it printed:%n%s", Files.readString(log)).isTrue();
+            assertThat(victim.isAlive())
+                    .as("whether the JVM lived; it printed:%n%s", Files.readString(log))
+                    .isTrue();
         } finally {
             victim.destroyForcibly().waitFor();
         }

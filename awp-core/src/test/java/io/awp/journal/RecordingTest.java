@@ -157,7 +157,8 @@ class RecordingTest {
         pool.newProducer().claim(key, 200);
         Pools.submitIds(pool, key, 3);
         pool.halt(Duration.ZERO);
-        try (FileChannel ring = FileChannel.open(directory.resolve("ring-0000-00000000.awp"), StandardOpenOption.WRITE)) {
+        try (FileChannel ring =
+                FileChannel.open(directory.resolve("ring-0000-00000000.awp"), StandardOpenOption.WRITE)) {
             ring.write(ByteBuffer.allocate(16), 4096);
         }
 

@@ -87,7 +87,10 @@ final class Transcript {
     Function<KeyContext, KeyHandler> keyHandlers(FrameHandler then) {
         return context -> {
             int shard = context.worker().shard();
-            add(shard, "handler for " + describe(context.key()) + " " + context.startReason() + " at " + context.nanoTime());
+            add(
+                    shard,
+                    "handler for " + describe(context.key()) + " " + context.startReason() + " at "
+                            + context.nanoTime());
             return new KeyHandler() {
                 private int frames;
 

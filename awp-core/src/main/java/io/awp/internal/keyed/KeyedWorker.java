@@ -71,7 +71,9 @@ final class KeyedWorker implements WorkerExtension {
         try {
             KeyState last = all.states.get(key.id());
             state = new KeyState(
-                    this, key, last != null && last.key() == key ? last.nextReason : KeyContext.StartReason.FIRST_FRAME);
+                    this,
+                    key,
+                    last != null && last.key() == key ? last.nextReason : KeyContext.StartReason.FIRST_FRAME);
             all.handlers.reserve(key.id());
             all.states.set(key.id(), state);
         } finally {

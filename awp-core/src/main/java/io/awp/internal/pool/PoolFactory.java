@@ -189,7 +189,8 @@ public final class PoolFactory {
     private PoolConfig config() {
         HandlerFactory handlers = settings.handlers;
         if (handlers == null) {
-            throw new IllegalArgumentException("no handler is set; call handler or handlerFactory before start, or handlerPerKey");
+            throw new IllegalArgumentException(
+                    "no handler is set; call handler or handlerFactory before start, or handlerPerKey");
         }
         boolean perKey = settings.keyHandlers != null;
         Checks.require(

@@ -26,7 +26,7 @@ final class JournalWriter extends Padded implements CallRecorder {
     private static final int OVERHEAD = Records.MAX_KEY_BYTES + Records.BODY_OFFSET + 3 * Long.BYTES;
 
     private final Recording recording;
-private final KeyTable keys;
+    private final KeyTable keys;
     private final SegmentStore.Supply supply;
     private final int shard;
 
@@ -56,7 +56,7 @@ private final KeyTable keys;
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     JournalWriter(Recording recording, KeyTable keys, SegmentStore.Supply supply, int shard) {
-this.keys = keys;
+        this.keys = keys;
         this.recording = recording;
         this.supply = supply;
         this.shard = shard;
@@ -110,7 +110,11 @@ this.keys = keys;
             records.bytes
                     .putInt(body, source.getInt(offset + Header.FLAGS_OFFSET))
                     .putLong(body + Integer.BYTES, source.getLong(offset + Header.stampOffset(word)))
-                    .put(body + Integer.BYTES + Long.BYTES, source, offset + Header.PAYLOAD_OFFSET, Header.length(word));
+                    .put(
+                            body + Integer.BYTES + Long.BYTES,
+                            source,
+                            offset + Header.PAYLOAD_OFFSET,
+                            Header.length(word));
             bodyBytes += Long.BYTES;
             detail = Records.STAMPED;
         } else {

@@ -19,7 +19,7 @@ import org.agrona.collections.LongArrayList;
 final class KeyFile {
     private final RandomAccessFile file;
     private final byte[] bytes = new byte[FileHeader.PAGE];
-private final Records records = new Records(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
+    private final Records records = new Records(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
 
     /** By id: the offset of its place, plus the base 2 logarithm of that place's size. */
     private final LongArrayList places = new LongArrayList();
@@ -32,7 +32,7 @@ private final Records records = new Records(ByteBuffer.wrap(bytes).order(ByteOrd
 
     /** Ids come in order, apart from those that are used again. */
     void write(Key key) throws IOException {
-        
+
         int used = records.putKey(0, key, 0);
         if (key.id() == places.size()) {
             places.addLong(0);

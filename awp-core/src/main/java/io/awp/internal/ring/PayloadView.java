@@ -89,10 +89,10 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
     }
 
     public final int recordOffset() {
-return headerIndex(0);
-}
+        return headerIndex(0);
+    }
 
-public final int keyId() {
+    public final int keyId() {
         return buffer.getInt(headerIndex(Header.KEY_OFFSET));
     }
 

@@ -117,9 +117,9 @@ public final class FrameDispatcher extends RingReader implements Frame {
             }
             boolean roomWanted = (seen & ShardFlags.ROOM_WANTED) != 0;
             if (recorder != null && !recorder.prepare(Header.length(word))) {
-break;
-}
-if (plain && Header.kind(word) == Header.FRAME) {
+                break;
+            }
+            if (plain && Header.kind(word) == Header.FRAME) {
                 records += dispatchRun(loop.calls, word, seen, roomWanted ? 1 : limit - records, barrier);
             } else if (take(word)) {
                 records++;
@@ -138,12 +138,12 @@ if (plain && Header.kind(word) == Header.FRAME) {
         long position = position();
         long word = firstWord;
         int frames = 0;
-CallRecorder recorder = this.recorder;
-while (true) {
-if (recorder != null && !recorder.ringRecord(ring(), position, word, firstSequence + frames())) {
-return frames;
-}
-begin(offset(position), word);
+        CallRecorder recorder = this.recorder;
+        while (true) {
+            if (recorder != null && !recorder.ringRecord(ring(), position, word, firstSequence + frames())) {
+                return frames;
+            }
+            begin(offset(position), word);
             frames++;
             long ticket = calls.enter(handlerCall);
             try {
