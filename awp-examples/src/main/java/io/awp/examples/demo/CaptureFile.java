@@ -1,10 +1,5 @@
 package io.awp.examples.demo;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -12,98 +7,152 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.Charset;
-import java.util.Map;
+import java.nio.ByteBuffer;
 import java.util.OptionalDouble;
-import java.util.zip.GZIPInputStream;
+import java.util.Set;
+import org.apache.commons.compress.archivers.zip.UnsupportedZipFeatureException;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
-import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
 
-/** A file or pipe, opened as UTF-8 text. Its compression and encoding are told from its first bytes, not its name. */
+/** The lines of a file or pipe, or of each file in a zip archive in turn. */
 final class CaptureFile implements Closeable {
-    private static final int BUFFER_BYTES = 64 * 1024;
-    private static final String GZIP = "\u001f\u008b";
-    private static final Map<String, String> OTHER_ARCHIVES =
-            Map.of("PK\u0003\u0004", "zip", "(\u00b5/\u00fd", "zstd", "\u00fd7zX", "xz", "BZh", "bzip2");
+    private static final Set<String> WORKBOOK_ENTRIES = Set.of("[Content_Types].xml", "_rels/.rels", "mimetype");
 
+    private final File path;
     private final long size;
     private final BoundedInputStream counted;
-    private final InputStream text;
+    private Compression compression = Compression.NONE;
+    private InputStream unpacked;
+    private LineReader lines = new LineReader(InputStream.nullInputStream());
+    private String entry = "";
+    private String start = "";
 
-    private CaptureFile(long size, BoundedInputStream counted, InputStream text) {
-        this.size = size;
-        this.counted = counted;
-        this.text = text;
+    private CaptureFile(File path) throws IOException {
+        this.path = path;
+        this.size = path.length();
+        this.counted = BoundedInputStream.builder()
+                .setInputStream(new FileInputStream(path))
+                .get();
+        this.unpacked = counted;
     }
 
-    static CaptureFile open(File file) {
-        if (!file.exists()) {
-            throw new BadInputException(file + ": no such file");
+    static CaptureFile open(File path) {
+        if (!path.exists()) {
+            throw new BadInputException(path + ": no such file");
         }
-        if (file.isDirectory()) {
-            throw new BadInputException(file + ": is a directory; name one capture file");
+        if (path.isDirectory()) {
+            throw new BadInputException(path + ": is a directory; name one capture file");
         }
-        InputStream raw = null;
+        CaptureFile file;
         try {
-            raw = new FileInputStream(file);
-            BoundedInputStream counted =
-                    BoundedInputStream.builder().setInputStream(raw).get();
-            return new CaptureFile(file.length(), counted, inUtf8(unpacked(counted)));
+            file = new CaptureFile(path);
         } catch (IOException e) {
-            IOUtils.closeQuietly(raw);
-            String cause = e instanceof EOFException ? "the gzip data is cut off before line 1" : e.getMessage();
-            throw new BadInputException(file + ": cannot be read: " + cause, e);
+            throw new BadInputException(path + ": cannot be read: " + e.getMessage(), e);
+        }
+        try {
+            file.unpack();
+            return file;
+        } catch (IOException e) {
+            file.close();
+            IOException fault = file.explained(e);
+            String cause = fault.getMessage() + (fault instanceof EOFException ? " before line 1" : "");
+            throw new BadInputException(file.name() + ": cannot be read: " + cause, e);
         }
     }
 
-    private static InputStream unpacked(InputStream raw) throws IOException {
-        InputStream in = new BufferedInputStream(raw);
-        String start = peek(in);
-        if (start.startsWith(GZIP)) {
-            return new BufferedInputStream(new GZIPInputStream(in, BUFFER_BYTES));
+    private void unpack() throws IOException {
+        InputStream in = new BufferedInputStream(counted);
+        compression = Compression.of(in);
+        unpacked = compression.unpack(in);
+        if (compression != Compression.ZIP) {
+            startText();
+        } else if (!nextEntry()) {
+            throw new WrongFormatException("it is compressed with zip, but is cut off or holds no file");
         }
-        for (Map.Entry<String, String> archive : OTHER_ARCHIVES.entrySet()) {
-            if (start.startsWith(archive.getKey())) {
-                throw new IOException("it is compressed with " + archive.getValue() + "; unpack it, or use gzip");
+    }
+
+    private void startText() throws IOException {
+        lines = CaptureText.open(unpacked);
+        start = lines.peek();
+    }
+
+    /** Moves to the next file of a zip archive, and returns false if there is none. */
+    boolean nextFile() throws IOException {
+        try {
+            return nextEntry();
+        } catch (IOException e) {
+            throw explained(e);
+        }
+    }
+
+    private boolean nextEntry() throws IOException {
+        if (unpacked instanceof ZipArchiveInputStream zip) {
+            for (ZipArchiveEntry next = zip.getNextEntry(); next != null; next = zip.getNextEntry()) {
+                String name = next.getName();
+                if (WORKBOOK_ENTRIES.contains(name) || name.startsWith("xl/") || name.startsWith("docProps/")) {
+                    throw new WrongFormatException("it is a workbook, not text; save it as CSV");
+                }
+                if (!next.isDirectory() && !name.startsWith("__MACOSX/") && !name.endsWith(".DS_Store")) {
+                    entry = name;
+                    lines = new LineReader(InputStream.nullInputStream());
+                    startText();
+                    return true;
+                }
             }
         }
-        return in;
+        return false;
     }
 
-    /** UTF-16 shows in its byte order mark, or else in the zero half of the first character, which is ASCII. */
-    private static InputStream inUtf8(InputStream in) throws IOException {
-        String start = peek(in);
-        if (start.startsWith("\u00ff\u00fe\0\0") || start.equals("\0\0\u00fe\u00ff")) {
-            throw new IOException("it is UTF-32; save it as UTF-8");
+    /**
+     * Returns the current file's next line, valid until the next call, or null at its end.
+     *
+     * @throws EOFException if compressed data is cut off
+     */
+    @Nullable
+    ByteBuffer nextLine() throws IOException {
+        try {
+            return lines.next();
+        } catch (IOException e) {
+            throw explained(e);
         }
-        if (start.matches("(?s)\u00ff\u00fe.*|([^\0]\0){2}")) {
-            return transcoded(in, UTF_16LE);
+    }
+
+    /** Each decompressor has its own words for the same two faults. */
+    private IOException explained(IOException e) {
+        if (compression == Compression.NONE
+                || e instanceof WrongFormatException
+                || e instanceof LineReader.LineTooLongException) {
+            return e;
         }
-        if (start.matches("(?s)\u00fe\u00ff.*|(\0[^\0]){2}")) {
-            return transcoded(in, UTF_16BE);
+        String cause = String.valueOf(e.getMessage());
+        if (e instanceof UnsupportedZipFeatureException) {
+            return new IOException(cause + "; unpack it first", e);
         }
-        return in;
+        if (e instanceof EOFException || cause.matches("(?is).*(truncated|unexpected end|premature end).*")) {
+            return new EOFException("the " + compression + " data is cut off");
+        }
+        return new IOException("the " + compression + " data is damaged: " + cause, e);
     }
 
-    private static InputStream transcoded(InputStream in, Charset charset) throws IOException {
-        return ReaderInputStream.builder()
-                .setReader(new InputStreamReader(in, charset))
-                .setCharset(UTF_8)
-                .get();
+    /** Returns the first bytes of the current file's text, one to a character. */
+    String start() {
+        return start;
     }
 
-    /** Returns the next four bytes, one to a character, and leaves them unread. */
-    private static String peek(InputStream in) throws IOException {
-        in.mark(4);
-        byte[] start = in.readNBytes(4);
-        in.reset();
-        return new String(start, ISO_8859_1);
+    /** Names the file, and the current file within a zip archive. */
+    String name() {
+        return entry.isEmpty() ? path.toString() : path + " (" + Text.escape(entry) + ")";
     }
 
-    InputStream text() {
-        return text;
+    long lineNumber() {
+        return Math.max(1, lines.number());
+    }
+
+    String position() {
+        return name() + ", line " + lineNumber();
     }
 
     /** Returns how much of the file has been read, or nothing for a pipe. Any thread may ask. */
@@ -113,6 +162,6 @@ final class CaptureFile implements Closeable {
 
     @Override
     public void close() {
-        IOUtils.closeQuietly(text);
+        IOUtils.closeQuietly(unpacked);
     }
 }

@@ -1,22 +1,36 @@
 package io.awp.examples.demo;
 
 import java.nio.ByteBuffer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A data line of a capture: an optional receive time, an optional colon, and a JSON object or array.
+ * A data line of a capture: an optional receive time, an optional colon, and a JSON object or array, which may
+ * be written as Python bytes.
  *
  * @param receivedNanos Unix time, or {@link Message#NO_TIME}
  */
 record CaptureLine(long receivedNanos, ByteBuffer json) {
     private static final long SECOND = 1_000_000_000;
+    private static final Pattern MESSAGE_START = Pattern.compile(
+            "(\u00ef\u00bb\u00bf)?\\s*([\\d.]+:?\\s*)?(b['\"])?(\\{\\s*\"|\\[\\s*([\"\\[{]|\\d+\\s*,))");
 
-    /** Drops blanks from both ends, and a byte order mark, which joined files have on later lines too. */
-    static void trim(ByteBuffer line) {
+    /** Returns whether a line starts as a JSON message does, and not as a CSV row or a title would. */
+    static boolean startsAsMessage(String line) {
+        return MESSAGE_START.matcher(line).lookingAt();
+    }
+
+    /** Drops a byte order mark, which joined files have on later lines too. */
+    static void skipByteOrderMark(ByteBuffer line) {
         int at = line.position();
         if (line.remaining() >= 3 && line.getShort(at) == (short) 0xEFBB && line.get(at + 2) == (byte) 0xBF) {
             line.position(at + 3);
         }
+    }
+
+    /** Drops a byte order mark, and blanks from both ends. */
+    static void trim(ByteBuffer line) {
+        skipByteOrderMark(line);
         skipBlanks(line);
         while (line.hasRemaining() && isBlank(line.get(line.limit() - 1))) {
             line.limit(line.limit() - 1);
@@ -37,6 +51,9 @@ record CaptureLine(long receivedNanos, ByteBuffer json) {
                 throw new MalformedLineException("the line is cut off before its message");
             }
         }
+        if (PythonBytes.holdsJson(line)) {
+            PythonBytes.decode(line);
+        }
         byte first = line.get(line.position());
         if (first != '{' && first != '[') {
             return null;
@@ -45,7 +62,7 @@ record CaptureLine(long receivedNanos, ByteBuffer json) {
     }
 
     /** The size of the whole part gives the unit: from 1973 to 2262 no two units overlap. */
-    private static long nanos(ByteBuffer line, int start, int end) throws MalformedLineException {
+    static long nanos(ByteBuffer line, int start, int end) throws MalformedLineException {
         try {
             int at = start;
             long whole = 0;

@@ -16,30 +16,38 @@ public final class CaptureReader {
     private CaptureReader() {}
 
     /**
-     * Reads a capture in any format that the demo replays, up to a number of messages.
+     * Reads a JSON capture, compressed or not, as the demo does, up to a number of messages.
      *
      * @throws IllegalArgumentException if it cannot be read or has no message, with the cause and the line
      */
     public static void read(File path, int limit, Visitor visitor) {
-        int messages = 0;
-        int number = 1;
+        int messages;
         try (CaptureFile file = CaptureFile.open(path)) {
-            LineReader lines = new LineReader(file.text());
-            for (ByteBuffer line; messages < limit && (line = lines.next()) != null; number++) {
-                CaptureLine.trim(line);
-                CaptureLine data = line.hasRemaining() ? CaptureLine.parse(line) : null;
-                if (data != null) {
-                    visitor.message(data.json(), data.receivedNanos());
-                    messages++;
-                }
-            }
+            messages = visit(file, limit, visitor);
         } catch (BadInputException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
-        } catch (IOException | MalformedLineException e) {
-            throw new IllegalArgumentException(path + ", line " + number + ": " + e.getMessage(), e);
         }
         if (messages == 0) {
             throw new IllegalArgumentException(path + ": no line holds a JSON message");
         }
+    }
+
+    private static int visit(CaptureFile file, int limit, Visitor visitor) {
+        int messages = 0;
+        try {
+            do {
+                for (ByteBuffer line; messages < limit && (line = file.nextLine()) != null; ) {
+                    CaptureLine.trim(line);
+                    CaptureLine data = line.hasRemaining() ? CaptureLine.parse(line) : null;
+                    if (data != null) {
+                        visitor.message(data.json(), data.receivedNanos());
+                        messages++;
+                    }
+                }
+            } while (messages < limit && file.nextFile());
+        } catch (IOException | MalformedLineException e) {
+            throw new IllegalArgumentException(file.position() + ": " + e.getMessage(), e);
+        }
+        return messages;
     }
 }

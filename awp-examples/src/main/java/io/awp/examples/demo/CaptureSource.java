@@ -6,86 +6,66 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.OptionalDouble;
-import java.util.zip.ZipException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the frames of a capture file. */
 final class CaptureSource implements Source, AutoCloseable {
     private final String name;
     private final CaptureFile file;
-    private final LineReader lines;
-    private final LabelFinder finder;
+    private final CaptureFormat format;
     private final boolean skipMalformed;
     private final SkippedLines skipped = new SkippedLines();
-    private final Misses misses;
     private boolean anyFrame;
+    private boolean ended;
 
-    CaptureSource(File path, LabelFinder finder, boolean skipMalformed) {
+    /** Opens the file, and has {@code formats} choose its format from the start of its text. */
+    CaptureSource(File path, Function<String, CaptureFormat> formats, boolean skipMalformed) {
         this.name = path.toString();
         this.file = CaptureFile.open(path);
-        this.lines = new LineReader(file.text());
-        this.finder = finder;
         this.skipMalformed = skipMalformed;
-        this.misses = new Misses(finder);
+        try {
+            this.format = formats.apply(file.start());
+        } catch (BadInputException e) {
+            file.close();
+            throw e;
+        }
     }
 
     @Override
     public @Nullable Message next() {
         try {
-            for (ByteBuffer line = nextLine(); line != null; line = nextLine()) {
-                Message message = frameOf(line);
+            while (!ended) {
+                Message message = readLine();
                 if (message != null) {
                     anyFrame = true;
                     return message;
                 }
             }
             if (!anyFrame) {
-                throw new BadInputException(name + ": no frames: " + misses.explain(skipped));
+                throw new BadInputException(name + ": no frames: " + format.explainNoFrames(skipped));
             }
             return null;
-        } catch (ZipException e) {
-            throw new BadInputException(position() + ": the gzip data is damaged: " + e.getMessage(), e);
+        } catch (WrongFormatException e) {
+            throw new BadInputException(file.name() + ": " + e.getMessage(), e);
         } catch (IOException e) {
             throw new BadInputException(position() + ": " + e.getMessage(), e);
         }
     }
 
-    private @Nullable ByteBuffer nextLine() throws IOException {
+    private @Nullable Message readLine() throws IOException {
         try {
-            return lines.next();
-        } catch (EOFException e) {
-            malformed("the gzip data is cut off");
-            return null;
-        }
-    }
-
-    private @Nullable Message frameOf(ByteBuffer text) throws IOException {
-        CaptureLine.trim(text);
-        if (!text.hasRemaining()) {
-            return null;
-        }
-        try {
-            CaptureLine line = CaptureLine.parse(text);
+            ByteBuffer line = file.nextLine();
             if (line != null) {
-                return labelled(line);
+                return format.read(line, file.lineNumber(), skipped);
             }
-            skipped.add(Reason.NOT_A_MESSAGE, lines.number());
+            format.endFile();
+            ended = !file.nextFile();
+        } catch (EOFException e) {
+            ended = true;
+            malformed(String.valueOf(e.getMessage()));
         } catch (MalformedLineException e) {
             malformed(String.valueOf(e.getMessage()));
-        }
-        return null;
-    }
-
-    private @Nullable Message labelled(CaptureLine line) throws MalformedLineException, IOException {
-        LabelFinder.Found found = finder.find(line.json());
-        String feed = found.feed();
-        String symbol = found.symbol();
-        if (feed != null && symbol != null) {
-            return new Message(new Labels(feed, symbol), line.json(), line.receivedNanos());
-        }
-        skipped.add(feed == null ? Reason.NO_FEED : Reason.NO_SYMBOL, lines.number());
-        if (!anyFrame) {
-            misses.add(found, line.json(), lines.number());
         }
         return null;
     }
@@ -94,7 +74,7 @@ final class CaptureSource implements Source, AutoCloseable {
         if (!skipMalformed) {
             throw new BadInputException(position() + ": " + cause + " (--skip-malformed replays the rest)");
         }
-        skipped.add(Reason.MALFORMED, lines.number());
+        skipped.add(Reason.MALFORMED, file.lineNumber());
     }
 
     @Override
@@ -104,7 +84,7 @@ final class CaptureSource implements Source, AutoCloseable {
 
     @Override
     public String position() {
-        return name + ", line " + lines.number();
+        return file.position();
     }
 
     @Override

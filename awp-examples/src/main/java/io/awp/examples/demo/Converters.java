@@ -1,6 +1,5 @@
 package io.awp.examples.demo;
 
-import com.fasterxml.jackson.core.JsonPointer;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -65,17 +64,6 @@ final class Converters {
         @Override
         public Long convert(String value) {
             return Size.parse(value, Long.SIZE, "a size such as 500m or 20g");
-        }
-    }
-
-    /** An RFC 6901 pointer. */
-    static final class Pointer implements ITypeConverter<JsonPointer> {
-        @Override
-        public JsonPointer convert(String value) {
-            if (!value.startsWith("/")) {
-                throw expected("a JSON Pointer, which starts with a slash, such as /data/s", value);
-            }
-            return JsonPointer.compile(value);
         }
     }
 }

@@ -9,7 +9,9 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a message's feed and symbol, and checks that it is whole, in one pass that builds no tree. */
@@ -17,39 +19,49 @@ final class LabelFinder {
     /** Python's {@code json.dumps} writes NaN and Infinity, and many recorders use it. */
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
 
     private static final int SUGGESTIONS = 12;
 
-    private final JsonPointer feedPointer;
-    private final JsonPointer symbolPointer;
-    private @Nullable String feed;
-    private @Nullable String symbol;
+    /** A set of pointers is the bits of a long. */
+    static final int MAX_POINTERS = Long.SIZE - 1;
 
-    /** What the pointers led to. A label is null if its pointer led to nothing, null, an object or an array. */
+    private final LabelRule feed;
+    private final LabelRule symbol;
+
+    /** For each pointer, the feed's first, what is left of it at each depth. */
+    private final JsonPointer[][] tails;
+
+    private final @Nullable String[] values;
+
+    /** What the pointers led to. A label is null if each of its pointers led to nothing, null, an object or an array. */
     record Found(@Nullable String feed, @Nullable String symbol) {}
 
-    LabelFinder(JsonPointer feedPointer, JsonPointer symbolPointer) {
-        this.feedPointer = feedPointer;
-        this.symbolPointer = symbolPointer;
+    LabelFinder(LabelRule feed, LabelRule symbol) {
+        this.feed = feed;
+        this.symbol = symbol;
+        this.tails = Stream.concat(feed.places().stream(), symbol.places().stream())
+                .map(LabelFinder::tailsOf)
+                .toArray(JsonPointer[][]::new);
+        this.values = new String[tails.length];
     }
 
-    JsonPointer feedPointer() {
-        return feedPointer;
-    }
-
-    JsonPointer symbolPointer() {
-        return symbolPointer;
+    private static JsonPointer[] tailsOf(String pointer) {
+        List<JsonPointer> all = new ArrayList<>();
+        for (JsonPointer tail = JsonPointer.compile(pointer); tail != null; tail = tail.tail()) {
+            all.add(tail);
+        }
+        return all.toArray(new JsonPointer[0]);
     }
 
     Found find(ByteBuffer json) throws MalformedLineException, IOException {
-        feed = null;
-        symbol = null;
+        Arrays.fill(values, null);
         try (JsonParser parser =
                 JSON.createParser(json.array(), json.arrayOffset() + json.position(), json.remaining())) {
             try {
                 parser.nextToken();
-                visit(parser, feedPointer, symbolPointer);
+                visit(parser, (1L << tails.length) - 1, 0);
             } catch (JsonProcessingException e) {
                 throw malformed(e, parser.currentLocation().getByteOffset(), json);
             }
@@ -57,40 +69,52 @@ final class LabelFinder {
                 throw new MalformedLineException("text follows the JSON message; a capture has one message a line");
             }
         }
-        return new Found(feed, symbol);
+        return new Found(first(feed, 0), first(symbol, feed.places().size()));
     }
 
-    /** Reads the value at the parser. Each pointer is the way on from here, or null if it leads elsewhere. */
-    private void visit(JsonParser parser, @Nullable JsonPointer toFeed, @Nullable JsonPointer toSymbol)
-            throws IOException {
+    private @Nullable String first(LabelRule rule, int from) {
+        for (int i = from; i < from + rule.places().size(); i++) {
+            if (values[i] != null) {
+                return values[i];
+            }
+        }
+        return rule.fixed();
+    }
+
+    /** Reads the value at the parser, which the given set of pointers leads to or through. */
+    private void visit(JsonParser parser, long pointers, int depth) throws IOException {
         JsonToken token = parser.currentToken();
-        if (toFeed == null && toSymbol == null) {
+        if (pointers == 0) {
             parser.skipChildren();
         } else if (token == JsonToken.START_OBJECT) {
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
-                visit(parser, into(toFeed, name), into(toSymbol, name));
+                visit(parser, into(pointers, depth, name, -1), depth + 1);
             }
         } else if (token == JsonToken.START_ARRAY) {
             for (int index = 0; parser.nextToken() != JsonToken.END_ARRAY; index++) {
-                visit(parser, into(toFeed, index), into(toSymbol, index));
+                visit(parser, into(pointers, depth, null, index), depth + 1);
             }
         } else if (token != JsonToken.VALUE_NULL) {
-            if (toFeed != null && toFeed.matches()) {
-                feed = parser.getText();
-            }
-            if (toSymbol != null && toSymbol.matches()) {
-                symbol = parser.getText();
+            for (long rest = pointers; rest != 0; rest &= rest - 1) {
+                int i = Long.numberOfTrailingZeros(rest);
+                if (tails[i][depth].matches()) {
+                    values[i] = parser.getText();
+                }
             }
         }
     }
 
-    private static @Nullable JsonPointer into(@Nullable JsonPointer pointer, String name) {
-        return pointer == null ? null : pointer.matchProperty(name);
-    }
-
-    private static @Nullable JsonPointer into(@Nullable JsonPointer pointer, int index) {
-        return pointer == null ? null : pointer.matchElement(index);
+    /** Returns the pointers that go on into the named property or, if there is no name, into the element. */
+    private long into(long pointers, int depth, @Nullable String name, int index) {
+        long inside = 0;
+        for (long rest = pointers; rest != 0; rest &= rest - 1) {
+            JsonPointer tail = tails[Long.numberOfTrailingZeros(rest)][depth];
+            if (name == null ? tail.matchesElement(index) : tail.matchesProperty(name)) {
+                inside |= Long.lowestOneBit(rest);
+            }
+        }
+        return inside;
     }
 
     private static MalformedLineException malformed(JsonProcessingException e, long offset, ByteBuffer json) {

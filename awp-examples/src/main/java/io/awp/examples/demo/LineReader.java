@@ -1,5 +1,7 @@
 package io.awp.examples.demo;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -13,6 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class LineReader {
     /** Stops a file without line breaks from filling the heap. */
     static final int MAX_LINE_BYTES = 64 << 20;
+
+    private static final int PEEK_BYTES = 16 * 1024;
+
+    static final class LineTooLongException extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        LineTooLongException() {
+            super("no line break in " + Units.size(MAX_LINE_BYTES) + "; a capture has one message a line");
+        }
+    }
 
     private final InputStream in;
     private byte[] buffer = new byte[64 * 1024];
@@ -28,6 +40,14 @@ final class LineReader {
     /** Returns the number, from 1, of the line that {@link #next} last returned or failed on. */
     long number() {
         return number;
+    }
+
+    /** Returns what one read gives, one byte to a character, and leaves it for {@link #next}. */
+    String peek() throws IOException {
+        if (start == end) {
+            fill();
+        }
+        return new String(buffer, start, Math.min(end - start, PEEK_BYTES), ISO_8859_1);
     }
 
     /** Returns the next line without its break, valid until the next call, or null at the end. */
@@ -65,7 +85,7 @@ final class LineReader {
             end -= start;
             start = 0;
         } else if (end == MAX_LINE_BYTES) {
-            throw new IOException("no line break in " + Units.size(end) + "; a capture has one message a line");
+            throw new LineTooLongException();
         } else if (end == buffer.length) {
             buffer = Arrays.copyOf(buffer, 2 * end);
         }

@@ -6,14 +6,16 @@ import java.util.List;
 
 /** Remembers the messages that lacked a label, to say which pointer is wrong if none turns out to be a frame. */
 final class Misses {
-    private final LabelFinder finder;
+    private final LabelRule feed;
+    private final LabelRule symbol;
     private boolean anyFeed;
     private boolean anySymbol;
     private long line;
     private byte[] sample = {};
 
-    Misses(LabelFinder finder) {
-        this.finder = finder;
+    Misses(LabelRule feed, LabelRule symbol) {
+        this.feed = feed;
+        this.symbol = symbol;
     }
 
     /** Keeps the latest as the sample, since a capture's first messages tend to be about subscriptions. */
@@ -31,7 +33,8 @@ final class Misses {
             return "the file is empty";
         }
         if (line == 0) {
-            return "no line is a JSON message, alone or after a Unix time; skipped " + skipped.breakdown();
+            return "no line is a JSON message, alone or after a Unix time; skipped " + skipped.breakdown()
+                    + "\nFor CSV, give --feed and --symbol the names of columns, without a slash.";
         }
         List<String> strings = LabelFinder.suggestions(sample);
         return cause() + "; the last message, on line " + line
@@ -39,8 +42,6 @@ final class Misses {
     }
 
     private String cause() {
-        String feed = "--feed " + finder.feedPointer();
-        String symbol = "--symbol " + finder.symbolPointer();
         if (anyFeed == anySymbol) {
             return feed + " and " + symbol + (anyFeed ? " never match in the same message" : " match nothing");
         }

@@ -1,6 +1,5 @@
 package io.awp.examples.demo;
 
-import com.fasterxml.jackson.core.JsonPointer;
 import java.io.File;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -15,30 +14,18 @@ import picocli.CommandLine.ParentCommand;
 @Command(
         name = "replay",
         description = "Sends a capture of your own feed through a pool, with the same checks and report.",
-        customSynopsis = "scripts/demo replay FILE --feed POINTER --symbol POINTER [OPTIONS]",
+        customSynopsis = "scripts/demo replay FILE --feed WHERE --symbol WHERE [OPTIONS]",
         sortOptions = false,
         usageHelpWidth = 100)
 final class Replay implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",
-            description = "One JSON message a line, each with or without a receive time before it. It may be gzipped.")
+            description = "CSV with a header, or one JSON message a line, with or without a receive time before it."
+                    + " It may be compressed with gzip, bzip2, xz, zstd or zip.")
     private File file = new File("");
 
-    @Option(
-            names = "--feed",
-            required = true,
-            paramLabel = "POINTER",
-            converter = Converters.Pointer.class,
-            description = "JSON Pointer to a message's feed, such as /data/e, or /2 in an array.")
-    private JsonPointer feed = JsonPointer.empty();
-
-    @Option(
-            names = "--symbol",
-            required = true,
-            paramLabel = "POINTER",
-            converter = Converters.Pointer.class,
-            description = "JSON Pointer to a message's symbol, such as /data/s.")
-    private JsonPointer symbol = JsonPointer.empty();
+    @Mixin
+    private FormatOptions formats = new FormatOptions();
 
     @Option(
             names = "--speed",
@@ -60,7 +47,9 @@ final class Replay implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (CaptureSource capture = new CaptureSource(file, new LabelFinder(feed, symbol), skipMalformed)) {
+        formats.check();
+        try (CaptureSource capture =
+                new CaptureSource(file, start -> formats.format(start, speed != null), skipMalformed)) {
             return Objects.requireNonNull(demo)
                     .send(capture, speed == null ? Pacer.none() : Pacer.atSpeed(speed), pool);
         }

@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 final class SkippedLines {
     enum Reason {
         NOT_A_MESSAGE("not a JSON message"),
+        TITLE("above the header"),
         NO_FEED("without a feed"),
         NO_SYMBOL("without a symbol"),
         MALFORMED("malformed");

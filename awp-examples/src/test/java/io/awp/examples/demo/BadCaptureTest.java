@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A file that cannot be replayed gets a message with the cause and the line. */
 class BadCaptureTest {
@@ -38,6 +40,16 @@ class BadCaptureTest {
                 .assertRefused("line 1: no line break in 64 MiB");
     }
 
+    /** The starts of a pcap file and of an ITCH file. */
+    @ParameterizedTest
+    @ValueSource(strings = {"d4c3b2a1020004000000000000000000ffff000001000000", "000c53000000000a0a60aadb934f002752"})
+    void aBinaryFile(String hex) throws IOException {
+        byte[] content = HexFormat.of().parseHex(hex);
+
+        replay(content, POINTERS).assertRefused("it is not text");
+        replay(Samples.gzip(content), "--feed e --symbol s").assertRefused("it is not text");
+    }
+
     @Test
     void aLineCutOffAtAnyByte() throws IOException {
         String line = "17.5: {\"e\":\"a\\u0041\",\"s\":\"B\",\"m\":true,\"z\":null,\"b\":[[-1.5e3,{}]]}";
@@ -53,6 +65,8 @@ class BadCaptureTest {
             value = {
                 "{\"e\":\"a\",\"s\":\"b\"}{\"e\":\"a\",\"s\":\"b\"} | text follows the JSON message",
                 "{\"e\":\"a\",\"s\":\"b\",}                         | invalid JSON near byte",
+                "b'{\"e\":\"a\",\"s\":\"b\"}                       | the Python bytes are cut off",
+                "b'{\"e\":\"a\",\"s\":\"\\xg1\"}'                  | the Python bytes have \\x without",
                 "99999999999999999999 {\"e\":\"a\",\"s\":\"b\"}     | the receive time is not"
             })
     void aMalformedLineStopsTheReplayUnlessSkipped(String line, String cause) throws IOException {

@@ -1,12 +1,13 @@
 package io.awp.examples.demo;
 
+import static io.awp.examples.demo.Samples.readAll;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
-import com.fasterxml.jackson.core.JsonPointer;
+import io.awp.examples.demo.Samples.Read;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,22 +31,8 @@ class CaptureSourceTest {
     @TempDir
     Path folder;
 
-    private record Read(String key, String payload, long nanos) {}
-
     private static CaptureSource open(Path file, String feed, String symbol) {
-        return new CaptureSource(
-                file.toFile(), new LabelFinder(JsonPointer.compile(feed), JsonPointer.compile(symbol)), false);
-    }
-
-    private static List<Read> readAll(CaptureSource source) {
-        List<Read> all = new ArrayList<>();
-        try (source) {
-            for (Message m = source.next(); m != null; m = source.next()) {
-                all.add(new Read(
-                        m.labels().toString(), UTF_8.decode(m.payload()).toString(), m.receivedNanos()));
-            }
-        }
-        return all;
+        return Samples.open(file, "--feed " + feed + " --symbol " + symbol);
     }
 
     static Stream<Named<byte[]>> spellings() throws IOException {
@@ -100,6 +87,48 @@ class CaptureSourceTest {
         Path file = Samples.write(folder, "[9,{\"a\":[[1]]},\"book\",[{\"x\":1},{\"a/b\":\"XBT/USD\"}]]");
 
         assertThat(readAll(open(file, "/2", "/3/1/a~1b"))).extracting(Read::key).containsExactly("book/XBT/USD");
+    }
+
+    @Test
+    void triesALabelsPointersInTheOrderGiven() throws IOException {
+        Path file = Samples.write(folder, """
+                {"channel":"book","data":{"coin":"A"}}
+                {"channel":"trades","data":[{"coin":"B"},{"coin":"C"}]}
+                {"id":"no","channel":"book","data":{"coin":"D"}}
+                {"id":"E","channel":"book","data":{"coin":null}}
+                """);
+
+        assertThat(Samples.read(file, "--feed /channel --symbol /data/coin --symbol /data/0/coin --symbol /id"))
+                .map(Read::key)
+                .containsExactly("book/A", "trades/B", "book/D", "book/E");
+    }
+
+    @Test
+    void labelsMayBeFixed() throws IOException {
+        Path file = Samples.write(folder, "connected\n" + TRADE);
+
+        assertThat(Samples.read(file, "--fixed-feed f --symbol /s"))
+                .map(Read::key)
+                .containsExactly("f/币安");
+        assertThat(Samples.read(file, "--fixed-feed f --fixed-symbol S"))
+                .containsExactly(new Read("f/S", TRADE, Message.NO_TIME));
+    }
+
+    @Test
+    void decodesWhatPythonLoggedAsBytes() throws IOException {
+        Path file = Samples.write(folder, """
+                1700000000.1: b'{"e":"trade","s":"\\xe5\\xb8\\x81","n":"it\\'s \\\\"so\\\\""}\\n'
+                b'pong'
+                b'[{"e":1}]'
+                """);
+
+        assertThat(Samples.read(file, "--feed /e --feed /0/e --symbol /s --symbol /0/e"))
+                .containsExactly(
+                        new Read(
+                                "trade/币",
+                                "{\"e\":\"trade\",\"s\":\"币\",\"n\":\"it's \\\"so\\\"\"}",
+                                1_700_000_000_100_000_000L),
+                        new Read("1/1", "[{\"e\":1}]", Message.NO_TIME));
     }
 
     @Test

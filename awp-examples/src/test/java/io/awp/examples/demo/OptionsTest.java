@@ -115,6 +115,9 @@ class OptionsTest {
         "--broadcast-workers 1, needs --broadcast",
         "--workers 1 --broadcast markPrice, broadcast",
         "replay file --feed data.e --symbol /s, starts with a slash",
+        "replay file --feed /e, give either --symbol",
+        "replay file --feed e --fixed-feed f --symbol s, give either --feed",
+        "replay file --feed /e --symbol /s --time t, --time names a CSV column",
         "--workers 2 replay file --feed /e --symbol /s, --workers has no effect before 'replay'"
     })
     void refusesABadOption(String arguments, String cause) {

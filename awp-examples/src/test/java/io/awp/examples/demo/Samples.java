@@ -7,13 +7,18 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import picocli.CommandLine;
 
 /** Makes small captures, whose feed is at {@code /e} and symbol at {@code /s}. */
 final class Samples {
     static final String POINTERS = "--feed /e --symbol /s";
+
+    record Read(String key, String payload, long nanos) {}
 
     private Samples() {}
 
@@ -31,6 +36,28 @@ final class Samples {
 
     static Path write(Path folder, byte[] content) throws IOException {
         return Files.write(folder.resolve("capture"), content);
+    }
+
+    /** Opens a file as {@code replay} would with these options. */
+    static CaptureSource open(Path file, String options) {
+        FormatOptions formats = CommandLine.populateCommand(new FormatOptions(), options.split(" "));
+        formats.check();
+        return new CaptureSource(file.toFile(), start -> formats.format(start, false), false);
+    }
+
+    static List<Read> read(Path file, String options) {
+        return readAll(open(file, options));
+    }
+
+    static List<Read> readAll(CaptureSource source) {
+        List<Read> all = new ArrayList<>();
+        try (source) {
+            for (Message m = source.next(); m != null; m = source.next()) {
+                all.add(new Read(
+                        m.labels().toString(), UTF_8.decode(m.payload()).toString(), m.receivedNanos()));
+            }
+        }
+        return all;
     }
 
     static byte[] gzip(byte[] content) throws IOException {
