@@ -1,6 +1,9 @@
 package io.awp.examples.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.awp.FrameHandler;
+import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -75,7 +78,10 @@ public final class Demo implements Callable<Integer> {
         if (example.isPresent()) {
             example.get().run(Arrays.copyOfRange(args, 1, args.length));
         } else {
-            System.exit(commandLine(UnaryOperator.identity()).execute(args));
+            System.exit(commandLine(UnaryOperator.identity())
+                    .setOut(new PrintWriter(System.out, true, UTF_8))
+                    .setErr(new PrintWriter(System.err, true, UTF_8))
+                    .execute(args));
         }
     }
 

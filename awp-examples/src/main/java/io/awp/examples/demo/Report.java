@@ -1,8 +1,10 @@
 package io.awp.examples.demo;
 
 import java.io.PrintWriter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.HdrHistogram.Histogram;
 
@@ -36,6 +38,7 @@ final class Report {
         warnings.forEach(warning -> row("Note", warning));
         noteSharedCpus(layout);
         noteAbsentFeeds(options.broadcastFeeds());
+        noteLookAlikeKeys();
         out.println();
         if (layout.sharesThreads()) {
             table(ThreadTable.lines(outcome));
@@ -124,6 +127,18 @@ final class Report {
         for (String feed : broadcastFeeds) {
             if (keys.stream().noneMatch(labels -> labels.feed().equals(feed))) {
                 row("Note", "no frame had the broadcast feed '" + feed + "'");
+            }
+        }
+    }
+
+    /** Venues do have labels that differ only in letter case, so they are not merged. */
+    private void noteLookAlikeKeys() {
+        Map<Labels, Labels> byLook = new HashMap<>();
+        for (Labels key : outcome.sent().tallies().keySet()) {
+            Labels twin = byLook.putIfAbsent(key.folded(), key);
+            if (twin != null) {
+                row("Note", "'" + twin + "' and '" + key + "' are two keys, since labels must match exactly");
+                return;
             }
         }
     }

@@ -169,6 +169,16 @@ class CsvCaptureTest {
     }
 
     @Test
+    void labelsThatOnlyLookAlikeStayApartWithANote() throws IOException {
+        DemoResult result =
+                replay("exchange,symbol\na,BTC\na,ETH\na,btc\n", COLUMNS).assertVerified();
+
+        assertThat(result.row("Keys")).isEqualTo("3");
+        assertThat(result.out()).contains("'a/BTC'", "'a/btc'", "are two keys");
+        assertThat(replay(TRADES, COLUMNS).out()).doesNotContain("two keys");
+    }
+
+    @Test
     void replaysAtTheRecordedPace() throws IOException {
         DemoResult result =
                 replay(TRADES, COLUMNS + " --time timestamp --speed 2").assertVerified();
