@@ -31,7 +31,8 @@ public sealed interface KeyContext permits KeyState, ReplayKey {
      * Sets a timer, in place of any earlier deadline that it had. It fires once, never early, and never before a frame of
      * the shard that was accepted before its deadline, so a backlog does not make a live symbol look stale. Frames that
      * came later may be handled first. Timers that are due fire in the order of their deadlines, and then of their
-     * scheduling. A shutdown does not wait for timers.
+     * scheduling. A shutdown does not wait for timers. One earlier frame may come later: that of another key, if that key is
+     * conflated and several threads were writing to it.
      *
      * <p>It allocates only the first time that the key uses a number.
      *

@@ -182,7 +182,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags);
 
     /**
-     * Copies one frame to every shard that takes it now, and returns whether all did. It never parks.
+     * Copies one frame to every shard that takes it now, and returns whether all did. It never parks. If a
+     * single-producer shard belongs to another, it throws once the other shards have the frame.
      *
      * @param missed is cleared, and then gets the index of each shard that was full or refused the frame
      */
@@ -284,7 +285,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          *
          * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast workers}
          * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds, or one
-         * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once. A call that lasts for about two {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
+         * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once.
+         * A call that lasts for two to three {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
          * another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
          *
          * <p>It is refused with several {@link #workersPerShard}.
@@ -354,7 +356,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder timing(Timing timing);
 
         /**
-         * Sets how long a handler call or a task should take at most; longer ones count in {@link
+         * Sets how long a frame, a task or a timer should take at most; longer ones count in {@link
          * PoolMetrics#budgetViolations()}. It costs two clock reads for every frame. By default there is no budget.
          */
         Builder handlerBudget(Duration budget);
@@ -387,7 +389,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory);
 
         /**
-         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. The default is {@link System#nanoTime()}, and any origin will do. It must never go back, and workers
+         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. The default is {@link
+         * System#nanoTime()}, and any origin will do if no deadline overflows. It must never go back, and workers
          * call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown, metrics and {@link
          * Frame#submitNanos()} keep the real clock.
          */

@@ -57,6 +57,38 @@ class SlowCallTest {
     }
 
     @Test
+    void aTimerOverTheBudgetIsAnEventWithItsKey() {
+        try (ThreadlessPool pool = WorkerPool.builder()
+                .handlerBudget(BUDGET)
+                .listener(events)
+                .clock(() -> 0)
+                .handlerPerKey(context -> new KeyHandler() {
+                    @Override
+                    public void onFrame(Frame frame) {
+                        context.schedule(0, 0);
+                    }
+
+                    @Override
+                    public void onTimer(int timer, long deadlineNanos) {
+                        letPass(BUDGET.plusMillis(1));
+                    }
+                })
+                .workers(1)
+                .startThreadless()) {
+            submitIds(pool, pool.key("depth", "ETH"), 1);
+            pool.drain();
+
+            assertThat(pool.metrics().budgetViolations()).isPositive();
+            // On a crowded machine the frame itself may be over the budget, and take this second's event.
+            if (pool.metrics().budgetViolations() == 1) {
+                PoolEvent event = events.await(PoolEvent.Kind.OVER_BUDGET);
+                assertThat(event.call().orElseThrow().key()).containsSame(pool.key("depth", "ETH"));
+                assertThat(event.sequence()).isEmpty();
+            }
+        }
+    }
+
+    @Test
     void keysAreRankedByFramesAndByTime() {
         FrameHandler handler = frame -> letPass(frame.key().symbol().equals("RARE") ? BUDGET : Duration.ZERO);
         try (ThreadlessPool pool = tiny(handler).timing(Timing.EVERY_FRAME).startThreadless()) {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Timers fire in rounds. Once one may be due, the worker notes the time, and then the end of all that its shard has
  * accepted. When it has handled that much, it fires the timers that are still due at the noted time. That
  * includes those set meanwhile, as a frame accepted before such a deadline was also accepted before the round.
+ *
+ * <p>That end misses a conflated key whose producer has yet to queue it, though another may have replaced the frame and
+ * returned. So a timer also waits if its own key is pending and has not been served in this round.
  */
 final class KeyedWorker implements WorkerExtension {
     private final KeyHandlers all;
@@ -35,6 +38,10 @@ final class KeyedWorker implements WorkerExtension {
     private boolean inRound;
     private long roundPosition;
     private long roundConflated;
+    private long takesBeforeRound;
+
+    /** The key whose conflated frame the next timer waits for. */
+    private @Nullable Key awaited;
 
     KeyedWorker(KeyHandlers all, Worker worker) {
         this.all = all;
@@ -138,6 +145,7 @@ final class KeyedWorker implements WorkerExtension {
         if ((!inRound && !beginRound(instance, loop)) || !isCaughtUp(instance)) {
             return 0;
         }
+        awaited = null;
         int steps = 0;
         long began = instance.turns().beginSlice(loop);
         while (steps == 0 || instance.turns().mayGoOn(loop, steps, began)) {
@@ -150,6 +158,10 @@ final class KeyedWorker implements WorkerExtension {
             }
             KeyTimer timer = timers.settleFirst();
             if (timer != null) {
+                if (instance.turns().isUnservedSince(timer.state.key(), takesBeforeRound)) {
+                    awaited = timer.state.key();
+                    break;
+                }
                 timers.disarm(timer);
                 CallRecorder recorder = worker.recorder();
                 if (recorder != null) {
@@ -168,13 +180,15 @@ final class KeyedWorker implements WorkerExtension {
                 inRound = true;
                 roundPosition = worker.shard().rings().horizon();
                 roundConflated = instance.turns().markConflated();
+                takesBeforeRound = instance.turns().conflatedTakes();
             }
         }
         return inRound;
     }
 
     private boolean isCaughtUp(WorkerInstance instance) {
-        return instance.turns().hasReached(roundPosition, roundConflated);
+        return instance.turns().hasReached(roundPosition, roundConflated)
+                && (awaited == null || !instance.turns().isUnservedSince(awaited, takesBeforeRound));
     }
 
     @Override

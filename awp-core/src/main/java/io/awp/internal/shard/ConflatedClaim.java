@@ -32,6 +32,13 @@ final class ConflatedClaim extends RingClaim {
     @Override
     protected void publish(long word) {
         length = ENDED;
+        if (producer.hasAbandoned(this)) {
+            // Its frame could replace a newer one from the call's successor.
+            if (Header.isAccepted(word)) {
+                throw new IllegalStateException("this call was abandoned, so its frame for " + key + " comes too late");
+            }
+            return;
+        }
         producer.claimOpen = 0;
         if (Header.isAccepted(word)) {
             Objects.requireNonNull(queue)

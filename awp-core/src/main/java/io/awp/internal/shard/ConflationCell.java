@@ -72,7 +72,7 @@ public final class ConflationCell {
         return Long.divideUnsigned(state, ONE_REPLACED);
     }
 
-    static boolean isInUse(long state, int buffer) {
-        return (state & 1L << buffer) != 0;
+    static boolean isAnyInUse(long state) {
+        return (state & ((1L << BUFFERS) - 1)) != 0;
     }
 }

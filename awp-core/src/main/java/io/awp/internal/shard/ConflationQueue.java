@@ -1,15 +1,14 @@
 package io.awp.internal.shard;
 
+import static io.awp.internal.shard.PendingStack.NO_KEY;
+
 import io.awp.Key;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
-import io.awp.internal.concurrent.Handles;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.ring.Header;
 import io.awp.internal.routing.IdTable;
 import io.awp.internal.routing.InternedKey;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
@@ -26,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A slot is pending a moment before it is pushed. So what must not miss a frame asks the slots themselves: a retirement, a
  * shutdown and {@link #mark}. The worker then waits for the push, as it does for an open claim.
+ *
+ * <p>A producer whose stack overflows half way may be unable to call anything. So it leaves a note of the push or the release
+ * that it owes, and the worker or a later writer makes up for it.
  */
 public final class ConflationQueue {
-    private static final int NO_KEY = -1;
 
     /** What the queues of a pool's shards have in common. */
     public static final class Setup {
@@ -46,18 +47,8 @@ public final class ConflationQueue {
     private final ConflationSlots slots;
     private final int maxPayload;
     private final boolean timestamps;
-    private final Stack stack = new Stack();
+    private final PendingStack stack = new PendingStack();
     private final Reader reader = new Reader();
-
-    /** Keys are linked by id, as storing a reference costs a garbage collector's barrier. */
-    private static final class Stack extends Padded {
-        static final VarHandle TOP = Handles.field(MethodHandles.lookup(), "top", long.class);
-
-        volatile long top = NO_KEY;
-
-        @SuppressWarnings("unused")
-        private long q0, q1, q2, q3, q4, q5, q6, q7;
-    }
 
     /** The worker's side, away from the producers' cache lines. It holds keys by their ids. */
     private static final class Reader extends Padded {
@@ -120,11 +111,30 @@ public final class ConflationQueue {
             outcome = slot.publish(index);
         } finally {
             if (outcome == ConflationSlot.Outcome.SEALED) {
-                slot.release(index);
+                try {
+                    slot.release(index);
+                } catch (StackOverflowError e) {
+                    synchronized (slot) {
+                        slot.unreleased |= 1L << index;
+                    }
+                }
             }
         }
         if (outcome == ConflationSlot.Outcome.BECAME_PENDING) {
-            push(slot);
+            boolean pushed = false;
+            try {
+                stack.push(slot);
+                pushed = true;
+                shard.wakeSleepers();
+            } catch (StackOverflowError e) {
+                // The frame is accepted, so this must not throw. The supervisor makes up for the wake-up.
+                if (!pushed) {
+                    synchronized (stack) {
+                        slot.nextAside = stack.unpushed;
+                        stack.unpushed = slot;
+                    }
+                }
+            }
         } else if (outcome == ConflationSlot.Outcome.SEALED) {
             throw tooLate(key);
         }
@@ -148,20 +158,6 @@ public final class ConflationQueue {
         ShardPublisher.copy(source, offset, bytes, at + Header.PAYLOAD_OFFSET, length);
     }
 
-    /** It needs no more stack than the CAS that has just succeeded, and the frame is accepted, so it must not throw. */
-    private void push(ConflationSlot slot) {
-        long below;
-        do {
-            below = stack.top;
-            slot.setNext((int) below);
-        } while (!Stack.TOP.compareAndSet(stack, below, (long) slot.key.id()));
-        try {
-            shard.wakeSleepers();
-        } catch (StackOverflowError e) {
-            // The supervisor makes up for the wake-up.
-        }
-    }
-
     private RuntimeException tooLate(InternedKey key) {
         return key.isRetired()
                 ? new RetiredKeyException(key)
@@ -180,7 +176,7 @@ public final class ConflationQueue {
 
     /** Any thread may ask. */
     public boolean hasNewKeys() {
-        return stack.top != NO_KEY;
+        return !stack.isEmpty();
     }
 
     /** Takes the next key's frame, which must then be {@linkplain #finish finished}. Returns false if there is none. */
@@ -207,7 +203,7 @@ public final class ConflationQueue {
     /** Moves the stack to the end of the worker's list. Returns how many keys have ever been put there. */
     public long collect() {
         if (hasNewKeys()) {
-            int newest = (int) (long) Stack.TOP.getAndSet(stack, (long) NO_KEY);
+            int newest = stack.popAll();
             int oldest = NO_KEY;
             for (int id = newest, below; id != NO_KEY; id = below) {
                 ConflationSlot slot = slots.queued(id);
@@ -234,6 +230,12 @@ public final class ConflationQueue {
     /** Whether so many keys have been taken from the worker's list. */
     public boolean hasServed(long collected) {
         return reader.served >= collected;
+    }
+
+    /** Whether a key has a frame pending, and has not been served since the worker had made so many takes. */
+    public boolean isUnservedSince(Key key, long takes) {
+        ConflationSlot slot = slots.find((InternedKey) key);
+        return slot != null && slot.lastTake() <= takes && slot.isPending();
     }
 
     /** Lets go of the frame that was taken, if any. One that is left to an abandoned call keeps its buffer. */

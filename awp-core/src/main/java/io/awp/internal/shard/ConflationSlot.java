@@ -54,6 +54,13 @@ final class ConflationSlot {
     /** Its place in the list of all slots. */
     int index;
 
+    /** The next slot in {@link PendingStack#unpushed} or, once this one is removed, among those that wait for a late writer. */
+    @Nullable
+    ConflationSlot nextAside;
+
+    /** The buffers whose writers had no stack left to call {@link #release}. It is guarded by this slot's monitor. */
+    long unreleased;
+
     private volatile boolean removed;
 
     ConflationSlot(InternedKey key, int serial, ConflationCell first) {
@@ -92,6 +99,7 @@ final class ConflationSlot {
         for (long seen = (long) WORD.getAndAdd(memory, home, 0L); (seen & SEALED) == 0; seen = word()) {
             int free = Long.numberOfTrailingZeros(~seen);
             if (free >= BUFFERS) {
+                releaseUnreleased();
                 Thread.yield();
             } else if (WORD.compareAndSet(memory, home, seen, seen | 1L << free)) {
                 if (!removed) {
@@ -107,6 +115,11 @@ final class ConflationSlot {
     /** Frees a buffer that was not published. */
     void release(int buffer) {
         long unused = (long) WORD.getAndAdd(memory, home, -(1L << buffer));
+    }
+
+    private synchronized void releaseUnreleased() {
+        long unused = (long) WORD.getAndAdd(memory, home, -unreleased);
+        unreleased = 0;
     }
 
     Outcome publish(int buffer) {
@@ -173,18 +186,24 @@ final class ConflationSlot {
         }
     }
 
-    /** Ends a sealed slot that has no frame left, and passes on the cells that no late writer can touch. */
-    void remove(List<ConflationCell> free) {
-        long state = word();
+    /** Ends a sealed slot that has no frame left. */
+    void remove() {
         removed = true;
-        boolean hasLateWriter = (state & ((1L << BUFFERS) - 1)) != 0;
-        for (int i = hasLateWriter ? 1 : 0; i < BUFFERS; i++) {
-            ConflationCell cell = cells[i];
-            if (cell != null && !ConflationCell.isInUse(state, i)) {
+    }
+
+    /** Passes on the cells of a slot that has been removed. Returns false, and keeps them, while a late writer has one. */
+    boolean freeCells(List<ConflationCell> free) {
+        releaseUnreleased();
+        if (ConflationCell.isAnyInUse(word())) {
+            return false;
+        }
+        for (ConflationCell cell : cells) {
+            if (cell != null) {
                 disown(cell);
                 free.add(cell);
             }
         }
+        return true;
     }
 
     // Readings.
@@ -200,6 +219,11 @@ final class ConflationSlot {
 
     long taken() {
         return (long) WORD.getAcquire(memory, home + TAKEN);
+    }
+
+    /** Only the worker may ask. */
+    long lastTake() {
+        return memory.getLong(home + ConflationCell.TAKE_NUMBER);
     }
 
     long finished() {

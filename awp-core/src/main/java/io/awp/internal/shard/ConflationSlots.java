@@ -25,6 +25,10 @@ final class ConflationSlots {
     // Guarded by this object's monitor.
     private final List<ConflationSlot> all = new ArrayList<>();
     private final ArrayList<ConflationCell> free = new ArrayList<>();
+
+    /** A list of the removed slots in which a late writer still had a buffer. */
+    private @Nullable ConflationSlot lingering;
+
     private int cellsMade;
     private int lastSerial;
     private boolean sealed;
@@ -77,6 +81,9 @@ final class ConflationSlots {
 
     private void stock(int cells) {
         if (free.size() < cells) {
+            freeLingering();
+        }
+        if (free.size() < cells) {
             // Slabs grow with the keys, as a recording has a file for each.
             int grown = (int) Math.min(MAX_GROWN_SLAB_BYTES, Long.highestOneBit((long) cellsMade * cellBytes / 8));
             int least = Math.max(MIN_SLAB_BYTES, BitUtil.findNextPositivePowerOfTwo(FIRST_BUFFERS * cellBytes));
@@ -87,6 +94,24 @@ final class ConflationSlots {
             for (int offset = 0; offset + cellBytes <= capacity; offset += cellBytes) {
                 free.add(new ConflationCell(slab, offset));
             }
+        }
+    }
+
+    private void freeLingering() {
+        Stacks.requireHeadroom();
+        ConflationSlot slot = lingering;
+        lingering = null;
+        while (slot != null) {
+            ConflationSlot next = slot.nextAside;
+            freeOrLinger(slot);
+            slot = next;
+        }
+    }
+
+    private void freeOrLinger(ConflationSlot slot) {
+        if (!slot.freeCells(free)) {
+            slot.nextAside = lingering;
+            lingering = slot;
         }
     }
 
@@ -108,7 +133,8 @@ final class ConflationSlots {
         }
         retiredSubmitted += slot.taken();
         retiredReplaced += ConflationCell.replacedOf(slot.state());
-        slot.remove(free);
+        slot.remove();
+        freeOrLinger(slot);
         byId.set(slot.key.id(), null);
     }
 

@@ -194,6 +194,11 @@ public final class PoolProducer extends Padded implements Producer {
         return caller.isAbandoned() && owner != Actor.NOBODY && !owner.isCurrent();
     }
 
+    /** Whether an open claim belongs to a call that has been given up on. */
+    boolean hasAbandoned(ConflatedClaim claim) {
+        return owner.isAbandoned() || conflatedClaim != claim;
+    }
+
     @Override
     public synchronized void close() {
         if (closed || hasLostIt(Actor.current())) {

@@ -199,7 +199,7 @@ public final class FrameDispatcher extends RingReader implements Frame {
             Objects.requireNonNull(worker.counters().samples()).record(key(), began - notes.time(position()), lasted);
         }
         if (lasted > budgetNanos) {
-            worker.overBudget(CallState.activity(ticket), this, lasted);
+            worker.overBudget(CallState.activity(ticket), key(), sequence(), lasted);
         }
         if (failure != null) {
             fail(calls, failure);

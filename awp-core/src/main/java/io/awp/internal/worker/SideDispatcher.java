@@ -95,7 +95,7 @@ final class SideDispatcher {
         long lasted = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime() - began;
         calls.leave(ticket);
         if (lasted > budgetNanos) {
-            worker.overBudget(CallState.activity(ticket), frame, lasted);
+            worker.overBudget(CallState.activity(ticket), frame.key(), frame.sequence(), lasted);
         }
         if (failure == null) {
             instance.dispatcher.countProcessed();

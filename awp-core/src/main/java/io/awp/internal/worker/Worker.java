@@ -1,7 +1,6 @@
 package io.awp.internal.worker;
 
 import io.awp.ErrorPolicy;
-import io.awp.Frame;
 import io.awp.Key;
 import io.awp.PoolEvent;
 import io.awp.WorkerContext;
@@ -148,17 +147,13 @@ public final class Worker implements ShardWorker {
     }
 
     /** Counts a call that has lasted over the budget, and reports one a second. */
-    void overBudget(Activity activity, Frame frame, long nanos) {
+    void overBudget(Activity activity, Key key, long sequence, long nanos) {
         counters.countBudgetViolation();
         try {
             if (budgetEvents.tryPass() != RateLimit.REFUSED) {
-                var call = CallSnapshot.of(
-                        activity.toString(), Thread.currentThread(), frame.key(), new StackTraceElement[0]);
-                context.notifier()
-                        .post(event(PoolEvent.Kind.OVER_BUDGET)
-                                .lasting(nanos)
-                                .blaming(call)
-                                .at(frame.sequence()));
+                var call = CallSnapshot.of(activity.toString(), Thread.currentThread(), key, new StackTraceElement[0]);
+                Event event = event(PoolEvent.Kind.OVER_BUDGET).lasting(nanos).blaming(call);
+                context.notifier().post(activity == Activity.TIMER_HOOK ? event : event.at(sequence));
             }
         } catch (OutOfMemoryError e) {
             context.notifier().countDropped();

@@ -35,6 +35,7 @@ public final class WorkerTurns {
     private final ShardFlags flags;
     private final @Nullable ConflationQueue conflated;
     private final boolean threadless;
+    private final long budgetNanos;
     private @Nullable WorkerExtension extension;
     private @Nullable DutyCycle duties;
 
@@ -52,6 +53,7 @@ public final class WorkerTurns {
         this.flags = worker.shard().flags();
         this.conflated = worker.shard().conflation();
         this.threadless = worker.context.config().threadless();
+        this.budgetNanos = worker.context.config().callbacks().handlerBudget();
     }
 
     void begin(@Nullable DutyCycle dutyCycle) {
@@ -257,9 +259,23 @@ public final class WorkerTurns {
         return dispatcher.position() >= position && (conflated == null || conflated.hasServed(conflatedMark));
     }
 
+    public long conflatedTakes() {
+        return conflated == null ? 0 : conflated.takes();
+    }
+
+    /** Whether a key has a conflated frame pending, and has not been served since a reading of {@link #conflatedTakes}. */
+    public boolean isUnservedSince(Key key, long takes) {
+        return conflated != null && conflated.isUnservedSince(key, takes);
+    }
+
     /** Calls a key's timer hook. */
     public <T> void callFor(EventLoop loop, Key key, Consumer<T> hook, T argument) {
         worker.hookKey = key;
+        long began = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime();
         instance.call(loop.calls, Activity.TIMER_HOOK, Consumer<T>::accept, hook, argument);
+        long lasted = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime() - began;
+        if (lasted > budgetNanos) {
+            worker.overBudget(Activity.TIMER_HOOK, key, 0, lasted);
+        }
     }
 }

@@ -132,9 +132,7 @@ public class ConflationSlotStress {
         public void left(III_Result r) {
             r.r1 = take();
             r.r2 = replaced();
-            for (int buffer = 0; buffer < ConflationCell.BUFFERS; buffer++) {
-                r.r3 += ConflationCell.isInUse(slot.state(), buffer) ? 1 : 0;
-            }
+            r.r3 = Long.bitCount(slot.state() & ((1L << ConflationCell.BUFFERS) - 1));
         }
     }
 
