@@ -12,6 +12,7 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import java.util.BitSet;
 import org.junit.jupiter.api.Test;
 
 /** One frame for every shard. */
@@ -43,6 +44,22 @@ class SubmitToAllTest {
         }
         assertThat(recorder.ids()).containsExactly((long) last, (long) last);
         Ids.assertInOrder(held.ids(), last + 1);
+    }
+
+    @Test
+    void aTryReachesTheShardsBehindOneThatAnotherThreadOwns() {
+        try (ThreadlessPool pool =
+                tiny(recorder).workers(2).ringMode(RingMode.SPSC).startThreadless()) {
+            pool.submit(pool.keyForShard(0), Payloads.of(0));
+            var missed = new BitSet();
+
+            assertThatThrownBy(Background.run(
+                            "other", () -> pool.trySubmitToAll("marks", "all", Payloads.of(1), 0, missed))::join)
+                    .isInstanceOf(IllegalStateException.class);
+
+            assertThat(missed.stream()).containsExactly(0);
+        }
+        assertThat(recorder.ids()).containsExactlyInAnyOrder(0L, 1L);
     }
 
     @Test

@@ -71,12 +71,16 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
     /**
      * Makes the recorded calls again, on this thread: those of the handler factory, and each frame, hook and timer. Each worker's
      * come in their order, with their keys, sequences, submit times and {@link KeyContext#nanoTime()} readings. Restarts make new
-     * handlers as they did. The last is the call that was running at the end, if one was. Shards take turns roughly as they ran.
+     * handlers as they did. The last is the call that was running at the end, if one was. Shards take turns in the order in which
+     * their batches ended.
      *
      * <p>Only the builder's handler setting and its error handler are used. Timers fire where they did, whatever the handlers
-     * schedule now. {@link WorkerContext#pool()} gives keys their recorded ids, but finds and lists only those that have come
-     * so far. It drops all frames and tasks, as their effects are in the journal already. Tasks and agents are not run, and nothing that a handler reads from elsewhere was recorded. An abandoned call
+     * schedule now. Tasks and agents are not run, and nothing that a handler reads from elsewhere was recorded. An abandoned call
      * runs to its end, and neither the error handler's call about it nor its worker's late stop hook is made.
+     *
+     * <p>{@link WorkerContext#pool()} drops all frames and tasks, as their effects are in the journal already. It finds and lists
+     * the keys that have come so far. A key that a handler makes gets its recorded id and shard, unless another shard retired
+     * it before that handler's batch ended, or 65,536 new keys come before its first frame and its id was later reused.
      *
      * <p>A frame's failure goes to the error handler, if there is one. The replay goes on if the recorded call threw too, or if the
      * error handler has had an {@link Exception}. Any other throw ends the replay, and is thrown on, wrapped if it is checked.

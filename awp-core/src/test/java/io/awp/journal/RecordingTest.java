@@ -112,6 +112,39 @@ class RecordingTest {
     }
 
     @Test
+    void aRetiredConflatedKeysFrameIsUnhandledBeforeItsSuccessorsThoughThatHasALowerId() {
+        ThreadlessPool pool =
+                recording(frame -> {}).conflatedFeeds(256, "quotes").startThreadless();
+        Key spare = pool.key("quotes", "spare");
+        Key old = pool.key("quotes", "A");
+        pool.retire(spare);
+        pool.drain();
+        pool.submit(old, Payloads.of(1));
+        pool.retire(old);
+        pool.submit("quotes", "A", Payloads.of(2));
+        assertThat(pool.key("quotes", "A").id()).isLessThan(old.id());
+        pool.halt(Duration.ZERO);
+
+        try (Journal journal = Journal.open(directory)) {
+            assertThat(idsIn(journal.unhandled())).containsExactly(1L, 2L);
+        }
+    }
+
+    @Test
+    void anUnfitDirectoryIsRefusedBeforeAnyWarmUp() {
+        recording(frame -> {}).startThreadless().close();
+        WorkerPool.Builder warming = WorkerPool.builder()
+                .handlerFactory(worker -> frame -> {})
+                .warmUp(Duration.ofSeconds(1), pool -> {
+                    throw new AssertionError("the warm-up began");
+                });
+
+        assertThatThrownBy(() -> warming.recordTo(directory).start()).hasMessageContaining("an earlier run");
+        assertThatThrownBy(() -> warming.recordTo(directory.resolve("run.awp")).start())
+                .hasMessageContaining("it is a file, not a directory");
+    }
+
+    @Test
     void theBacklogOfAHaltIsUnhandledAndCanBeSentToANewPool() {
         Gate gate = new Gate(frame -> {});
         WorkerPool pool = recording(gate).conflatedFeeds(64, "quotes").start();

@@ -13,6 +13,7 @@ import io.awp.Key;
 import io.awp.KeyHandler;
 import io.awp.PoolEvent;
 import io.awp.Producer;
+import io.awp.Router;
 import io.awp.ThreadlessPool;
 import io.awp.Timing;
 import io.awp.WorkerContext;
@@ -362,6 +363,73 @@ class ReplayTest {
         assertThat(seen).hasSize(300).isEqualTo(recorded);
         assertThat(tasks).hasValue(100);
         assertThat(replays).containsExactly(false, true);
+    }
+
+    @Test
+    void aKeyThatAHandlerMakesHasItsRecordedIdAndShardThoughTheIdWasReused() {
+        List<String> seen = new ArrayList<>();
+        HandlerFactory factory = worker -> frame -> {
+            if (frame.key().feed().equals("trades")) {
+                Key bars = worker.pool().key("bars", frame.key().symbol());
+                seen.add(bars + " " + bars.id() + " " + bars.shard());
+                worker.pool().submit(bars, frame);
+            }
+        };
+        try (ThreadlessPool pool =
+                recording().router(Router.mixed()).handlerFactory(factory).startThreadless()) {
+            for (int id = 0; id < 60; id++) {
+                pool.submit("trades", "S" + id % 7, Payloads.of(id));
+                pool.drain();
+                if (id % 5 == 4) {
+                    pool.keys().forEach(pool::retire);
+                    pool.drain();
+                }
+            }
+        }
+        List<String> recorded = List.copyOf(seen);
+        seen.clear();
+
+        replay(WorkerPool.builder().handlerFactory(factory));
+
+        assertThat(seen).hasSize(60).isEqualTo(recorded);
+    }
+
+    @Test
+    void aQuietShardsFrameDoesNotJumpAheadOfOtherShardsEarlierOnes() {
+        try (ThreadlessPool pool = recording().handler(NOTHING).startThreadless()) {
+            for (int id = 0; id < 12; id++) {
+                pool.submit(pool.keyForShard(id % 5 == 0 ? 0 : 1), Payloads.of(id));
+                pool.drain();
+            }
+        }
+        List<Long> ids = new ArrayList<>();
+
+        replay(WorkerPool.builder().handler(frame -> ids.add(Payloads.idOf(frame))));
+
+        assertThat(ids).isEqualTo(RecordingTest.range(0, 12));
+    }
+
+    @Test
+    void aCallMaySubmitMoreThanARingHoldsAndMoveAWorker() {
+        List<Long> sent = new ArrayList<>();
+        HandlerFactory factory = worker -> frame -> {
+            if (worker.shard() == 0) {
+                for (long id = 0; id < 200; id++) {
+                    worker.pool().submit(worker.pool().keyForShard(1), Payloads.of(id));
+                    sent.add(id);
+                }
+                worker.pool().moveWorker(2, 3);
+            }
+        };
+        try (WorkerPool pool = recording().handlerFactory(factory).start()) {
+            pool.submit(pool.keyForShard(0), Payloads.of(0));
+            assertThat(pool.awaitHandled(Await.PATIENCE)).isTrue();
+        }
+        sent.clear();
+
+        replay(WorkerPool.builder().handlerFactory(factory));
+
+        assertThat(sent).isEqualTo(RecordingTest.range(0, 200));
     }
 
     @Test

@@ -28,10 +28,12 @@ final class ConflationRecovery {
     /** A frame that a slot's state points to, and the file and offset of that state. */
     private record Wanted(long sequence, RecordFile file, long offset) {}
 
+    private record Found(int owner, Frame frame) {}
+
     private record Slab(RecordFile file, Ring memory) {}
 
     private final Map<Place, Wanted> wanted = new HashMap<>();
-    private final List<Frame> frames = new ArrayList<>();
+    private final List<Found> frames = new ArrayList<>();
     private final int shard;
     private final long takesRecorded;
     private final UnhandledKeys keys;
@@ -54,9 +56,12 @@ final class ConflationRecovery {
         for (Wanted lost : recovery.wanted.values()) {
             throw lost.file().damage(lost.offset(), "no cell holds the conflated frame that this one points to");
         }
-        recovery.frames.sort(
-                Comparator.comparingInt((Frame frame) -> frame.key().id()).thenComparingLong(Frame::sequence));
-        return recovery.frames;
+        // A retired key's frame must come before that of the next key with its labels, which has a later owner.
+        return recovery.frames.stream()
+                .sorted(Comparator.comparing(Found::owner, Integer::compareUnsigned)
+                        .thenComparingLong(found -> found.frame().sequence()))
+                .map(Found::frame)
+                .toList();
     }
 
     private static Slab map(RecordFile file) {
@@ -94,8 +99,8 @@ final class ConflationRecovery {
 
     private void readFrame(Slab slab, int cell) {
         ByteBuffer bytes = slab.memory().buffer();
-        Wanted found = wanted.remove(
-                new Place(bytes.getInt(cell + ConflationCell.OWNER), bytes.getInt(cell + ConflationCell.INDEX) - 1));
+        int owner = bytes.getInt(cell + ConflationCell.OWNER);
+        Wanted found = wanted.remove(new Place(owner, bytes.getInt(cell + ConflationCell.INDEX) - 1));
         if (found == null) {
             return;
         }
@@ -110,6 +115,6 @@ final class ConflationRecovery {
         Key key = keys.get(slab.memory().keyId(at), shard, slab.file(), (long) FileHeader.PAGE + at);
         DetachedFrame frame = DetachedFrame.unbound();
         frame.open(slab.memory(), at, word, found.sequence(), key, null);
-        frames.add(frame);
+        frames.add(new Found(owner, frame));
     }
 }

@@ -7,6 +7,7 @@ import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +25,15 @@ final class RecordedKeys {
     }
 
     InternedKey get(KeyName name) {
-        InternedKey key = live.get(name.sought());
-        if (key == null || key.id() != name.id() || key.shard() != name.shard()) {
-            key = table.copyOf(name.feed(), name.symbol(), name.shard(), name.id(), name.kind());
-            live.put(name.sought(), key);
+        if (!isLive(name)) {
+            live.put(name.sought(), table.copyOf(name.feed(), name.symbol(), name.shard(), name.id(), name.kind()));
         }
-        return key;
+        return Objects.requireNonNull(find(name.sought()));
+    }
+
+    boolean isLive(KeyName name) {
+        InternedKey key = find(name.sought());
+        return key != null && key.id() == name.id() && key.shard() == name.shard();
     }
 
     @Nullable

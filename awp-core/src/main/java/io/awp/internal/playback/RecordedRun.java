@@ -75,8 +75,11 @@ public final class RecordedRun implements Journal {
                         + " and raise recordLimit to keep more");
             }
         }
-        new Replay(files, (PoolBuilder) handlers)
-                .run(shards.stream().map(shard -> shard.segments).toList(), Long.MAX_VALUE);
+        new Replay(this, (PoolBuilder) handlers).run(segments(), Long.MAX_VALUE);
+    }
+
+    List<Segments> segments() {
+        return shards.stream().map(shard -> shard.segments).toList();
     }
 
     void requireOpen() {

@@ -97,7 +97,7 @@ public final class RecordedShard implements ShardJournal {
         if (lastSequence < 0) {
             throw new IllegalArgumentException("lastSequence is " + lastSequence + ", but must be at least 0");
         }
-        new Replay(run.files, (PoolBuilder) handlers).run(List.of(segments), lastSequence);
+        new Replay(run, (PoolBuilder) handlers).run(List.of(segments), lastSequence);
     }
 
     @Override

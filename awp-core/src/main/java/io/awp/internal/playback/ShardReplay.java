@@ -23,17 +23,19 @@ final class ShardReplay {
     private final long lastSequence;
     private final KeyReplays keyHandlers;
 
+    /** At the record that ends the next turn. It is null if no other shard takes turns with this one. */
+    private final @Nullable LookAhead turnEnds;
+
     /** Whether the factory's call and the start hook are gone with the journal's start, and have yet to be made up for. */
     private boolean startOwed;
 
     private ReplayWorker worker;
     private @Nullable FrameHandler handler;
-    private long time = Long.MIN_VALUE;
     private long lastReading;
     private long stride;
 
     @SuppressWarnings("NullAway") // Its parts only keep the reference.
-    ShardReplay(Replay replay, Segments segments, long lastSequence) {
+    ShardReplay(Replay replay, Segments segments, long lastSequence, boolean alone) {
         this.replay = replay;
         this.cursor = new JournalCursor(segments, segments.first(), replay.keys);
         this.shard = segments.shard();
@@ -41,30 +43,30 @@ final class ShardReplay {
         this.startOwed = segments.first() > 0;
         this.keyHandlers = new KeyReplays(this);
         this.worker = new ReplayWorker(replay, shard, Records.FIRST);
+        this.turnEnds = alone ? null : new LookAhead(segments);
+        if (turnEnds != null) {
+            turnEnds.next();
+        }
     }
 
-    /** Goes on up to the next record that has a time. Returns false at the end. */
+    /** Plays the records up to the next that has a time, and that one. Returns false at the end. */
     boolean takeTurn() {
-        for (boolean first = true; cursor.nextSequence <= lastSequence; first = false) {
+        while (cursor.nextSequence <= lastSequence) {
             RecordType type = cursor.peek();
             if (type == null) {
                 return false;
             }
-            if (!first && hasTime(type)) {
-                time = cursor.record().place();
-                return true;
+            if (type.hasTime()) {
+                replay.now = cursor.record().place();
             }
             play(type);
             replay.emptyPool();
+            if (type.hasTime() && turnEnds != null) {
+                turnEnds.next();
+                return true;
+            }
         }
         return false;
-    }
-
-    private static boolean hasTime(RecordType type) {
-        return switch (type) {
-            case KEY, FACTORY, START, URGENT_TASK, BATCH_END, TICK, TIMER, RETIREMENT, STOP -> true;
-            default -> false;
-        };
     }
 
     /** Each step leaves its record before it calls user code, which may read the clock readings that follow. */
@@ -236,8 +238,9 @@ final class ShardReplay {
         return worker;
     }
 
+    /** When its next turn ended. */
     long time() {
-        return time;
+        return turnEnds == null ? 0 : turnEnds.time();
     }
 
     int shard() {

@@ -12,35 +12,48 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The pool that replayed handlers see. It takes frames and claims as the recorded one did, and drops them. It answers look-ups
- * with the replay's keys, or with those that the run had at its end, so that they have the recorded ids and shards.
+ * with the replay's keys, or else with those that are to come or that the run had at its end, so that they have the recorded ids
+ * and shards.
  */
 public final class StandInPool extends Pool {
     private final CallerDriver driver;
     private final RecordedKeys keys;
+    private final ComingKeys coming;
+    private final LongSupplier now;
     private final Map<KeyName, KeyName> atEnd = new HashMap<>();
     private int nextId;
 
-    private StandInPool(WorkerGroup group, CallerDriver driver, RunFiles files, RecordedKeys keys) {
+    private StandInPool(
+            WorkerGroup group,
+            CallerDriver driver,
+            RunFiles files,
+            RecordedKeys keys,
+            ComingKeys coming,
+            LongSupplier now) {
         super(group, driver);
         this.driver = driver;
         this.keys = keys;
+        this.coming = coming;
+        this.now = now;
+        group.shards().forEach(shard -> shard.shard().publisher().makeRoomWith(driver::drain));
         for (KeyName name : KeyName.readLatest(files).values()) {
             atEnd.put(name.sought(), name);
             nextId = Math.max(nextId, name.id() + 1);
         }
     }
 
-    static StandInPool start(RunFiles files, RecordedKeys keys) {
+    static StandInPool start(RunFiles files, RecordedKeys keys, ComingKeys coming, LongSupplier now) {
         return PoolFactory.startSink(
                 files.poolName,
                 files.shards,
                 files.ringBytes,
                 keys.table,
-                (group, driver) -> new StandInPool(group, driver, files, keys));
+                (group, driver) -> new StandInPool(group, driver, files, keys, coming, now));
     }
 
     void empty() {
@@ -53,13 +66,14 @@ public final class StandInPool extends Pool {
         if (key != null) {
             return key;
         }
-        KeyName name = atEnd.get(sought);
+        KeyName name = coming.take(sought, now.getAsLong());
+        name = name != null ? name : atEnd.get(sought);
         return keys.get(name != null ? name : new KeyName(nextId++, shard, kind, sought.feed(), sought.symbol()));
     }
 
     @Override
     public Key key(CharSequence feed, CharSequence symbol) {
-        return find(super.key(feed, symbol).shard(), InternedKey.Kind.ROUTED, feed, symbol);
+        return find(keys.table.route(feed, symbol), InternedKey.Kind.ROUTED, feed, symbol);
     }
 
     @Override
@@ -99,6 +113,10 @@ public final class StandInPool extends Pool {
         keys.retire(own);
         return wasLive;
     }
+
+    /** A move changes no call, and there are no threads to move between. */
+    @Override
+    public void moveWorker(int worker, int thread) {}
 
     @Override
     public KeyExecutor executor(Key key) {

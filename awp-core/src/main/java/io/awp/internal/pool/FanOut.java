@@ -55,13 +55,19 @@ final class FanOut {
     boolean trySubmit(InternedKey[] labelled, byte[] payload, int flags, BitSet missed) {
         missed.clear();
         missed.set(0, publishers.length);
+        RuntimeException misuse = null;
         for (int shard = 0; shard < publishers.length; shard++) {
             try {
                 missed.set(
                         shard, !publishers[shard].submitFrame(labelled[shard], payload, 0, payload.length, flags, 0));
             } catch (RejectedException e) {
                 // The shard is closed, failed or quarantined, and stays among the missed.
+            } catch (IllegalStateException e) {
+                misuse = misuse == null ? e : misuse;
             }
+        }
+        if (misuse != null) {
+            throw misuse;
         }
         return missed.isEmpty();
     }

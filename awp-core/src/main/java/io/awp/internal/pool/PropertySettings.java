@@ -117,7 +117,11 @@ final class PropertySettings {
             Checks.require(parts.length == 2, "it must be perFeed and then feeds, such as perFeed, trades, books");
             pool.router(Router.perFeed(PropertyValues.list(parts[1])));
         } else {
-            pool.router(PropertyValues.named(text, ROUTERS));
+            try {
+                pool.router(PropertyValues.named(text, ROUTERS));
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(e.getMessage() + ", or perFeed and then feeds", e);
+            }
         }
     }
 

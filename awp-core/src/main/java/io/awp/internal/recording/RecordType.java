@@ -35,4 +35,12 @@ public enum RecordType {
     public static @Nullable RecordType of(int code) {
         return code >= 1 && code <= ALL.length ? ALL[code - 1] : null;
     }
+
+    /** Whether a journal's records of this type have a time as their place. */
+    public boolean hasTime() {
+        return switch (this) {
+            case KEY, FACTORY, START, URGENT_TASK, BATCH_END, TICK, TIMER, RETIREMENT, STOP -> true;
+            default -> false;
+        };
+    }
 }

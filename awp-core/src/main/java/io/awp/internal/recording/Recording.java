@@ -88,10 +88,9 @@ public final class Recording {
         SegmentStore.Sizes sizes =
                 SegmentStore.Sizes.of(settings.limit(), config.layout().shards(), maxPayload);
         try {
-            Path path = config.scratch()
-                    ? Files.createTempDirectory(Files.createDirectories(settings.directory()), "warm-up")
-                    : settings.directory();
-            RunDirectory directory = RunDirectory.claim(path);
+            RunDirectory directory = config.scratch()
+                    ? RunDirectory.claimScratchIn(settings.directory())
+                    : RunDirectory.claim(settings.directory());
             try {
                 return new Recording(settings, config, sizes, directory);
             } catch (RuntimeException | Error e) {

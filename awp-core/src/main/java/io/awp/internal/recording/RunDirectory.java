@@ -44,7 +44,7 @@ public final class RunDirectory {
 
     /** Makes the directory if need be, and takes it. */
     static RunDirectory claim(Path directory) throws IOException {
-        Path path = Files.createDirectories(directory).toRealPath();
+        Path path = make(directory);
         synchronized (IN_USE) {
             requireUnused(path);
             Path keys = path.resolve(FileHeader.Kind.KEYS.fileName());
@@ -64,6 +64,21 @@ public final class RunDirectory {
                 claimed.discard();
                 throw e;
             }
+        }
+    }
+
+    /** Takes a new directory for a warm-up, inside one that the run after it could take. */
+    static RunDirectory claimScratchIn(Path directory) throws IOException {
+        Path path = make(directory);
+        requireUnused(path);
+        return claim(Files.createTempDirectory(path, "warm-up"));
+    }
+
+    private static Path make(Path directory) throws IOException {
+        try {
+            return Files.createDirectories(directory).toRealPath();
+        } catch (FileAlreadyExistsException e) {
+            throw new IOException("it is a file, not a directory", e);
         }
     }
 

@@ -92,6 +92,11 @@ public final class KeyTable {
         return key != null ? key : create(checkLabel("feed", feed), checkLabel("symbol", symbol));
     }
 
+    /** Returns the shard that a new key with these labels would get, and makes none. */
+    public int route(CharSequence feed, CharSequence symbol) {
+        return shardMap.route(checkLabel("feed", feed), checkLabel("symbol", symbol));
+    }
+
     public static String checkLabel(String name, CharSequence label) {
         String text = label.toString();
         int bytes = text.getBytes(StandardCharsets.UTF_8).length;

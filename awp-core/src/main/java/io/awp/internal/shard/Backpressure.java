@@ -34,6 +34,10 @@ final class Backpressure {
 
     private final long yieldNanos;
 
+    /** It is set, if at all, before any producer has the pool. */
+    @Nullable
+    Runnable roomMaker;
+
     Backpressure(Shard shard, boolean workersSpin) {
         this.shard = shard;
         this.yieldNanos = workersSpin ? SPINNING_YIELD_NANOS : 0;
@@ -53,6 +57,9 @@ final class Backpressure {
         shard.requireProducer();
         if (key.isRetired()) {
             throw new RetiredKeyException(key);
+        }
+        if (roomMaker != null && !shard.rings().current().hasRoom(span)) {
+            roomMaker.run();
         }
         boolean mayFit =
                 !flags.has(ShardFlags.WAITERS) && shard.rings().current().hasRoom(span);

@@ -246,6 +246,11 @@ public final class ShardPublisher {
         }
     }
 
+    /** For a pool that only drops its frames: has a producer that finds the ring full run a step that empties it. */
+    public void makeRoomWith(Runnable step) {
+        backpressure.roomMaker = step;
+    }
+
     Shard shard() {
         return shard;
     }
