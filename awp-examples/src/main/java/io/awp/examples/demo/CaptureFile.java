@@ -9,9 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.OptionalDouble;
-import java.util.Set;
 import org.apache.commons.compress.archivers.zip.UnsupportedZipFeatureException;
-import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -19,13 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The lines of a file or pipe, or of each file in a zip archive in turn. */
 final class CaptureFile implements Closeable {
-    private static final Set<String> WORKBOOK_ENTRIES = Set.of("[Content_Types].xml", "_rels/.rels", "mimetype");
-
     private final File path;
     private final long size;
     private final BoundedInputStream counted;
     private Compression compression = Compression.NONE;
     private InputStream unpacked;
+    private @Nullable ZipEntries entries;
     private LineReader lines = new LineReader(InputStream.nullInputStream());
     private String entry = "";
     private String start = "";
@@ -67,43 +64,46 @@ final class CaptureFile implements Closeable {
         InputStream in = new BufferedInputStream(counted);
         compression = Compression.of(in);
         unpacked = compression.unpack(in);
-        if (compression != Compression.ZIP) {
-            startText();
-        } else if (!nextEntry()) {
+        if (!(unpacked instanceof ZipArchiveInputStream zip)) {
+            startText(unpacked);
+            return;
+        }
+        entries = new ZipEntries(path, zip);
+        if (!nextEntry(entries)) {
             throw new WrongFormatException("it is compressed with zip, but is cut off or holds no file");
         }
     }
 
-    private void startText() throws IOException {
-        lines = CaptureText.open(unpacked);
+    private void startText(InputStream content) throws IOException {
+        lines = CaptureText.open(content);
         start = lines.peek();
     }
 
     /** Moves to the next file of a zip archive, and returns false if there is none. */
     boolean nextFile() throws IOException {
         try {
-            return nextEntry();
+            if (entries == null) {
+                return false;
+            }
+            if (nextEntry(entries)) {
+                return true;
+            }
+            entries.requireWhole();
+            return false;
         } catch (IOException e) {
             throw explained(e);
         }
     }
 
-    private boolean nextEntry() throws IOException {
-        if (unpacked instanceof ZipArchiveInputStream zip) {
-            for (ZipArchiveEntry next = zip.getNextEntry(); next != null; next = zip.getNextEntry()) {
-                String name = next.getName();
-                if (WORKBOOK_ENTRIES.contains(name) || name.startsWith("xl/") || name.startsWith("docProps/")) {
-                    throw new WrongFormatException("it is a workbook, not text; save it as CSV");
-                }
-                if (!next.isDirectory() && !name.startsWith("__MACOSX/") && !name.endsWith(".DS_Store")) {
-                    entry = name;
-                    lines = new LineReader(InputStream.nullInputStream());
-                    startText();
-                    return true;
-                }
-            }
+    private boolean nextEntry(ZipEntries archive) throws IOException {
+        entry = "";
+        lines = new LineReader(InputStream.nullInputStream());
+        String name = archive.next();
+        if (name != null) {
+            entry = name;
+            startText(archive.content());
         }
-        return false;
+        return name != null;
     }
 
     /**
@@ -128,7 +128,7 @@ final class CaptureFile implements Closeable {
             return e;
         }
         String cause = String.valueOf(e.getMessage());
-        if (e instanceof UnsupportedZipFeatureException) {
+        if (e instanceof UnsupportedZipFeatureException || cause.contains("too much memory")) {
             return new IOException(cause + "; unpack it first", e);
         }
         if (e instanceof EOFException || cause.matches("(?is).*(truncated|unexpected end|premature end).*")) {
@@ -152,7 +152,7 @@ final class CaptureFile implements Closeable {
     }
 
     String position() {
-        return name() + ", line " + lineNumber();
+        return entries != null && entry.isEmpty() ? name() : name() + ", line " + lineNumber();
     }
 
     /** Returns how much of the file has been read, or nothing for a pipe. Any thread may ask. */

@@ -17,14 +17,16 @@ import org.apache.commons.io.input.ReaderInputStream;
 final class CaptureText {
     private static final int MARK_BYTES = 4;
 
-    /** Zeros at either end do not count, since log rotation and crashes leave them in text files. */
-    private static final Pattern BINARY = Pattern.compile("[^\0]\0++[^\0]");
+    private static final Pattern ZEROS = Pattern.compile("(?<=[^\0])\0++(?=[^\0])");
+
+    /** A binary file has many runs of zeros at its start. Log rotation and crashes leave a few in text files. */
+    private static final int MOST_RUNS_IN_TEXT = 2;
 
     private CaptureText() {}
 
     static LineReader open(InputStream in) throws IOException {
         LineReader lines = new LineReader(inUtf8(new PushbackInputStream(in, MARK_BYTES)));
-        if (BINARY.matcher(lines.peek()).find()) {
+        if (ZEROS.matcher(lines.peek()).results().count() > MOST_RUNS_IN_TEXT) {
             throw new WrongFormatException("it is not text; convert a binary file, such as pcap, ITCH or Parquet,"
                     + " to CSV or JSON lines, and unpack a tar file or nested archive");
         }

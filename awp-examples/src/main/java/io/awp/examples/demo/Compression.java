@@ -3,7 +3,6 @@ package io.awp.examples.demo;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
@@ -20,7 +19,6 @@ enum Compression {
     ZIP;
 
     private static final int SIGNATURE_BYTES = 6;
-    private static final int BUFFER_BYTES = 64 * 1024;
 
     /** Looks at the start of a stream that supports marks, and leaves it unread. */
     static Compression of(InputStream in) throws IOException {
@@ -46,7 +44,7 @@ enum Compression {
     InputStream unpack(InputStream in) throws IOException {
         return switch (this) {
             case NONE -> in;
-            case GZIP -> new GZIPInputStream(in, BUFFER_BYTES);
+            case GZIP -> new WholeGzipStream(in);
             case BZIP2 -> new BZip2CompressorInputStream(in, /* decompressConcatenated= */ true);
             case XZ ->
                 XZCompressorInputStream.builder()

@@ -49,15 +49,16 @@ final class CsvFormat implements CaptureFormat {
         if (unfinished.isEmpty() && EMPTY_ROW.matcher(text).matches()) {
             return null;
         }
-        CsvRow columns = header;
+        CsvRow columns = header != null ? header : finder.offer(text, number);
         if (columns == null) {
-            CsvRow found = finder.offer(text, number);
-            if (found == null) {
-                skipped.add(Reason.TITLE, number);
-            } else {
-                useHeader(found);
-            }
+            skipped.add(Reason.TITLE, number);
             return null;
+        }
+        if (header == null) {
+            useHeader(columns);
+            if (!names.isEmpty() || !columns.hasNumber()) {
+                return null;
+            }
         }
         boolean joined = !unfinished.isEmpty();
         if (!joined) {
@@ -106,13 +107,12 @@ final class CsvFormat implements CaptureFormat {
         return "a quote on line " + rowStart + " is not closed";
     }
 
-    /** Joined files repeat their header, and a title such as "Symbol,AAA" may have been taken for the first one. */
+    /** Joined files each have a header, and a title such as "Symbol,AAA" may have been taken for the first one. */
     private boolean isHeader(CsvRow row, CsvRow columns) {
-        if (row.width() == columns.width()
-                && row.cells().stream().allMatch(cell -> cell.isEmpty() || columns.indexOf(cell) >= 0)) {
-            return hasNames(row);
+        if (!names.isEmpty()) {
+            return hasNames(row) && (row.equals(columns) || !row.hasNumber());
         }
-        return !anyRow && row.width() > columns.width() && !row.hasNumber() && hasNames(row);
+        return (row.equals(columns) || (!anyRow && row.width() > columns.width())) && !row.hasNumber();
     }
 
     private boolean hasNames(CsvRow row) {

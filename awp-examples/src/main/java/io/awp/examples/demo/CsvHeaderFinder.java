@@ -21,14 +21,14 @@ final class CsvHeaderFinder {
         this.names = names;
     }
 
-    /** Returns the line as a header, or null if it is not one. */
+    /** Returns the line as a header, or null if it is not one. If no column is named, a row of data will do. */
     @Nullable
     CsvRow offer(String line, long number) throws IOException {
         CsvRow row = split(line);
         boolean json = CaptureLine.startsAsMessage(line);
         anyJson |= json;
         if (row != null && !json) {
-            if (names.isEmpty() ? row.width() > 1 && !row.hasNumber() : found(row) == names.size()) {
+            if (names.isEmpty() ? row.width() > 1 : found(row) == names.size()) {
                 return row;
             }
             if (likeliest == null || isLikelier(row, likeliest)) {
@@ -84,7 +84,7 @@ final class CsvHeaderFinder {
                     + " Pointer, which starts with a slash, such as /data/s");
         }
         if (row == null || names.isEmpty()) {
-            return new WrongFormatException("no line is a CSV header; add one that names the columns");
+            return new WrongFormatException("no line is a JSON message, or a CSV row with several cells");
         }
         String missing = names.stream()
                 .filter(name -> row.indexOf(name) < 0)
@@ -94,7 +94,7 @@ final class CsvHeaderFinder {
                 .limit(Math.min(row.width(), MAX_LISTED))
                 .collect(Collectors.joining("', '", "'", row.width() > MAX_LISTED ? "', ..." : "'"));
         String advice = row.hasNumber()
-                ? "If that is data, add a header above it."
+                ? "If that is data, add a header above it, or give --fixed-feed and --fixed-symbol."
                 : row.width() == 1
                         ? "Columns must be separated by commas, semicolons or tabs."
                         : "If a label has no column, give --fixed-feed or --fixed-symbol.";

@@ -34,7 +34,7 @@ final class Misses {
         }
         if (line == 0) {
             return "no line is a JSON message, alone or after a Unix time; skipped " + skipped.breakdown()
-                    + "\nFor CSV, give --feed and --symbol the names of columns, without a slash.";
+                    + "\nFor a log, remove the other text before each message. For CSV, give --feed and --symbol the names of columns, without a slash.";
         }
         List<String> strings = LabelFinder.suggestions(sample);
         return cause() + "; the last message, on line " + line

@@ -7,13 +7,13 @@ import java.util.HexFormat;
 final class PythonBytes {
     private PythonBytes() {}
 
-    /** Returns whether the rest of the line starts as a bytes literal of a JSON object or array. */
+    /** Returns whether the rest of the line starts as a bytes literal of a JSON object or array, unlike {@code b'[INFO]'}. */
     static boolean holdsJson(ByteBuffer line) {
         int at = line.position();
-        return line.remaining() >= 3
+        return line.remaining() >= 4
                 && line.get(at) == 'b'
                 && (line.get(at + 1) == '\'' || line.get(at + 1) == '"')
-                && (line.get(at + 2) == '{' || line.get(at + 2) == '[');
+                && (line.get(at + 2) == '{' || (line.get(at + 2) == '[' && !Character.isLetter(line.get(at + 3))));
     }
 
     /** Replaces the literal with the bytes that it stands for, in place, which works because they are never more. */

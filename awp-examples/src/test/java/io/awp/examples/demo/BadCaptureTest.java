@@ -42,12 +42,23 @@ class BadCaptureTest {
 
     /** The starts of a pcap file and of an ITCH file. */
     @ParameterizedTest
-    @ValueSource(strings = {"d4c3b2a1020004000000000000000000ffff000001000000", "000c53000000000a0a60aadb934f002752"})
+    @ValueSource(
+            strings = {
+                "d4c3b2a1020004000000000000000000ffff000001000000",
+                "000c53000000000a0a60aadb934f00275200010000000a0a"
+            })
     void aBinaryFile(String hex) throws IOException {
         byte[] content = HexFormat.of().parseHex(hex);
 
         replay(content, POINTERS).assertRefused("it is not text");
         replay(Samples.gzip(content), "--feed e --symbol s").assertRefused("it is not text");
+    }
+
+    @Test
+    void aHoleThatACrashLeftAndALoggedRemarkCostOnlyTheirLines() throws IOException {
+        String capture = Samples.trades(2) + "\0".repeat(300) + "\nb'[INFO] started'\n" + Samples.trades(2);
+
+        assertThat(replay(capture, POINTERS).assertVerified().row("Frames")).isEqualTo("4");
     }
 
     @Test

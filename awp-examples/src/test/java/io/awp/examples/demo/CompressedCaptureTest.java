@@ -5,14 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.examples.demo.Samples.Read;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +92,40 @@ class CompressedCaptureTest {
     void namesTheFileOfAZipThatIsAtFault() throws IOException {
         DemoResult.replay(Samples.write(folder, zip("1", Samples.trades(2), "2", "\n{\"e\":")), POINTERS)
                 .assertRefused("(2), line 2: ", "cut off");
+    }
+
+    @Test
+    void refusesAZipThatIsJoinedOrCutOffBetweenItsFiles() throws IOException {
+        byte[] one = zip("1", TRADES);
+        byte[] two = zip("1", TRADES, "2", TRADES);
+        int secondFile = Arrays.mismatch(one, two) - 2;
+
+        DemoResult.replay(Samples.write(folder, ArrayUtils.addAll(one, two)), POINTERS)
+                .assertRefused("several archives are joined");
+        DemoResult.replay(Samples.write(folder, Arrays.copyOf(two, secondFile)), POINTERS)
+                .assertRefused("capture: the zip data is cut off");
+    }
+
+    @Test
+    void gzipMayEndInPaddingButNotInData() throws IOException {
+        byte[] member = pack("gz", TRADES);
+        byte[] padded = Arrays.copyOf(member, member.length + 100_000);
+
+        assertThat(Samples.read(Samples.write(folder, padded), POINTERS)).hasSize(3000);
+        for (byte[] first : List.of(member, padded)) {
+            DemoResult.replay(Samples.write(folder, ArrayUtils.addAll(first, Arrays.copyOf(member, 8))), POINTERS)
+                    .assertRefused("other data follows its end");
+        }
+    }
+
+    @Test
+    void gzipGoesOnAfterAPauseBetweenMembers() throws IOException {
+        byte[] member = pack("gz", TRADES);
+        var pipe = new SequenceInputStream(new ByteArrayInputStream(member), new ByteArrayInputStream(member));
+
+        try (var in = new WholeGzipStream(pipe)) {
+            assertThat(in).hasContent(TRADES + TRADES);
+        }
     }
 
     @Test

@@ -54,6 +54,9 @@ class CsvCaptureTest {
                 saved("title", "Trades, November\n,,,\n" + TRADES),
                 saved("empty rows", HEADER + "\n" + FIRST + ",,,\n" + SECOND + "\n"),
                 saved("empty columns", TRADES.replace("\n", ",,\n")),
+                saved(
+                        "joined files of two layouts",
+                        HEADER + FIRST + "symbol,timestamp,exchange\nXBT USD,1700000000000002,bitmex"),
                 saved("joined files", HEADER + FIRST + "\ufeff" + HEADER + SECOND),
                 named("Unicode text", ("\ufeff" + TRADES.replace(',', '\t')).getBytes(UTF_16LE)));
     }
@@ -81,6 +84,13 @@ class CsvCaptureTest {
                 .containsExactly("trades/币安", "trades/XBT USD");
         assertThat(read("Trades\nid,price\n1,2.5\n", "--fixed-feed trades --fixed-symbol AAA"))
                 .containsExactly(new Read("trades/AAA", "1,2.5", Message.NO_TIME));
+    }
+
+    @Test
+    void twoFixedLabelsNeedNoHeader() throws IOException {
+        assertThat(read("1,2.5,True\n1,2.5,True\n2,2.6,False\n", "--fixed-feed trades --fixed-symbol AAA"))
+                .map(Read::payload)
+                .containsExactly("1,2.5,True", "1,2.5,True", "2,2.6,False");
     }
 
     @Test
