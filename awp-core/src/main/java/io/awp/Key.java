@@ -17,7 +17,10 @@ public sealed interface Key permits InternedKey {
     /** Returns false for a key from {@link WorkerPool#keyForShard(int)} or {@link WorkerPool#keyForHash}. */
     boolean isLabelled();
 
-    /** Returns whether its labels alone chose its shard, as for a key from {@link WorkerPool#key(CharSequence, CharSequence)}. Only such a key can retire. */
+    /**
+     * Returns whether its labels alone chose its shard, as for a key from {@link WorkerPool#key(CharSequence,
+     * CharSequence)}. Only such a key can retire.
+     */
     boolean isRouted();
 
     /** Returns {@link Router#hash} of the labels; for an unlabelled key, its shard's index. */

@@ -24,7 +24,10 @@ public sealed interface KeyContext permits KeyState, ReplayKey {
     /** Returns the key's worker. */
     WorkerContext worker();
 
-    /** Returns the time on the pool's {@link WorkerPool.Builder#clock}, which deadlines are measured on. A {@linkplain WorkerPool.Builder#recordTo recording} keeps each reading of a call, for its replay. */
+    /**
+     * Returns the time on the pool's {@link WorkerPool.Builder#clock}, which deadlines are measured on. A {@linkplain
+     * WorkerPool.Builder#recordTo recording} keeps each reading of a call, for its replay.
+     */
     long nanoTime();
 
     /**

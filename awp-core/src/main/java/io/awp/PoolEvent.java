@@ -46,8 +46,9 @@ public sealed interface PoolEvent permits Event {
         /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */
         CPU_SHARED,
         /**
-         * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a call with the key and no
-         * stack, and a sequence unless it was a timer. A worker reports one a second at most; {@link PoolMetrics#budgetViolations()} counts all.
+         * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a call with the key
+         * and no stack, and a sequence unless it was a timer. A worker reports one a second at most; {@link
+         * PoolMetrics#budgetViolations()} counts all.
          */
         OVER_BUDGET,
         /**

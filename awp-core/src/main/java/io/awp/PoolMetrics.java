@@ -16,7 +16,10 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the number of frames accepted; rejections are not among them. */
     long submitted();
 
-    /** Returns the number of {@linkplain WorkerPool.Builder#conflatedFeeds conflated} submits that replaced a pending frame. They are not in {@link #submitted()}. */
+    /**
+     * Returns the number of {@linkplain WorkerPool.Builder#conflatedFeeds conflated} submits that replaced a pending
+     * frame. They are not in {@link #submitted()}.
+     */
     long conflated();
 
     /** Returns the number of frames whose handler returned normally. */

@@ -7,7 +7,10 @@ import org.agrona.concurrent.IdleStrategy;
 /** What a thread does while its workers' rings are empty. Strategies are immutable, and may be shared between pools. */
 public sealed interface WaitStrategy permits Waiting {
 
-    /** Spins briefly, then parks until a producer wakes it, or naps under heavy load on shared cores. An idle thread uses no CPU. */
+    /**
+     * Spins briefly, then parks until a producer wakes it, or naps under heavy load on shared cores. An idle thread
+     * uses no CPU.
+     */
     static WaitStrategy parking() {
         return Waiting.PARKING;
     }

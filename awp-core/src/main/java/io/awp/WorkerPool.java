@@ -95,8 +95,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     Key keyForShard(int shard);
 
     /**
-     * Returns the key under which a shard gets the frames that are submitted to all with these labels. The first use of the labels
-     * makes one for each shard. They count towards {@link Builder#maxKeys}, and are apart from the routed key of those labels.
+     * Returns the key under which a shard gets the frames that are submitted to all with these labels. The first use of
+     * the labels makes one for each shard. They count towards {@link Builder#maxKeys}, and are apart from the routed
+     * key of those labels.
      */
     Key keyForShard(int shard, CharSequence feed, CharSequence symbol);
 
@@ -111,7 +112,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      */
     boolean retire(Key key);
 
-    /** Copies a frame in under the {@linkplain #key(CharSequence, CharSequence) key} for these labels, blocking while the ring is full. */
+    /**
+     * Copies a frame in under the {@linkplain #key(CharSequence, CharSequence) key} for these labels, blocking while
+     * the ring is full.
+     */
     void submit(CharSequence feed, CharSequence symbol, byte[] payload);
 
     /** Copies a frame in, blocking while the ring is full. */
@@ -136,8 +140,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     void submit(Key key, DirectBuffer source, int offset, int length);
 
     /**
-     * Copies a frame in under the {@linkplain #key(CharSequence, CharSequence) key} for these labels if there is room now, and returns whether it
-     * did. It never parks for room, but making a new key takes a lock.
+     * Copies a frame in under the {@linkplain #key(CharSequence, CharSequence) key} for these labels if there is room
+     * now, and returns whether it did. It never parks for room, but making a new key takes a lock.
      */
     boolean trySubmit(CharSequence feed, CharSequence symbol, byte[] payload);
 
@@ -325,8 +329,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder pinTo(int... cpus);
 
         /**
-         * Pins the threads in turn to the CPUs that the caller of {@link #start()} may use: first those that no other pool of this
-         * JVM has pinned a thread to, and otherwise the highest first.
+         * Pins the threads in turn to the CPUs that the caller of {@link #start()} may use: first those that no other
+         * pool of this JVM has pinned a thread to, and otherwise the highest first.
          */
         Builder pinAutomatically();
 
@@ -375,7 +379,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          */
         Builder agentFactory(AgentFactory factory);
 
-        /** Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory} and {@link #handlerPerKey}. */
+        /**
+         * Sets one handler for all workers, which call it concurrently. It replaces {@link #handlerFactory} and {@link
+         * #handlerPerKey}.
+         */
         Builder handler(FrameHandler handler);
 
         /** Gives each worker a handler of its own. It replaces {@link #handler} and {@link #handlerPerKey}. */
@@ -397,14 +404,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder clock(NanoClock clock);
 
         /**
-         * Names feeds of which only each key's newest frame matters. The usual submits and claims work, from any thread in any ring
-         * mode, but never wait and are never refused for room: a frame replaces its key's pending one. The handler gets each key's
-         * last frame, whole; never an older after a newer, and none twice. Keys are served in the order in which they became
-         * pending, in turn with the ring's frames. Their order against other feeds, and against tasks, is not kept.
+         * Names feeds of which only each key's newest frame matters. The usual submits and claims work, from any thread
+         * in any ring mode, but never wait and are never refused for room: a frame replaces its key's pending one. The
+         * handler gets each key's last frame, whole; never an older after a newer, and none twice. Keys are served in
+         * the order in which they became pending, in turn with the ring's frames. Their order against other feeds, and
+         * against tasks, is not kept.
          *
-         * <p>A key's first frame takes direct memory for three frames of the largest size, which a later key can have after its
-         * retirement. Each producer takes one more, for its claims. Nothing waits for such a claim, so its commit throws as soon as
-         * the key is retired or the pool closed. These frames are not {@linkplain #timing timed}. It is refused with several {@link #workersPerShard}.
+         * <p>A key's first frame takes direct memory for three frames of the largest size, which a later key can have
+         * after its retirement. Each producer takes one more, for its claims. Nothing waits for such a claim, so its
+         * commit throws as soon as the key is retired or the pool closed. These frames are not {@linkplain #timing
+         * timed}. It is refused with several {@link #workersPerShard}.
          *
          * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB
          */
@@ -470,10 +479,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * factories, and calls {@code traffic} with it on the calling thread, again and again, until the JIT compiler has been
          * quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as a full ring and a wake-up.
          *
-         * <p>Each call should send some hundreds of typical frames through the code that will send the real ones. Handlers see
-         * {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch pool tells the listener
-         * and the error handler nothing: it logs a handler's failures. The real pool starts with no key, metric, event or recording from it.
-         * If {@code traffic} throws, the start fails.
+         * <p>Each call should send some hundreds of typical frames through the code that will send the real ones.
+         * Handlers see {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch
+         * pool tells the listener and the error handler nothing: it logs a handler's failures. The real pool starts
+         * with no key, metric, event or recording from it. If {@code traffic} throws, the start fails.
          */
         Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
 
@@ -482,15 +491,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * process then dies, each accepted frame is in the {@link io.awp.journal.Journal} or among its unhandled frames, and the
          * calls can be replayed. A loss of power is not covered. By default nothing is recorded.
          *
-         * <p>The directory is made if need be. The start fails if another pool uses it or it holds an earlier run. A memory-backed one,
-         * such as under {@code /dev/shm}, is fastest. It is refused with several {@link #workersPerShard}.
+         * <p>The directory is made if need be. The start fails if another pool uses it or it holds an earlier run. A
+         * memory-backed one, such as under {@code /dev/shm}, is fastest. It is refused with several {@link
+         * #workersPerShard}.
          */
         Builder recordTo(Path directory);
 
         /**
-         * Sets how many bytes the journal's segments may take in all; then the oldest are dropped. The rings, conflated frames and
-         * keys' labels come on top. The default is 1 GiB, or if that is more, the least that the shards need: about three quarters
-         * of {@link #ringBytes} each, or six times the largest conflated payload.
+         * Sets how many bytes the journal's segments may take in all; then the oldest are dropped. The rings, conflated
+         * frames and keys' labels come on top. The default is 1 GiB, or if that is more, the least that the shards
+         * need: about three quarters of {@link #ringBytes} each, or six times the largest conflated payload.
          */
         Builder recordLimit(long bytes);
 
@@ -504,9 +514,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder shutdownTimeout(Duration timeout);
 
         /**
-         * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs an unclean
-         * report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are queued. Hooks run
-         * concurrently, so if the handlers need something that another hook closes, close the pool in that hook instead.
+         * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs
+         * an unclean report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are
+         * queued. Hooks run concurrently, so if the handlers need something that another hook closes, close the pool in
+         * that hook instead.
          */
         Builder drainOnExit(boolean drainOnExit);
 

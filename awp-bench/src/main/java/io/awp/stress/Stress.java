@@ -12,7 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Runs one random {@link Round}, {@link PipelineRound} or {@link GatewayRound} after another, until the time is up or a promise is broken. */
+/**
+ * Runs one random {@link Round}, {@link PipelineRound} or {@link GatewayRound} after another, until the time is up or a
+ * promise is broken.
+ */
 @Command(
         name = "scripts/stress",
         description =

@@ -82,8 +82,9 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
      * the keys that have come so far. A key that a handler makes gets its recorded id and shard, unless another shard retired
      * it before that handler's batch ended, or 65,536 new keys come before its first frame and its id was later reused.
      *
-     * <p>A frame's failure goes to the error handler, if there is one. The replay goes on if the recorded call threw too, or if the
-     * error handler has had an {@link Exception}. Any other throw ends the replay, and is thrown on, wrapped if it is checked.
+     * <p>A frame's failure goes to the error handler, if there is one. The replay goes on if the recorded call threw
+     * too, or if the error handler has had an {@link Exception}. Any other throw ends the replay, and is thrown on,
+     * wrapped if it is checked.
      *
      * @throws IllegalArgumentException if the builder has no handler
      * @throws IllegalStateException if a shard's {@linkplain ShardJournal#isStartGone() start is gone}, or a handler asks for its pool and there is no memory for the recorded rings

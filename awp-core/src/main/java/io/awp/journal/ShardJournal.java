@@ -26,10 +26,10 @@ public sealed interface ShardJournal permits RecordedShard {
     Optional<RecordedCall> runningCall();
 
     /**
-     * Returns the frames that were accepted and never begun: the ring's in order, and then each conflated key's, in the order of
-     * those keys' first frames. They stay valid.
-     * A submit that was under way at the end may be among them. Tasks and open claims are not. A conflated frame that the worker was just taking
-     * may have too high a {@link Frame#sequence()}.
+     * Returns the frames that were accepted and never begun: the ring's in order, and then each conflated key's, in the
+     * order of those keys' first frames. They stay valid. A submit that was under way at the end may be among them.
+     * Tasks and open claims are not. A conflated frame that the worker was just taking may have too high a {@link
+     * Frame#sequence()}.
      *
      * @throws IllegalStateException unless the journal {@linkplain Journal#knowsUnhandled() knows them}
      */

@@ -23,8 +23,9 @@ import org.junit.jupiter.api.Test;
  * Every release opens these recordings of the format's version 1. They must never be regenerated or edited: if a test here fails,
  * the reader has broken users' recordings. A new version of the format gets a new directory beside them.
  *
- * <p>The run "died" had handlers for each key, and its JVM halted during a call. Behind that call in the ring lie a frame, a task,
- * an aborted claim, an open claim and another frame. The run "clean" has the ticks that such handlers do not get.
+ * <p>The run "died" had handlers for each key, and its JVM halted during a call. Behind that call in the ring lie a
+ * frame, a task, an aborted claim, an open claim and another frame. The run "clean" has the ticks that such handlers do
+ * not get.
  */
 class FixtureTest {
     private final List<String> seen = new ArrayList<>();

@@ -179,7 +179,10 @@ final class KillAudit {
         return id;
     }
 
-    /** The ring's frames, called and then unhandled, must be a merge of what each producer sent, with room for its tasks alone. */
+    /**
+     * The ring's frames, called and then unhandled, must be a merge of what each producer sent, with room for its tasks
+     * alone.
+     */
     private void checkRing(List<Step> own) {
         List<Deque<Integer>> sent = IntStream.range(0, plan.producers())
                 .mapToObj(producer -> sentToRing(own, producer))

@@ -13,7 +13,10 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** What a recording JVM has done, by its own account. It is a mapped file, so it outlives the JVM, and uses no code of the pool. */
+/**
+ * What a recording JVM has done, by its own account. It is a mapped file, so it outlives the JVM, and uses no code of
+ * the pool.
+ */
 final class KillBooks {
     static final int MAX_PRODUCERS = 3;
     static final int MAX_STEPS = 100_000;

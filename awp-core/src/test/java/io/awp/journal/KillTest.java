@@ -23,8 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Kills recording JVMs under load, and finds each accepted frame once, whole and in order.
  *
- * <p>For a longer run, pass {@code -Dawp.kills=500}. The rounds take their seeds in turn from {@code -Dawp.killSeed}. A seed fixes
- * the settings and the traffic, but not how the threads interleave, so a failed round's files are kept.
+ * <p>For a longer run, pass {@code -Dawp.kills=500}. The rounds take their seeds in turn from {@code -Dawp.killSeed}. A
+ * seed fixes the settings and the traffic, but not how the threads interleave, so a failed round's files are kept.
  */
 class KillTest {
     private static final int USUAL_KILLS = 20;

@@ -156,7 +156,10 @@ enum Step {
             }
         }
     },
-    /** A frame kills its worker, and the supervisor replaces that. The attempt fails if the new one is slow to come while room is short. */
+    /**
+     * A frame kills its worker, and the supervisor replaces that. The attempt fails if the new one is slow to come
+     * while room is short.
+     */
     RESTART {
         @Override
         void perform(Subject on) {

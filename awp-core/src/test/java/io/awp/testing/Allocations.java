@@ -30,7 +30,10 @@ public final class Allocations {
         return bytes;
     }
 
-    /** Returns the least that a thread allocates in one of some rounds. The first load classes, and the compiler may allocate in any. */
+    /**
+     * Returns the least that a thread allocates in one of some rounds. The first load classes, and the compiler may
+     * allocate in any.
+     */
     public static long leastBytes(Thread thread, Runnable round) {
         long least = Long.MAX_VALUE;
         for (int i = 0; i < 20 && least > 0; i++) {

@@ -175,7 +175,10 @@ public final class Recording {
         }
     }
 
-    /** Waits if the keeper has fallen behind, which holds the shard's producers back. Returns null once the recording has failed. */
+    /**
+     * Waits if the keeper has fallen behind, which holds the shard's producers back. Returns null once the recording
+     * has failed.
+     */
     SegmentStore.@Nullable Segment awaitSpare(SegmentStore.Supply supply, int shard) {
         long since = System.nanoTime();
         while (supply.spare == null && !failed) {

@@ -6,7 +6,10 @@ import java.util.WeakHashMap;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Works out CRC32Cs of payloads in place. The JDK reads between a buffer's position and limit, so it keeps buffers of its own. */
+/**
+ * Works out CRC32Cs of payloads in place. The JDK reads between a buffer's position and limit, so it keeps buffers of
+ * its own.
+ */
 final class Checksum {
     private final CRC32C crc = new CRC32C();
 

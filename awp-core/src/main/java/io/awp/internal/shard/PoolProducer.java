@@ -93,8 +93,8 @@ public final class PoolProducer extends Padded implements Producer {
     /**
      * The claim is the one at the key's shard plus {@code firstClaim}.
      *
-     * <p>HotSpot does not inline a method whose compiled code is over 2,500 bytes, and each test here adds a stub to that. So tests
-     * are merged, and all that fail share one call.
+     * <p>HotSpot does not inline a method whose compiled code is over 2,500 bytes, and each test here adds a stub to
+     * that. So tests are merged, and all that fail share one call.
      */
     private @Nullable RingClaim open(Key anyKey, int length, long timeoutNanos, int firstClaim) {
         if (anyKey instanceof InternedKey key && key.hasToken(ordinaryKeys)) {

@@ -3,7 +3,10 @@ package io.awp.internal.shard;
 import io.awp.internal.ring.RingMemory;
 import java.nio.ByteBuffer;
 
-/** Where a shard's rings and conflated frames lie. All that it returns is zeroed, page-aligned and little-endian. It may block. */
+/**
+ * Where a shard's rings and conflated frames lie. All that it returns is zeroed, page-aligned and little-endian. It may
+ * block.
+ */
 public interface ShardMemory {
     /** Direct memory, which ends with the process. */
     ShardMemory DIRECT = new ShardMemory() {

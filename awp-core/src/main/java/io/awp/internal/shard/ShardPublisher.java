@@ -162,7 +162,10 @@ public final class ShardPublisher {
         }
     }
 
-    /** Stores a commit word, and returns false if a frame came too late. If it throws, it has stored nothing. It is static so that a claim can pass its own copies of the fields. */
+    /**
+     * Stores a commit word, and returns false if a frame came too late. If it throws, it has stored nothing. It is
+     * static so that a claim can pass its own copies of the fields.
+     */
     static boolean commit(
             ShardPublisher publisher,
             ShardFlags flags,

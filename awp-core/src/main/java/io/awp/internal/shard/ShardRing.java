@@ -50,8 +50,9 @@ public final class ShardRing extends Ring {
     long firstSequence;
 
     /**
-     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and payload length, then the
-     * rest of the list. Arrays can be made without calling a method. It is guarded by this ring's monitor.
+     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and payload
+     * length, then the rest of the list. Arrays can be made without calling a method. It is guarded by this ring's
+     * monitor.
      */
     volatile @Nullable Object @Nullable [] torn;
 

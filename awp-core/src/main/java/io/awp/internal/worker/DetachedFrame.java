@@ -11,7 +11,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a record that is not at a worker's place in its ring: an urgent task, a conflated frame, one left over, or a recorded one. */
+/**
+ * A view of a record that is not at a worker's place in its ring: an urgent task, a conflated frame, one left over, or
+ * a recorded one.
+ */
 public final class DetachedFrame extends PayloadView implements Frame, RecordTarget {
     private final @Nullable WorkerInstance instance;
     private @Nullable Key key;

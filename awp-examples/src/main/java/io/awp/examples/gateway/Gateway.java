@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Two pools. The first keeps each symbol's state. Unless it is live it has no thread, so that a capture's timers fire
- * between the same messages every time. The second feeds the screen from a thread of its own, and skips what the screen is too slow for.
+ * between the same messages every time. The second feeds the screen from a thread of its own, and skips what the screen
+ * is too slow for.
  */
 final class Gateway implements AutoCloseable {
     /** The start of 2200, which leaves room in a {@code long} for any deadline. */
