@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Worker implements ShardWorker {
     static final int NO_THREAD = -1;
 
+    /** In place of the sequence of a call that has no frame. */
+    static final long NO_SEQUENCE = -1;
+
     final PoolContext context;
     final Barriers barriers;
     private final WorkerGroup group;
@@ -153,7 +156,7 @@ public final class Worker implements ShardWorker {
             if (budgetEvents.tryPass() != RateLimit.REFUSED) {
                 var call = CallSnapshot.of(activity.toString(), Thread.currentThread(), key, new StackTraceElement[0]);
                 Event event = event(PoolEvent.Kind.OVER_BUDGET).lasting(nanos).blaming(call);
-                context.notifier().post(activity == Activity.TIMER_HOOK ? event : event.at(sequence));
+                context.notifier().post(sequence == NO_SEQUENCE ? event : event.at(sequence));
             }
         } catch (OutOfMemoryError e) {
             context.notifier().countDropped();

@@ -275,7 +275,7 @@ public final class WorkerTurns {
         instance.call(loop.calls, Activity.TIMER_HOOK, Consumer<T>::accept, hook, argument);
         long lasted = budgetNanos == PoolConfig.NEVER ? 0 : System.nanoTime() - began;
         if (lasted > budgetNanos) {
-            worker.overBudget(Activity.TIMER_HOOK, key, 0, lasted);
+            worker.overBudget(Activity.TIMER_HOOK, key, Worker.NO_SEQUENCE, lasted);
         }
     }
 }

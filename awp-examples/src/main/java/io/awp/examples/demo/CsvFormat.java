@@ -110,13 +110,9 @@ final class CsvFormat implements CaptureFormat {
     /** Joined files each have a header, and a title such as "Symbol,AAA" may have been taken for the first one. */
     private boolean isHeader(CsvRow row, CsvRow columns) {
         if (!names.isEmpty()) {
-            return hasNames(row) && (row.equals(columns) || !row.hasNumber());
+            return finder.hasNames(row) && (row.equals(columns) || !row.hasNumber());
         }
         return (row.equals(columns) || (!anyRow && row.width() > columns.width())) && !row.hasNumber();
-    }
-
-    private boolean hasNames(CsvRow row) {
-        return names.stream().allMatch(name -> row.indexOf(name) >= 0);
     }
 
     private void useHeader(CsvRow row) throws IOException {

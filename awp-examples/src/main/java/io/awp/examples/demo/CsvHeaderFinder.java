@@ -28,7 +28,7 @@ final class CsvHeaderFinder {
         boolean json = CaptureLine.startsAsMessage(line);
         anyJson |= json;
         if (row != null && !json) {
-            if (names.isEmpty() ? row.width() > 1 : found(row) == names.size()) {
+            if (names.isEmpty() ? row.width() > 1 : hasNames(row)) {
                 return row;
             }
             if (likeliest == null || isLikelier(row, likeliest)) {
@@ -64,6 +64,10 @@ final class CsvHeaderFinder {
 
     private boolean isLikelier(CsvRow row, CsvRow other) {
         return found(row) == found(other) ? row.width() > other.width() : found(row) > found(other);
+    }
+
+    boolean hasNames(CsvRow row) {
+        return found(row) == names.size();
     }
 
     private long found(CsvRow row) {
