@@ -3,6 +3,7 @@ module io.awp {
     requires transitive org.agrona;
     requires org.jctools.core;
     requires org.slf4j;
+    requires jdk.unsupported;
 
     // These two jars have no module name, so Gradle leaves them on the class path, where CpuAffinity and Distribution
     // add the read edges. On the module path they are resolved with org.agrona, as one automatic module brings in all.

@@ -1,11 +1,10 @@
 package io.awp;
 
-import io.awp.internal.worker.DetachedFrame;
-import io.awp.internal.worker.FrameDispatcher;
+import io.awp.internal.shard.FrameView;
 import java.util.Optional;
 
 /** A {@link Payload} with its key, as a handler sees it. It is valid only during the call that it was passed to. */
-public sealed interface Frame extends Payload permits FrameDispatcher, DetachedFrame {
+public sealed interface Frame extends Payload permits FrameView {
 
     /** Returns the key that the frame was submitted under. */
     Key key();

@@ -1,10 +1,9 @@
 package io.awp;
 
 import io.awp.internal.keyed.KeyState;
-import io.awp.internal.playback.ReplayKey;
 
 /** What a {@link KeyHandler} knows of its key, and its timers. It may be kept. */
-public sealed interface KeyContext permits KeyState, ReplayKey {
+public sealed interface KeyContext permits KeyState {
     /** Why a key's handler was made. Later releases may add reasons. */
     enum StartReason {
         /** The key has had none. */

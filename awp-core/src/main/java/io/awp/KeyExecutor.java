@@ -1,7 +1,7 @@
 package io.awp;
 
 import io.awp.internal.playback.DroppedTasks;
-import io.awp.internal.shard.TaskPublisher;
+import io.awp.internal.shard.TaskExecutor;
 import java.util.concurrent.Executor;
 
 /**
@@ -14,7 +14,7 @@ import java.util.concurrent.Executor;
  * <p>So a refusal is not always the {@link RejectedException} that {@link Executor} leads one to expect. A retired key gets a
  * {@link RetiredKeyException}, and a second writer to a single-producer shard an {@link IllegalStateException}.
  */
-public sealed interface KeyExecutor extends Executor permits TaskPublisher, DroppedTasks {
+public sealed interface KeyExecutor extends Executor permits TaskExecutor, DroppedTasks {
 
     /** Queues a task, blocking while the ring is full. */
     @Override

@@ -42,7 +42,13 @@ public sealed interface Producer extends AutoCloseable permits PoolProducer {
     @Nullable
     Claim tryClaimUnit(Key key, int frames, int length);
 
-    /** Aborts the open claim, if any, and gives up the single-producer shards that the calling thread owns. */
+    /**
+     * Opens this producer's batch, which is reused. Until that is closed, the producer's other claims throw {@link
+     * IllegalStateException}.
+     */
+    Batch batch();
+
+    /** Aborts the open claim and closes the open batch, if any, and gives up the single-producer shards that the calling thread owns. */
     @Override
     void close();
 }

@@ -1,10 +1,9 @@
 package io.awp;
 
-import io.awp.internal.playback.ReplayWorker;
-import io.awp.internal.worker.WorkerInstance;
+import io.awp.internal.dispatch.WorkerInstance;
 
 /** Tells a handler which worker it runs on. It may be kept, and read from any thread. */
-public sealed interface WorkerContext permits WorkerInstance, ReplayWorker {
+public sealed interface WorkerContext permits WorkerInstance {
 
     /** Why a worker was started. Later releases may add reasons. */
     enum StartReason {

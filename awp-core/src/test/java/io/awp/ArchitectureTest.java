@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaFieldAccess;
+import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +25,8 @@ class ArchitectureTest {
             "event",
             "metrics",
             "shard",
-            "worker",
+            "dispatch",
+            "conflation",
             "keyed",
             "recording",
             "supervision",
@@ -43,6 +47,66 @@ class ArchitectureTest {
                         .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                         .filter(use -> layer(use.getTargetClass()) > layer(use.getOriginClass())))
                 .isEmpty();
+    }
+
+    @Test
+    void dispatchNamesNoFeatureThatPlugsIntoIt() {
+        var feature = Pattern.compile("(?i)conflat|timer|journal|recording|playback|keyed");
+        List<JavaClass> dispatch = CLASSES.stream()
+                .filter(type -> type.getPackageName().equals(INTERNAL + "dispatch"))
+                .toList();
+
+        assertThat(dispatch.stream()
+                        .flatMap(type -> Stream.of(
+                                        Stream.of(type.getName()),
+                                        type.getMembers().stream().map(JavaMember::getName),
+                                        type.getDirectDependenciesFromSelf().stream()
+                                                .map(use -> use.getTargetClass().getName()),
+                                        type.getAccessesFromSelf().stream()
+                                                .map(access ->
+                                                        access.getTarget().getName()))
+                                .flatMap(names -> names)))
+                .isNotEmpty()
+                .noneMatch(name -> feature.matcher(name).find());
+    }
+
+    @Test
+    void aHandlerIsCalledInOnePlaceAndAPoolsRecordIsReservedInOne() {
+        assertThat(callersOf(FrameHandler.class.getName(), "onFrame")).containsExactly("Invoker.deliver");
+        assertThat(callersOf(INTERNAL + "shard.ShardRing", "reserve")).containsExactly("Publication.tryReserve");
+        assertThat(callersOf(INTERNAL + "ring.Ring", "reserve")).containsExactly("StandaloneWriter.reserve");
+    }
+
+    private static List<String> callersOf(String owner, String method) {
+        return CLASSES.stream()
+                .flatMap(type -> type.getMethodCallsFromSelf().stream())
+                .filter(call -> call.getTargetOwner().getName().equals(owner)
+                        && call.getName().equals(method))
+                .map(call -> call.getOriginOwner().getSimpleName() + "."
+                        + call.getOrigin().getName())
+                .toList();
+    }
+
+    @Test
+    void onlyItsOwnClassWritesAFieldOfDispatch() {
+        assertThat(CLASSES.stream()
+                        .flatMap(type -> type.getFieldAccessesFromSelf().stream())
+                        .filter(access -> access.getAccessType() == JavaFieldAccess.AccessType.SET)
+                        .filter(access ->
+                                access.getTargetOwner().getPackageName().equals(INTERNAL + "dispatch")))
+                .isNotEmpty()
+                .allMatch(access -> access.getOriginOwner().reflect().getNestHost()
+                        == access.getTargetOwner().reflect().getNestHost());
+    }
+
+    @Test
+    void onlyOneClassUsesRawAddresses() {
+        assertThat(CLASSES.stream()
+                        .filter(type -> type.getDirectDependenciesFromSelf().stream()
+                                .anyMatch(use ->
+                                        use.getTargetClass().getSimpleName().matches("Unsafe(Api)?")))
+                        .map(JavaClass::getSimpleName))
+                .containsExactly("Memory");
     }
 
     @Test

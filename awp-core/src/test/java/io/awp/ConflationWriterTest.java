@@ -31,7 +31,7 @@ class ConflationWriterTest {
     private static final String FEED = "quotes";
 
     private static Breakpoint breakAt(String shardClass, String method) throws Exception {
-        return Breakpoint.at(Class.forName("io.awp.internal.shard." + shardClass), method);
+        return Breakpoint.at(Class.forName("io.awp.internal.conflation." + shardClass), method);
     }
 
     @ParameterizedTest

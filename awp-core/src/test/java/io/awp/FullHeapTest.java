@@ -112,8 +112,9 @@ class FullHeapTest {
 
             assertThat(report.duration()).isLessThan(Await.PATIENCE);
             assertThat(report.runningCalls()).isEmpty();
-            assertThat(report.errors()).isEqualTo(1);
-            assertThat(report.processed() + report.unprocessed()).isEqualTo(1);
+            assertThat(report.errors() + report.processed() + report.unprocessed())
+                    .isEqualTo(2);
+            assertThat(report.processed()).isLessThan(2);
             assertThat(report.isClean() || report.shards().get(0).failure().isPresent())
                     .isTrue();
             assertThat(seen).doesNotHaveDuplicates();

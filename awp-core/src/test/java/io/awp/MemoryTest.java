@@ -16,7 +16,6 @@ import io.awp.testing.Payloads;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -111,13 +110,14 @@ class MemoryTest {
         }
 
         private static ByteBuffer viewFromAClosedPool() {
-            var view = new AtomicReference<ByteBuffer>();
-            try (WorkerPool pool = tiny(frame -> view.set(frame.asByteBuffer()))
-                    .ringBytes(RING_BYTES)
-                    .start()) {
-                pool.submit(anyKey(pool), Payloads.of(7, 64));
-            }
-            return view.get();
+            ThreadlessPool pool = tiny(frame -> {}).ringBytes(RING_BYTES).startThreadless();
+            pool.submit(anyKey(pool), Payloads.of(7, 64));
+            return pool.halt(Duration.ZERO)
+                    .shards()
+                    .get(0)
+                    .unprocessedFrames()
+                    .get(0)
+                    .asByteBuffer();
         }
 
         private static Claim claimFromAClosedPool() {

@@ -146,8 +146,8 @@ class UnitTest {
                 Producer producer = pool.newProducer()) {
             Key key = anyKey(pool);
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> producer.claimUnit(key, 9, LENGTH))
-                    .withMessageContainingAll("9 frames", "ringBytes");
+                    .isThrownBy(() -> producer.claimUnit(key, 13, LENGTH))
+                    .withMessageContainingAll("13 frames", "ringBytes");
             assertThatIllegalArgumentException().isThrownBy(() -> producer.claimUnit(key, 0, LENGTH));
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> producer.claimUnit(pool.key("ticker", "BTC"), 2, LENGTH))

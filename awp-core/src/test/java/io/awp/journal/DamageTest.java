@@ -191,8 +191,8 @@ class DamageTest {
         flip(name, 65);
         assertRefused(name, 64, "status");
 
-        change(name, bytes -> bytes.putInt(8, 2));
-        assertRefused(name, 8, "version is 2, but this release reads version 1; use a newer AWP");
+        change(name, bytes -> bytes.putInt(8, 3));
+        assertRefused(name, 8, "version is 3, but this release reads versions 1 to 2; use a newer AWP");
 
         for (String foreign : List.of("hello", "hello\n".repeat(100))) {
             Files.writeString(directory.resolve(name), foreign);

@@ -33,7 +33,6 @@ public final class SingleOwner {
     }
 
     private synchronized void takeOver() {
-        Stacks.requireHeadroom();
         Actor caller = Actor.current();
         Actor last = owner;
         boolean inherits = caller.succeeds(last);

@@ -1,30 +1,45 @@
 package io.awp.internal.concurrent;
 
-/** Keeps a {@link StackOverflowError} out of the middle of a change, by provoking it beforehand. */
-public final class Stacks {
-    /** Each takes at least 80 bytes, so this is over 8 KiB: far more than any of the library's own steps needs. */
-    private static final int FRAMES = 112;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.util.List;
+import java.util.Set;
 
+/**
+ * Takes other threads' stacks for reports, but never at the price of freezing the JVM.
+ *
+ * <p>A thread must stop before its stack can be read, and on JDK 17 all others stop and wait with it. Under the Serial and
+ * Parallel collectors a compiled counted loop cannot be stopped, so there a thread that is running Java code is left alone.
+ * Even so a call may take a while, so neither the supervisor nor a thread that keeps a deadline makes one.
+ */
+public final class Stacks {
     private Stacks() {}
 
-    /** Throws if the caller's stack is nearly full. It takes about a microsecond, so it is for cold paths. */
-    public static void requireHeadroom() {
-        probe(FRAMES);
+    /** Returns a thread's stack, or an empty list if it cannot be had safely. */
+    public static List<StackTraceElement> of(Thread thread) {
+        try {
+            boolean stopsAtOnce = thread == Thread.currentThread()
+                    || thread.getState() != Thread.State.RUNNABLE
+                    || (ModuleLayer.boot().findModule("java.management").isPresent() && Management.canStop(thread));
+            return stopsAtOnce ? List.of(thread.getStackTrace()) : List.of();
+        } catch (SecurityException e) {
+            return List.of();
+        }
     }
 
-    /** The same, at a quarter of the cost, for steps that are short and have been linked. */
-    public static void requireSomeHeadroom() {
-        probe(FRAMES / 4);
-    }
+    /** It is a class of its own, so that it loads only where {@code java.management} exists. */
+    private static final class Management {
+        private static final Set<String> COLLECTORS_WITHOUT_LOOP_POLLS = Set.of("Copy", "PS Scavenge");
 
-    private static void probe(int frames) {
-        long seed = System.identityHashCode(Stacks.class);
-        long unused = descend(frames, seed, seed + 1, seed + 2, seed + 3, seed + 4, seed + 5, seed + 6, seed + 7);
-    }
-
-    /** The arguments are used after the call, so that a compiled frame must keep them too. */
-    private static long descend(int frames, long a, long b, long c, long d, long e, long f, long g, long h) {
-        long below = frames == 0 ? 0 : descend(frames - 1, b, c, d, e, f, g, h, a);
-        return ((((((((below + a) ^ b) + c) ^ d) + e) ^ f) + g) ^ h);
+        @SuppressWarnings("deprecation") // JDK 17 has no threadId().
+        static boolean canStop(Thread thread) {
+            if (ManagementFactory.getGarbageCollectorMXBeans().stream()
+                    .noneMatch(collector -> COLLECTORS_WITHOUT_LOOP_POLLS.contains(collector.getName()))) {
+                return true;
+            }
+            // Without a stack depth, this stops no thread.
+            ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId());
+            return info != null && info.isInNative();
+        }
     }
 }

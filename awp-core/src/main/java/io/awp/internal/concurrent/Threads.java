@@ -64,18 +64,6 @@ public final class Threads {
         return type.getClassLoader() == null && type.getName().endsWith("VirtualThread");
     }
 
-    /**
-     * Throws a failure on if a full heap caused it, as that may pass and is worth another try. The JVM throws the same
-     * class when it can start no more threads, so only the message tells.
-     */
-    public static void rethrowIfHeapIsFull(Throwable failure) {
-        if (failure instanceof OutOfMemoryError error
-                && failure.getClass() == OutOfMemoryError.class
-                && String.valueOf(error.getMessage()).startsWith("Java heap space")) {
-            throw error;
-        }
-    }
-
     /** Throws what user code threw, wrapped if it is checked. */
     public static RuntimeException rethrow(Throwable thrown) {
         if (thrown instanceof Error error) {

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * A pool's settings, checked and immutable. Times are nanoseconds.
  *
  * @param threadless whether workers run on a caller's thread, which keeps its interrupts and gets what callbacks throw
- * @param scratch whether the pool only warms the JVM up, and so tells nobody of itself
+ *
  */
 public record PoolConfig(
         String name,
         boolean threadless,
-        boolean scratch,
+        Purpose purpose,
         Layout layout,
         Rings rings,
         Callbacks callbacks,
@@ -32,6 +32,18 @@ public record PoolConfig(
     /** Stands for a time that is not set. */
     public static final long NEVER = Long.MAX_VALUE;
 
+    /** What a pool is for. */
+    public enum Purpose {
+        LIVE,
+        WARM_UP,
+        REPLAY
+    }
+
+    /** Whether the pool tells nobody of itself. */
+    public boolean scratch() {
+        return purpose != Purpose.LIVE;
+    }
+
     /** The rings, and what goes into them. */
     public record Rings(RingMode mode, int capacity, boolean timestamps, Timing timing, int maxKeys) {}
 
@@ -41,6 +53,7 @@ public record PoolConfig(
             @Nullable AgentFactory agents,
             ErrorHandler errorHandler,
             ErrorPolicy errorPolicy,
+            boolean restartOnError,
             PoolListener listener,
             long handlerBudget,
             long tickInterval,

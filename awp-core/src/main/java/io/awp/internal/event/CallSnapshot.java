@@ -2,7 +2,7 @@ package io.awp.internal.event;
 
 import io.awp.Key;
 import io.awp.RunningCall;
-import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.concurrent.Stacks;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 public record CallSnapshot(String activity, String threadName, Optional<Key> key, List<StackTraceElement> stack)
         implements RunningCall {
 
-    /** Takes the thread's stack now. */
+    /** Takes the thread's stack now, which may take a while: see {@link Stacks}. */
     public static CallSnapshot of(String activity, Thread thread, @Nullable Key key) {
-        return of(activity, thread, key, Safepoints.await(thread));
+        return of(activity, thread, key, Stacks.of(thread));
     }
 
-    public static CallSnapshot of(String activity, Thread thread, @Nullable Key key, StackTraceElement[] stack) {
-        return new CallSnapshot(activity, thread.getName(), Optional.ofNullable(key), List.of(stack));
+    public static CallSnapshot of(String activity, Thread thread, @Nullable Key key, List<StackTraceElement> stack) {
+        return new CallSnapshot(activity, thread.getName(), Optional.ofNullable(key), stack);
     }
 
     public String summary() {

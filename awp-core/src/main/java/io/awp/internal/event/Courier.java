@@ -1,8 +1,6 @@
 package io.awp.internal.event;
 
-import io.awp.RunningCall;
 import io.awp.internal.concurrent.Threads;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -106,8 +104,13 @@ public final class Courier<T> {
         return started ? ended : queue.isEmpty();
     }
 
-    public Optional<RunningCall> runningCall() {
-        return delivering ? Optional.of(CallSnapshot.of(role, thread, null)) : Optional.empty();
+    public boolean isDelivering() {
+        return delivering;
+    }
+
+    /** Says in words what it calls. */
+    public String role() {
+        return role;
     }
 
     public Thread thread() {

@@ -6,21 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends events to JDK Flight Recorder. Until that has been started, it loads none of their classes and allocates nothing. */
 public final class Flight {
-    /**
-     * A trimmed runtime may lack the module. It is not found by a static initialiser: the first event may come when the
-     * heap is full, and a failed initialiser would make every later wait and shutdown throw.
-     */
-    private static volatile @Nullable Boolean present;
+    /** A trimmed runtime may lack the module. */
+    private static final boolean PRESENT =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private Flight() {}
 
     private static boolean isOn() {
-        Boolean found = present;
-        if (found == null) {
-            found = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
-            present = found;
-        }
-        return found && FlightRecorder.isInitialized();
+        return PRESENT && FlightRecorder.isInitialized();
     }
 
     static void event(Event event) {

@@ -4,9 +4,9 @@ import io.awp.FrameHandler;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.WorkerContext;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.routing.IdTable;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerInstance;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -25,14 +25,15 @@ public final class KeyHandlers {
         this.states = new IdTable<>(ids);
     }
 
-    /** Extends each worker of a group that has not started. Its handler factory must be {@link #handlerFor}. */
+    /** Plugs into each worker of a group that has not started. Its handler factory must be {@link #handlerFor}. */
     public static void install(WorkerGroup group, Function<? super KeyContext, ? extends KeyHandler> factory) {
         KeyHandlers all = new KeyHandlers(factory, group.context().keys().idLimit());
-        group.workers().forEach(worker -> worker.extend(new KeyedWorker(all, worker)));
+        group.workers().forEach(worker -> worker.addHookSource(new KeyedWorker(all, worker)));
     }
 
     public static FrameHandler handlerFor(WorkerContext context) {
         WorkerInstance instance = (WorkerInstance) context;
-        return ((KeyedWorker) Objects.requireNonNull(instance.worker().extension())).newHandler(instance);
+        return Objects.requireNonNull(instance.worker().source(KeyedWorker.class))
+                .newHandler(instance);
     }
 }

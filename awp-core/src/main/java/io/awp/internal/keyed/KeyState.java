@@ -4,14 +4,15 @@ import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.WorkerContext;
-import io.awp.internal.worker.CallRecorder;
-import io.awp.internal.worker.WorkerInstance;
+import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerInstance;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link KeyContext}: one handler of one key, with its timers. */
 public final class KeyState implements KeyContext {
-    private static final int MAX_TIMER = 63;
+    static final int MAX_TIMER = 63;
 
     private final KeyedWorker owner;
     private final Key key;
@@ -62,19 +63,14 @@ public final class KeyState implements KeyContext {
         instance.endStep();
     }
 
-    /** Throws unless a key's handler may use a timer. */
-    public static void requireTimer(Key key, int timer, boolean handlerLost) {
+    private WorkerInstance beginStep(int timer) {
         if (timer < 0 || timer > MAX_TIMER) {
             throw new IllegalArgumentException("timer is " + timer + ", but must be from 0 to " + MAX_TIMER);
         }
-        if (handlerLost) {
+        if (endedIn != null) {
             throw new IllegalStateException(
                     "key " + key + " has lost this handler, or is retired, so it has no timers");
         }
-    }
-
-    private WorkerInstance beginStep(int timer) {
-        requireTimer(key, timer, endedIn != null);
         WorkerInstance instance = owner.worker().instance();
         instance.beginStep();
         return instance;
@@ -119,24 +115,19 @@ public final class KeyState implements KeyContext {
 
     @Override
     public long nanoTime() {
-        NanoClock clock = owner.worker().clock();
+        Worker worker = owner.worker();
+        NanoClock clock = worker.context().config().callbacks().clock();
         long now = clock == null ? System.nanoTime() : clock.nanoTime();
-        CallRecorder recorder = owner.worker().recorder();
-        if (recorder != null) {
-            record(recorder, now);
+        CallObserver observer = worker.invoker().observer();
+        WorkerInstance instance = worker.instance();
+        // Only the worker's own calls are replayed, so another thread's reading is not observed.
+        if (observer == null || !instance.tryBeginStep()) {
+            return now;
         }
-        return now;
-    }
-
-    /** Only the worker's own calls are replayed, so another's reading is left out. */
-    private void record(CallRecorder recorder, long reading) {
-        WorkerInstance instance = owner.worker().instance();
-        if (instance.tryBeginStep()) {
-            try {
-                recorder.clockReading(reading);
-            } finally {
-                instance.endStep();
-            }
+        try {
+            return observer.clockRead(now);
+        } finally {
+            instance.endStep();
         }
     }
 

@@ -1,6 +1,5 @@
 package io.awp.internal.keyed;
 
-import io.awp.KeyHandler;
 import org.jspecify.annotations.Nullable;
 
 /** One numbered timer of one key, which is also its entry in the {@link TimerHeap}. */
@@ -27,13 +26,6 @@ final class KeyTimer {
         this.state = state;
         this.number = number;
         this.next = next;
-    }
-
-    void fire() {
-        KeyHandler handler = state.handler;
-        if (handler != null) {
-            handler.onTimer(number, deadline);
-        }
     }
 
     boolean isBefore(KeyTimer other) {

@@ -6,14 +6,19 @@ import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.conflation.ConflatedSource;
+import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.dispatch.Invoker;
+import io.awp.internal.dispatch.Source;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.event.Activity;
 import io.awp.internal.ring.PayloadView;
 import io.awp.internal.routing.IdTable;
-import io.awp.internal.worker.CallRecorder;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerExtension;
-import io.awp.internal.worker.WorkerInstance;
+import io.awp.internal.shard.ShardFlags;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +32,15 @@ import org.jspecify.annotations.Nullable;
  * <p>That end misses a conflated key whose producer has yet to queue it, though another may have replaced the frame and
  * returned. So a timer also waits if its own key is pending and has not been served in this round.
  */
-final class KeyedWorker implements WorkerExtension {
+public final class KeyedWorker implements Source {
+    /** The call of each timer's hook, made once so that firing allocates nothing. */
+    private static final List<Invoker.Callback<KeyHandler>> TIMER_HOOKS = IntStream.rangeClosed(0, KeyState.MAX_TIMER)
+            .<Invoker.Callback<KeyHandler>>mapToObj(timer -> (handler, deadline) -> handler.onTimer(timer, deadline))
+            .toList();
+
     private final KeyHandlers all;
     private final Worker worker;
+    private final @Nullable ConflatedSource conflated;
     private final TimerHeap timers = new TimerHeap();
 
     /** The last reading of the clock, which is the round's time during one. */
@@ -46,6 +57,7 @@ final class KeyedWorker implements WorkerExtension {
     KeyedWorker(KeyHandlers all, Worker worker) {
         this.all = all;
         this.worker = worker;
+        this.conflated = worker.source(ConflatedSource.class);
     }
 
     FrameHandler newHandler(WorkerInstance instance) {
@@ -125,7 +137,19 @@ final class KeyedWorker implements WorkerExtension {
     }
 
     @Override
-    public void distrust(Key key, boolean abandoned) {
+    public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
+        if (key != null) {
+            loseHandler(key, abandoned);
+            CallObserver observer = worker.invoker().observer();
+            // A retired key has no handler to lose, and its id must not be named again.
+            if (observer != null && call != Activity.RETIRE_HOOK) {
+                observer.handlerLost(key, abandoned);
+            }
+        }
+    }
+
+    /** Drops a key's handler and timers, so that its next frame makes a new handler. */
+    public void loseHandler(Key key, boolean abandoned) {
         KeyState state = stateOf(key);
         if (state != null) {
             drop(state, abandoned ? KeyContext.StartReason.AFTER_STALL : KeyContext.StartReason.AFTER_ERROR);
@@ -141,59 +165,67 @@ final class KeyedWorker implements WorkerExtension {
     }
 
     @Override
-    public int run(WorkerInstance instance, EventLoop loop) {
-        if ((!inRound && !beginRound(instance, loop)) || !isCaughtUp(instance)) {
+    public int poll(Invoker invoker, int limit) {
+        if ((!inRound && !beginRound(invoker)) || !isCaughtUp()) {
             return 0;
         }
         awaited = null;
         int steps = 0;
-        long began = instance.turns().beginSlice(loop);
-        while (steps == 0 || instance.turns().mayGoOn(loop, steps, began)) {
-            steps++;
+        while (steps < limit && !worker.shard().flags().has(ShardFlags.URGENT) && invoker.mayCall()) {
             if (timers.isEmpty() || timers.lowerBound() > now) {
                 inRound = false;
                 // The clock may have moved during the round, and a drain must not end with a timer due.
-                beginRound(instance, loop);
+                beginRound(invoker);
                 break;
             }
             KeyTimer timer = timers.settleFirst();
             if (timer != null) {
-                if (instance.turns().isUnservedSince(timer.state.key(), takesBeforeRound)) {
+                if (isUnserved(timer.state.key())) {
                     awaited = timer.state.key();
                     break;
                 }
                 timers.disarm(timer);
-                CallRecorder recorder = worker.recorder();
-                if (recorder != null) {
-                    recorder.timer(timer.state.key(), timer.number, timer.deadline);
-                }
-                instance.turns().callFor(loop, timer.state.key(), KeyTimer::fire, timer);
+                fire(invoker, timer.state.key(), timer.number, timer.deadline);
             }
+            steps++;
         }
         return steps;
     }
 
-    private boolean beginRound(WorkerInstance instance, EventLoop loop) {
+    /** Calls a key's timer hook, if the key has a handler. */
+    public void fire(Invoker invoker, Key key, int timer, long deadlineNanos) {
+        KeyState state = stateOf(key);
+        if (state != null && state.handler != null) {
+            invoker.call(Activity.TIMER_HOOK, key, timer, deadlineNanos, TIMER_HOOKS.get(timer), state.handler);
+        }
+    }
+
+    private boolean beginRound(Invoker invoker) {
         if (!timers.isEmpty()) {
-            now = instance.turns().readPoolClock(loop);
+            now = invoker.readClock();
             if (timers.lowerBound() <= now) {
                 inRound = true;
                 roundPosition = worker.shard().rings().horizon();
-                roundConflated = instance.turns().markConflated();
-                takesBeforeRound = instance.turns().conflatedTakes();
+                roundConflated = conflated == null ? 0 : conflated.collect();
+                takesBeforeRound = conflated == null ? 0 : conflated.takes();
             }
         }
         return inRound;
     }
 
-    private boolean isCaughtUp(WorkerInstance instance) {
-        return instance.turns().hasReached(roundPosition, roundConflated)
-                && (awaited == null || !instance.turns().isUnservedSince(awaited, takesBeforeRound));
+    private boolean isCaughtUp() {
+        return worker.ring().position() >= roundPosition
+                && (conflated == null || conflated.takes() >= roundConflated)
+                && (awaited == null || !isUnserved(awaited));
+    }
+
+    private boolean isUnserved(Key key) {
+        return conflated != null && conflated.isUnservedSince(key, takesBeforeRound);
     }
 
     @Override
-    public boolean hasWork(WorkerInstance instance) {
-        return inRound ? isCaughtUp(instance) : !timers.isEmpty() && timers.lowerBound() <= now;
+    public boolean hasWork() {
+        return inRound ? isCaughtUp() : !timers.isEmpty() && timers.lowerBound() <= now;
     }
 
     @Override

@@ -1,13 +1,10 @@
 package io.awp.internal.playback;
 
 import io.awp.Frame;
-import io.awp.Key;
+import io.awp.internal.conflation.ConflationCell;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.ring.Header;
-import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
-import io.awp.internal.shard.ConflationCell;
-import io.awp.internal.worker.DetachedFrame;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +27,7 @@ final class ConflationRecovery {
 
     private record Found(int owner, Frame frame) {}
 
-    private record Slab(RecordFile file, Ring memory) {}
+    private record Slab(RecordFile file, ByteBuffer memory, int capacity) {}
 
     private final Map<Place, Wanted> wanted = new HashMap<>();
     private final List<Found> frames = new ArrayList<>();
@@ -65,22 +62,24 @@ final class ConflationRecovery {
     }
 
     private static Slab map(RecordFile file) {
-        int capacity = (int) (file.size - FileHeader.PAGE);
+        // Since version 2 a slab has one cell of slack.
+        int slack = file.version == 1 ? 0 : file.unit;
+        int capacity = (int) (file.size - FileHeader.PAGE - slack);
         if (!RingMemory.isCapacity(capacity)
                 || file.unit <= 0
                 || file.unit > capacity
-                || file.unit % Header.CELL != 0) {
+                || file.unit % Header.LINE != 0) {
             throw file.damage(FileHeader.UNIT_OFFSET, "the file's size does not suit its cells");
         }
-        return new Slab(file, Ring.over(file.map(capacity), capacity));
+        return new Slab(file, file.map(capacity + slack), capacity);
     }
 
     private static IntStream cells(Slab slab) {
-        return IntStream.range(0, slab.memory().capacity() / slab.file().unit).map(i -> i * slab.file().unit);
+        return IntStream.range(0, slab.capacity() / slab.file().unit).map(i -> i * slab.file().unit);
     }
 
     private void readSlot(Slab slab, int cell) {
-        ByteBuffer bytes = slab.memory().buffer();
+        ByteBuffer bytes = slab.memory();
         long state = bytes.getLong(cell + ConflationCell.STATE);
         int owner = bytes.getInt(cell + ConflationCell.OWNER);
         boolean unrecorded = ConflationCell.readingOf(state) >= 0
@@ -98,23 +97,21 @@ final class ConflationRecovery {
     }
 
     private void readFrame(Slab slab, int cell) {
-        ByteBuffer bytes = slab.memory().buffer();
+        ByteBuffer bytes = slab.memory();
         int owner = bytes.getInt(cell + ConflationCell.OWNER);
         Wanted found = wanted.remove(new Place(owner, bytes.getInt(cell + ConflationCell.INDEX) - 1));
         if (found == null) {
             return;
         }
         int at = cell + ConflationCell.RECORD;
-        long word = bytes.getLong(at);
+        long word = slab.file().word(bytes, at);
         long needed = Header.isStamped(word) ? Header.span(word) : (long) Header.PAYLOAD_OFFSET + Header.length(word);
         if (Header.state(word) != Header.FRAME
                 || !Header.holdsItsPayload(word)
                 || needed > slab.file().unit - ConflationCell.RECORD) {
             throw slab.file().damage((long) FileHeader.PAGE + at, "the conflated frame is damaged");
         }
-        Key key = keys.get(slab.memory().keyId(at), shard, slab.file(), (long) FileHeader.PAGE + at);
-        DetachedFrame frame = DetachedFrame.unbound();
-        frame.open(slab.memory(), at, word, found.sequence(), key, null);
+        Frame frame = slab.file().frame(bytes, at, found.sequence(), keys, shard);
         frames.add(new Found(owner, frame));
     }
 }

@@ -3,7 +3,7 @@ package io.awp.internal.playback;
 import io.awp.Frame;
 import io.awp.Key;
 import io.awp.internal.recording.RecordType;
-import io.awp.internal.worker.DetachedFrame;
+import io.awp.internal.shard.FrameView;
 import io.awp.journal.JournalException;
 import io.awp.journal.RecordedCall;
 import java.util.Iterator;
@@ -19,7 +19,7 @@ public final class JournalEntry implements RecordedCall {
     private final int detail;
     private final long value;
     private final @Nullable Key key;
-    private final @Nullable DetachedFrame frame;
+    private final @Nullable FrameView frame;
     private boolean threw;
     private boolean running;
 
@@ -28,10 +28,9 @@ public final class JournalEntry implements RecordedCall {
         this.detail = cursor.record().detail();
         this.value = cursor.record().value();
         this.key = hasSequence() || kind == Kind.TIMER || kind == Kind.RETIREMENT ? cursor.key() : null;
-        this.frame = kind == Kind.FRAME || kind == Kind.CONFLATED_FRAME ? DetachedFrame.unbound() : null;
-        if (frame != null) {
-            copy.show(cursor, frame);
-        }
+        this.frame = kind == Kind.FRAME || kind == Kind.CONFLATED_FRAME
+                ? copy.show(cursor).copy()
+                : null;
     }
 
     /** Returns null for a record that is no call. */
@@ -144,7 +143,7 @@ public final class JournalEntry implements RecordedCall {
     public String toString() {
         String words = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
         String about = switch (kind) {
-            case FACTORY -> " (" + ReplayWorker.startReasonOf(detail) + ")";
+            case FACTORY -> " (" + JournalSource.startReasonOf(detail) + ")";
             case TICK -> " at " + value;
             case TIMER -> " " + detail + " due at " + value;
             default -> hasSequence() ? " " + value : "";

@@ -1,9 +1,14 @@
 package io.awp.internal.playback;
 
+import io.awp.Frame;
+import io.awp.Key;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
 import io.awp.internal.recording.RunDirectory;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Region;
+import io.awp.internal.shard.FrameView;
 import io.awp.journal.JournalException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -27,6 +32,7 @@ final class RecordFile {
 
     final Path path;
     final long size;
+    final int version;
     final long run;
     final int unit;
     final int status;
@@ -56,6 +62,7 @@ final class RecordFile {
                 || window.getLong(FileHeader.NUMBER_OFFSET) != number) {
             throw damage(FileHeader.KIND_OFFSET, "the header is that of another file; was this one renamed?");
         }
+        this.version = window.getInt(FileHeader.VERSION_OFFSET);
         this.run = window.getLong(FileHeader.RUN_OFFSET);
         this.unit = window.getInt(FileHeader.UNIT_OFFSET);
         this.status = window.getInt(FileHeader.STATUS_OFFSET);
@@ -67,10 +74,11 @@ final class RecordFile {
         }
         // Before the checksum, which a later version may keep elsewhere.
         int version = size < FileHeader.KIND_OFFSET ? FileHeader.VERSION : window.getInt(FileHeader.VERSION_OFFSET);
-        if (version != FileHeader.VERSION) {
+        if (version < FileHeader.FIRST_VERSION || version > FileHeader.VERSION) {
             throw damage(
                     FileHeader.VERSION_OFFSET,
-                    "the format's version is " + version + ", but this release reads version " + FileHeader.VERSION
+                    "the format's version is " + version + ", but this release reads versions "
+                            + FileHeader.FIRST_VERSION + " to " + FileHeader.VERSION
                             + (version > FileHeader.VERSION ? "; use a newer AWP" : ""));
         }
         if (size < FileHeader.BYTES) {
@@ -146,6 +154,24 @@ final class RecordFile {
 
     private static ByteBuffer newWindow(int bytes) {
         return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+    }
+
+    /** The size of the cells that this file's ring records start on. */
+    int cellBytes() {
+        return version == 1 ? Header.LINE : Header.CELL;
+    }
+
+    /** Reads a commit word of this file's ring or slab, in today's layout. */
+    long word(ByteBuffer memory, int index) {
+        long word = memory.getLong(index);
+        return version == 1 ? Header.fromFormat1(word) : word;
+    }
+
+    /** Returns a view of the frame at an index of this file's ring or slab. */
+    Frame frame(ByteBuffer memory, int index, long sequence, UnhandledKeys keys, int shard) {
+        long word = word(memory, index);
+        Key key = keys.get(memory.getInt(index + Header.KEY_OFFSET), shard, this, (long) FileHeader.PAGE + index);
+        return FrameView.fixed(Region.around(memory, index, Header.length(word)), 0, word, sequence, key, null);
     }
 
     /** Maps the memory of a ring or a slab, which must have this size. */

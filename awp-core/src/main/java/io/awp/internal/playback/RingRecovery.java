@@ -1,12 +1,10 @@
 package io.awp.internal.playback;
 
 import io.awp.Frame;
-import io.awp.Key;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
-import io.awp.internal.worker.DetachedFrame;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -29,7 +27,7 @@ final class RingRecovery implements Iterator<Frame> {
 
     private long nextRing;
     private @Nullable RecordFile file;
-    private Ring ring = Ring.EMPTY;
+    private ByteBuffer memory = ByteBuffer.allocate(0);
     private long position;
     private long end;
     private long sequence;
@@ -58,43 +56,44 @@ final class RingRecovery implements Iterator<Frame> {
                 return true;
             }
             sequence += Header.state(word) == Header.TASK ? 1 : 0;
-            position += word == Header.EMPTY ? Header.CELL : Header.span(word);
+            position += word == Header.EMPTY ? Objects.requireNonNull(file).cellBytes() : Header.span(word);
         }
         return false;
     }
 
     private void open(long number) {
         RecordFile opened = files.open(FileHeader.Kind.RING, shard, number);
-        ByteBuffer memory = opened.map(RingMemory.size(files.ringBytes));
+        memory = opened.map(RingMemory.size(files.ringBytes));
         long head = memory.getLong(Ring.headOffset(memory));
         long mark = Math.max(head, memory.getLong(Ring.markOffset(memory)));
         if (head < 0
                 || head > Long.MAX_VALUE / 2
                 || mark - head > files.ringBytes
-                || ((head | mark | journalEnd) & (Header.CELL - 1)) != 0) {
+                || ((head | mark | journalEnd) & (opened.cellBytes() - 1)) != 0) {
             throw opened.damage(
                     (long) FileHeader.PAGE + Ring.markOffset(memory), "the ring's positions cannot be right");
         }
         file = opened;
-        ring = Ring.over(memory, files.ringBytes);
+
         position = Math.max(mark, journalEnd);
         end = head + files.ringBytes;
     }
 
     private long word() {
-        long word = ring.word(position);
+        long word = Objects.requireNonNull(file).word(memory, offset());
         int span = Header.span(word);
-        int most = Header.span(Header.shape(RingMemory.maxPayload(files.ringBytes), true));
+        int most = RingMemory.maxSpan(files.ringBytes);
         boolean fits = span > 0 && span <= most && span <= end - position;
         boolean known = Header.state(word) >= Header.OPEN && Header.state(word) <= Header.TASK;
         if (word != Header.EMPTY && !(fits && known && Header.holdsItsPayload(word))) {
-            throw Objects.requireNonNull(file).damage(fileOffset(), "the ring's record is damaged");
+            throw Objects.requireNonNull(file)
+                    .damage((long) FileHeader.PAGE + offset(), "the ring's record is damaged");
         }
         return word;
     }
 
-    private long fileOffset() {
-        return (long) FileHeader.PAGE + ring.offset(position);
+    private int offset() {
+        return (int) position & (files.ringBytes - 1);
     }
 
     @Override
@@ -103,9 +102,7 @@ final class RingRecovery implements Iterator<Frame> {
             throw new NoSuchElementException("the shard has no more unhandled frames");
         }
         long word = word();
-        Key key = keys.get(ring.keyId(position), shard, Objects.requireNonNull(file), fileOffset());
-        DetachedFrame frame = DetachedFrame.unbound();
-        frame.open(ring, position, word, sequence++, key, null);
+        Frame frame = Objects.requireNonNull(file).frame(memory, offset(), sequence++, keys, shard);
         position += Header.span(word);
         return frame;
     }

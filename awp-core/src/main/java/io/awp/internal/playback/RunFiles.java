@@ -32,6 +32,7 @@ final class RunFiles {
     final int ringBytes;
 
     private final long run;
+    private final int version;
 
     /** The numbers that each shard's files of each kind have. */
     private final Map<Series, LongSummaryStatistics> numbers = new HashMap<>();
@@ -48,6 +49,7 @@ final class RunFiles {
             throw file.damage(FileHeader.BYTES, "the run's record is damaged");
         }
         this.run = file.run;
+        this.version = file.version;
         this.status = file.status;
         this.startedAt = Instant.ofEpochMilli(file.value());
         this.shards = file.bodyInt(RunFormat.SHARDS_OFFSET);
@@ -109,7 +111,7 @@ final class RunFiles {
 
     RecordFile open(FileHeader.Kind kind, int shard, long number) {
         RecordFile file = new RecordFile(path(kind, shard, number), kind, shard, number);
-        if (file.run != run) {
+        if (file.run != run || file.version != version) {
             throw file.damage(FileHeader.RUN_OFFSET, "the file belongs to another run");
         }
         return file;

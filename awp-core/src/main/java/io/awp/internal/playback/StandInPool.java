@@ -2,12 +2,12 @@ package io.awp.internal.playback;
 
 import io.awp.Key;
 import io.awp.KeyExecutor;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolFactory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.supervision.CallerDriver;
-import io.awp.internal.worker.WorkerGroup;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * and shards.
  */
 public final class StandInPool extends Pool {
-    private final CallerDriver driver;
+
     private final RecordedKeys keys;
     private final ComingKeys coming;
     private final LongSupplier now;
@@ -36,11 +36,11 @@ public final class StandInPool extends Pool {
             ComingKeys coming,
             LongSupplier now) {
         super(group, driver);
-        this.driver = driver;
+
         this.keys = keys;
         this.coming = coming;
         this.now = now;
-        group.shards().forEach(shard -> shard.shard().publisher().makeRoomWith(driver::drain));
+        group.shards().forEach(shard -> shard.shard().publication().makeRoomWith(driver::drain));
         for (KeyName name : KeyName.readLatest(files).values()) {
             atEnd.put(name.sought(), name);
             nextId = Math.max(nextId, name.id() + 1);
@@ -54,10 +54,6 @@ public final class StandInPool extends Pool {
                 files.ringBytes,
                 keys.table,
                 (group, driver) -> new StandInPool(group, driver, files, keys, coming, now));
-    }
-
-    void empty() {
-        driver.drain();
     }
 
     private Key find(int shard, InternedKey.Kind kind, CharSequence feed, CharSequence symbol) {

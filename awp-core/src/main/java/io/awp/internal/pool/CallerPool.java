@@ -1,8 +1,8 @@
 package io.awp.internal.pool;
 
 import io.awp.ThreadlessPool;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.supervision.CallerDriver;
-import io.awp.internal.worker.WorkerGroup;
 
 /** A {@link ThreadlessPool}. */
 public final class CallerPool extends Pool implements ThreadlessPool {

@@ -3,18 +3,18 @@ package io.awp.internal.pool;
 import io.awp.RejectedException;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.shard.ShardPublisher;
+import io.awp.internal.shard.Publication;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one frame to every shard, so that neither a full shard nor one that refuses keeps it from the others. */
 final class FanOut {
     private final KeyTable keys;
-    private final ShardPublisher[] publishers;
+    private final Publication[] publications;
 
-    FanOut(KeyTable keys, ShardPublisher[] publishers) {
+    FanOut(KeyTable keys, Publication[] publications) {
         this.keys = keys;
-        this.publishers = publishers;
+        this.publications = publications;
     }
 
     /**
@@ -26,14 +26,14 @@ final class FanOut {
         BitSet full = null;
         RuntimeException refusal = null;
         for (int pass = 0; pass < 2; pass++) {
-            for (int shard = 0; shard < publishers.length; shard++) {
+            for (int shard = 0; shard < publications.length; shard++) {
                 if (pass == 1 && (full == null || !full.get(shard))) {
                     continue;
                 }
-                long timeout = pass == 0 ? ShardPublisher.FIRST_TRY : ShardPublisher.FOREVER;
+                long timeout = pass == 0 ? Publication.FIRST_TRY : Publication.FOREVER;
                 try {
                     InternedKey key = labelled == null ? keys.forShard(shard) : labelled[shard];
-                    if (!publishers[shard].submitFrame(key, payload, 0, payload.length, flags, timeout)) {
+                    if (!publications[shard].submitAny(key, payload, 0, payload.length, flags, timeout)) {
                         full = full == null ? new BitSet() : full;
                         full.set(shard);
                     }
@@ -54,12 +54,12 @@ final class FanOut {
     /** Whatever it throws, the set holds the shards that have not got the frame. */
     boolean trySubmit(InternedKey[] labelled, byte[] payload, int flags, BitSet missed) {
         missed.clear();
-        missed.set(0, publishers.length);
+        missed.set(0, publications.length);
         RuntimeException misuse = null;
-        for (int shard = 0; shard < publishers.length; shard++) {
+        for (int shard = 0; shard < publications.length; shard++) {
             try {
                 missed.set(
-                        shard, !publishers[shard].submitFrame(labelled[shard], payload, 0, payload.length, flags, 0));
+                        shard, !publications[shard].submitAny(labelled[shard], payload, 0, payload.length, flags, 0));
             } catch (RejectedException e) {
                 // The shard is closed, failed or quarantined, and stays among the missed.
             } catch (IllegalStateException e) {

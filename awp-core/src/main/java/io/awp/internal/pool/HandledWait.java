@@ -1,12 +1,11 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
-import io.awp.internal.shard.ConflationQueue;
+import io.awp.internal.dispatch.ShardWorkers;
+import io.awp.internal.dispatch.Source;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.supervision.Driver;
-import io.awp.internal.worker.ShardWorkers;
-import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,17 +37,17 @@ final class HandledWait {
             throw new IllegalStateException(
                     "a worker cannot call awaitHandled on its own pool: it would wait for itself");
         }
-        Stacks.requireHeadroom();
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
-        List<BooleanSupplier> conflated = new ArrayList<>();
+        List<BooleanSupplier> besideRing = new ArrayList<>();
         for (ShardWorkers shard : shards) {
-            ConflationQueue queue = shard.shard().conflation();
-            conflated.add(queue == null ? () -> true : queue.mark());
+            List<BooleanSupplier> tests =
+                    shard.workers().get(0).sources().stream().map(Source::mark).toList();
+            besideRing.add(() -> tests.stream().allMatch(BooleanSupplier::getAsBoolean));
             marks.add(shard.barriers().mark());
         }
         try {
             for (int i = 0; i < shards.size(); i++) {
-                if (!await(shards.get(i), marks.get(i)) || !awaitConflated(shards.get(i), conflated.get(i))) {
+                if (!await(shards.get(i), marks.get(i)) || !awaitBesideRing(shards.get(i), besideRing.get(i))) {
                     return false;
                 }
             }
@@ -85,7 +84,7 @@ final class HandledWait {
     }
 
     /** Conflated frames are not in the ring, so the mark says nothing of them. */
-    private boolean awaitConflated(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
+    private boolean awaitBesideRing(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
         while (true) {
             boolean stopped = unit.shard().flags().has(ShardFlags.HALTED) && !isWindingDown(unit);
             if (handled.getAsBoolean()) {
@@ -117,7 +116,7 @@ final class HandledWait {
 
     private static long backlog(ShardWorkers unit) {
         // Read first, or frames that come and go between the two reads would hide one that is still in its call.
-        long finished = unit.workers().stream().mapToLong(Worker::finished).sum();
-        return unit.shard().submitted() - finished;
+        long finished = unit.finished();
+        return unit.submitted() - finished;
     }
 }

@@ -2,21 +2,20 @@ package io.awp.internal.pool;
 
 import io.awp.KeyExecutor;
 import io.awp.RetiredKeyException;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.shard.ShardPublisher;
-import io.awp.internal.shard.TaskPublisher;
+import io.awp.internal.shard.Publication;
+import io.awp.internal.shard.TaskExecutor;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Each key's executor, kept here rather than in the key, so that a key which a user keeps retains no pool. */
 final class KeyExecutors {
     private final Map<InternedKey, KeyExecutor> byKey = new ConcurrentHashMap<>();
-    private final ShardPublisher[] publishers;
+    private final Publication[] publications;
     private final int workersPerShard;
 
-    KeyExecutors(ShardPublisher[] publishers, int workersPerShard) {
-        this.publishers = publishers;
+    KeyExecutors(Publication[] publications, int workersPerShard) {
+        this.publications = publications;
         this.workersPerShard = workersPerShard;
     }
 
@@ -30,9 +29,7 @@ final class KeyExecutors {
             throw new IllegalStateException("workersPerShard is " + workersPerShard
                     + ", so a key has no one worker to run tasks on; set it to 1");
         }
-        // An overflow inside the map would leave its bin reserved for good.
-        Stacks.requireHeadroom();
-        KeyExecutor executor = byKey.computeIfAbsent(key, k -> new TaskPublisher(publishers[k.shard()], k));
+        KeyExecutor executor = byKey.computeIfAbsent(key, k -> new TaskExecutor(publications[k.shard()], k));
         // Afterwards, as a retirement may have come and gone meanwhile.
         if (key.isRetired()) {
             forget(key);

@@ -7,6 +7,14 @@ import io.awp.ShardMetrics;
 import io.awp.ThreadMetrics;
 import io.awp.WorkerMetrics;
 import io.awp.internal.config.Pinning;
+import io.awp.internal.conflation.ConflatedSource;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.ShardWorkers;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerCounters;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.metrics.Distribution;
 import io.awp.internal.metrics.KeyCounts;
@@ -16,17 +24,9 @@ import io.awp.internal.metrics.Samples;
 import io.awp.internal.metrics.ShardSnapshot;
 import io.awp.internal.metrics.ThreadSnapshot;
 import io.awp.internal.metrics.WorkerSnapshot;
-import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.RingChain;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardCounters;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.ShardWorkers;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerCounters;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -52,7 +52,7 @@ final class MetricsCollector {
                 workers.add(worker(worker));
                 callbackErrors += worker.counters().callbackErrors();
             }
-            shards.add(shard(shard.shard(), shard.workers()));
+            shards.add(shard(shard));
             for (RejectedException.Reason reason : RejectedException.Reason.values()) {
                 rejections.merge(reason, shard.shard().counters().rejections(reason), Long::sum);
             }
@@ -74,7 +74,7 @@ final class MetricsCollector {
         StringBuilder text = new StringBuilder(collect(group).toString());
         Map<Thread, List<String>> running = new LinkedHashMap<>();
         for (Worker worker : group.workers()) {
-            EventLoop loop = worker.loop();
+            EventLoop loop = worker.seat().loop();
             if (loop != null && !worker.instance().isAbandoned()) {
                 running.computeIfAbsent(loop.thread(), thread -> new ArrayList<>())
                         .add("worker " + worker.index());
@@ -94,12 +94,12 @@ final class MetricsCollector {
     private static WorkerMetrics worker(Worker worker) {
         WorkerCounters counters = worker.counters();
         Samples samples = counters.samples();
-        int cpu = worker.cpu();
+        int cpu = worker.seat().cpu();
         return new WorkerSnapshot(
                 worker.index(),
                 worker.shard().index(),
-                worker.thread(),
-                worker.state(),
+                worker.seat().thread(),
+                worker.seat().state(),
                 worker.processed(),
                 counters.errors(),
                 counters.restarts(),
@@ -115,14 +115,15 @@ final class MetricsCollector {
                 cpu == Pinning.UNPINNED ? OptionalInt.empty() : OptionalInt.of(cpu));
     }
 
-    private static ShardMetrics shard(Shard shard, List<Worker> workers) {
+    private static ShardMetrics shard(ShardWorkers unit) {
+        Shard shard = unit.shard();
+        List<Worker> workers = unit.workers();
         RingChain rings = shard.rings();
         ShardCounters counters = shard.counters();
-        ConflationQueue conflation = shard.conflation();
-        long submitted = shard.submitted();
+        ConflatedSource conflation = workers.get(0).source(ConflatedSource.class);
+        long submitted = unit.submitted();
         // Read second, so that the depth may be too low by what was finished meanwhile, but never over capacity.
-        long depth = Math.max(
-                0, submitted - workers.stream().mapToLong(Worker::finished).sum());
+        long depth = Math.max(0, submitted - unit.finished());
         long depthBytes = rings.depthBytes();
         counters.sawDepth(depthBytes);
         return new ShardSnapshot(

@@ -9,24 +9,24 @@ import io.awp.RetiredKeyException;
 import io.awp.ShutdownReport;
 import io.awp.UncleanShutdownException;
 import io.awp.WorkerPool;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.Layout;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.ShardWorkers;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.playback.StandInPool;
-import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.PoolProducer;
-import io.awp.internal.shard.ShardPublisher;
+import io.awp.internal.shard.Publication;
+import io.awp.internal.shard.Shard;
 import io.awp.internal.supervision.Driver;
 import io.awp.internal.supervision.ShutdownCoordinator;
-import io.awp.internal.worker.ShardWorkers;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -40,7 +40,8 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     private final String name;
     private final KeyTable keys;
     private final Object ordinaryKeys;
-    private final ShardPublisher[] publishers;
+    private final Publication[] publications;
+    private final Shard[] shards;
     private final WorkerGroup group;
     private final PoolConfig config;
     private final Driver driver;
@@ -54,10 +55,10 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         this.name = config.name();
         this.keys = group.context().keys();
         this.ordinaryKeys = keys.ordinaryToken();
-        this.publishers =
-                group.shards().stream().map(shard -> shard.shard().publisher()).toArray(ShardPublisher[]::new);
-        this.executors = new KeyExecutors(publishers, config.layout().workersPerShard());
-        this.fanOut = new FanOut(keys, publishers);
+        this.shards = group.shards().stream().map(ShardWorkers::shard).toArray(Shard[]::new);
+        this.publications = Arrays.stream(shards).map(Shard::publication).toArray(Publication[]::new);
+        this.executors = new KeyExecutors(publications, config.layout().workersPerShard());
+        this.fanOut = new FanOut(keys, publications);
         this.roomCourier = group.context().notifier()::schedule;
         this.driver = driver;
     }
@@ -69,7 +70,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public int shardCount() {
-        return publishers.length;
+        return publications.length;
     }
 
     @Override
@@ -119,7 +120,6 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     @Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
-        Stacks.requireHeadroom();
         ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
         if (own.isRouted() && !own.isRetired()) {
@@ -133,7 +133,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public void submit(CharSequence feed, CharSequence symbol, byte[] payload) {
-        copyIn(feed, symbol, payload, ShardPublisher.FOREVER);
+        copyIn(feed, symbol, payload, Publication.FOREVER);
     }
 
     @Override
@@ -145,7 +145,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         while (true) {
             InternedKey key = keys.intern(feed, symbol);
             try {
-                return publishers[key.shard()].submitFrame(key, payload, 0, payload.length, 0, timeoutNanos);
+                return publications[key.shard()].submitAny(key, payload, 0, payload.length, 0, timeoutNanos);
             } catch (RetiredKeyException e) {
                 // Retired since the look-up. The caller named labels, not that key, so the next key will do.
             }
@@ -154,23 +154,17 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public void submit(Key key, byte[] payload) {
-        copyIn(key, payload, 0, payload.length, 0, ShardPublisher.FOREVER);
+        copyIn(key, payload, 0, payload.length, 0, Publication.FOREVER);
     }
 
     @Override
     public void submit(Key key, byte[] source, int offset, int length) {
-        copyIn(
-                key,
-                source,
-                Objects.checkFromIndexSize(offset, length, source.length),
-                length,
-                0,
-                ShardPublisher.FOREVER);
+        copyIn(key, source, Objects.checkFromIndexSize(offset, length, source.length), length, 0, Publication.FOREVER);
     }
 
     @Override
     public void submit(Key key, ByteBuffer source) {
-        copyIn(key, source, source.position(), source.remaining(), 0, ShardPublisher.FOREVER);
+        copyIn(key, source, source.position(), source.remaining(), 0, Publication.FOREVER);
     }
 
     @Override
@@ -181,7 +175,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
                 Objects.checkFromIndexSize(offset, length, source.capacity()),
                 length,
                 0,
-                ShardPublisher.FOREVER);
+                Publication.FOREVER);
     }
 
     @Override
@@ -217,7 +211,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
                 Objects.checkFromIndexSize(offset, length, source.length),
                 length,
                 flags,
-                ShardPublisher.FOREVER);
+                Publication.FOREVER);
     }
 
     @Override
@@ -227,7 +221,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public void submit(Key key, Payload frame) {
-        copyIn(key, frame, 0, frame.length(), frame.flags(), ShardPublisher.FOREVER);
+        copyIn(key, frame, 0, frame.length(), frame.flags(), Publication.FOREVER);
     }
 
     @Override
@@ -237,15 +231,15 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     private boolean copyIn(Key key, Object source, int offset, int length, int flags, long timeoutNanos) {
         if (key instanceof InternedKey own && own.hasToken(ordinaryKeys)) {
-            return publishers[own.shard()].submit(own, Header.FRAME, source, offset, length, flags, timeoutNanos);
+            return publications[own.shard()].submit(own, source, offset, length, flags, timeoutNanos);
         }
         InternedKey conflated = keys.own(key);
-        return publishers[conflated.shard()].submitFrame(conflated, source, offset, length, flags, timeoutNanos);
+        return publications[conflated.shard()].submitAny(conflated, source, offset, length, flags, timeoutNanos);
     }
 
     @Override
     public Producer newProducer() {
-        return new PoolProducer(keys, publishers, group.shards().get(0).shard().claims());
+        return new PoolProducer(keys, shards);
     }
 
     @Override
@@ -275,7 +269,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         if (own.isConflated()) {
             callback.run();
         } else {
-            publishers[own.shard()].onRoom(length, callback, roomCourier);
+            publications[own.shard()].onRoom(length, callback, roomCourier);
         }
     }
 
@@ -295,10 +289,9 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         Worker moving = group.workers().get(Checks.inRange("worker", worker, 0, layout.workers() - 1));
         Checks.inRange("thread", thread, 0, layout.threads() - 1);
         Checks.require(
-                layout.carrySameTraffic(moving.thread(), thread),
+                layout.carrySameTraffic(moving.seat().thread(), thread),
                 "worker " + worker + " cannot move to thread " + thread + ": the first " + layout.broadcastThreads()
                         + " threads carry the broadcast workers, and no others");
-        Stacks.requireHeadroom();
         group.requestMove(moving, thread);
     }
 

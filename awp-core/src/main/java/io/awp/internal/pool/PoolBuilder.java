@@ -420,13 +420,9 @@ public final class PoolBuilder implements WorkerPool.Builder {
         return this;
     }
 
-    /** Returns the handlers as they are set now, for a replay. */
-    public UserCode userCode() {
-        if (handlers == null) {
-            throw new IllegalArgumentException(
-                    "no handler is set; call handler, handlerFactory or handlerPerKey before replay");
-        }
-        return new UserCode(handlers, keyHandlers, errorHandler);
+    /** The error handler, if one is set. */
+    public @Nullable ErrorHandler errorHandler() {
+        return errorHandler;
     }
 
     private PoolBuilder forThreads(String setting) {

@@ -4,13 +4,18 @@ import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
 import io.awp.Timing;
+import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.CpuAffinity;
 import io.awp.internal.config.CpuClaims;
 import io.awp.internal.config.Layout;
 import io.awp.internal.config.Pinning;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.config.PoolConfig.Purpose;
 import io.awp.internal.config.Waiting;
+import io.awp.internal.conflation.ConflationQueue;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.event.Log;
 import io.awp.internal.event.RateLimitedLog;
 import io.awp.internal.keyed.KeyHandlers;
@@ -19,14 +24,11 @@ import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
-import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardMemory;
 import io.awp.internal.supervision.CallerDriver;
 import io.awp.internal.supervision.Driver;
 import io.awp.internal.supervision.Supervisor;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.WorkerGroup;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -34,7 +36,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a builder's settings together, and makes a pool of them. The pool keeps no reference to the builder. */
@@ -45,36 +49,59 @@ public final class PoolFactory {
     private final String name;
     private final boolean threadless;
 
-    /** Whether the pool only warms the JVM up. */
-    private final boolean scratch;
+    private final Purpose purpose;
 
-    private PoolFactory(PoolBuilder settings, String name, boolean threadless, boolean scratch) {
+    private PoolFactory(PoolBuilder settings, String name, boolean threadless, Purpose purpose) {
         this.settings = settings;
         this.name = name;
         this.threadless = threadless;
-        this.scratch = scratch;
+        this.purpose = purpose;
     }
 
     /** Starts the pool that the user asked for, after its warm-up if it has one. */
     static Pool start(PoolBuilder settings, boolean threadless) {
         String name = settings.name != null ? settings.name : "awp-" + POOLS.incrementAndGet();
-        Rehearsal.once();
+
         WarmUp.Settings warmUp = settings.warmUp;
         if (warmUp != null) {
             Checks.require(
                     !settings.sharedHandler,
                     "warmUp is set, but a shared handler cannot tell its frames from real ones; use handlerFactory");
-            new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, true)).run();
+            new WarmUp(warmUp, new PoolFactory(settings, name + "-warm-up", threadless, Purpose.WARM_UP)).run();
         }
-        Pool pool = new PoolFactory(settings, name, threadless, false).create();
+        Pool pool = new PoolFactory(settings, name, threadless, Purpose.LIVE).create();
         if (settings.drainOnExit) {
             ExitHook.install(pool, settings.shutdownTimeout, pool.shutdownCoordinator());
         }
         return pool;
     }
 
-    static CallerPool startScratch(PoolBuilder settings, String name) {
-        return (CallerPool) new PoolFactory(settings, name, true, true).create();
+    /**
+     * Assembles the threadless workers of a replay, which have not started. Of the builder it uses only the handlers.
+     *
+     * @param pool gives the pool that the handlers see
+     */
+    public static WorkerGroup assembleReplay(
+            PoolBuilder handlers,
+            String name,
+            int shards,
+            KeyTable keys,
+            ErrorHandler errors,
+            NanoClock clock,
+            Supplier<WorkerPool> pool) {
+        Checks.require(
+                handlers.handlers != null,
+                "no handler is set; call handler, handlerFactory or handlerPerKey before replay");
+        PoolBuilder settings = new PoolBuilder()
+                .workers(shards)
+                .ringBytes(4096)
+                .timing(Timing.OFF)
+                .errorHandler(errors)
+                .clock(clock);
+        settings.handlers = handlers.handlers;
+        settings.keyHandlers = handlers.keyHandlers;
+        PoolFactory factory = new PoolFactory(settings, name, true, Purpose.REPLAY);
+        return factory.assemble(factory.config(), keys, null, pool);
     }
 
     /** Starts a threadless scratch pool that takes a table's keys, and does nothing with its frames. */
@@ -85,9 +112,9 @@ public final class PoolFactory {
                 .ringBytes(ringBytes)
                 .timing(Timing.OFF)
                 .handler(frame -> {});
-        PoolFactory factory = new PoolFactory(sink, name, true, true);
+        PoolFactory factory = new PoolFactory(sink, name, true, Purpose.REPLAY);
         AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-        WorkerGroup group = factory.assemble(factory.config(), keys, null, made);
+        WorkerGroup group = factory.assemble(factory.config(), keys, null, () -> Objects.requireNonNull(made.get()));
         CallerDriver driver = new CallerDriver(group);
         P pool = make.apply(group, driver);
         made.set(pool);
@@ -102,7 +129,7 @@ public final class PoolFactory {
         bare.workers = settings.threads == 0 || settings.threads == settings.workers ? 1 : 2;
         bare.threads = 1;
         bare.waiting = settings.waiting.custom() == null ? settings.waiting : Waiting.PARKING;
-        return new PoolFactory(bare, name, threadless, true).create();
+        return new PoolFactory(bare, name, threadless, Purpose.WARM_UP).create();
     }
 
     Pool create() {
@@ -145,7 +172,7 @@ public final class PoolFactory {
 
     private Pool start(PoolConfig config, KeyTable keys, @Nullable Recording recording) {
         AtomicReference<@Nullable Pool> made = new AtomicReference<>();
-        WorkerGroup group = assemble(config, keys, recording, made);
+        WorkerGroup group = assemble(config, keys, recording, () -> Objects.requireNonNull(made.get()));
         Driver driver = threadless ? new CallerDriver(group) : new Supervisor(group);
         Pool pool = driver instanceof CallerDriver caller ? new CallerPool(group, caller) : new Pool(group, driver);
         made.set(pool);
@@ -165,7 +192,7 @@ public final class PoolFactory {
                 layout.broadcastWorkers() / layout.workersPerShard(),
                 settings.broadcastFeeds,
                 settings.router);
-        if (!scratch) {
+        if (!config.scratch()) {
             shardMap.misplacedKeys()
                     .forEach(warning -> Log.write(System.Logger.Level.WARNING, "pool " + name + ": " + warning, null));
         }
@@ -174,12 +201,11 @@ public final class PoolFactory {
 
     /** The pool is set before any worker runs. */
     private WorkerGroup assemble(
-            PoolConfig config, KeyTable keys, @Nullable Recording recording, AtomicReference<@Nullable Pool> pool) {
-        PoolContext context = new PoolContext(config, keys, () -> Objects.requireNonNull(pool.get()));
-        ConflationQueue.Setup conflation = settings.conflatedFeeds.isEmpty()
-                ? null
-                : new ConflationQueue.Setup(settings.conflatedPayload, keys.idLimit());
-        WorkerGroup group = new WorkerGroup(context, allocateShards(config, conflation, recording));
+            PoolConfig config, KeyTable keys, @Nullable Recording recording, Supplier<WorkerPool> pool) {
+        WorkerGroup group = new WorkerGroup(new PoolContext(config, keys, pool), allocateShards(config, recording));
+        if (!settings.conflatedFeeds.isEmpty()) {
+            ConflationQueue.install(group, settings.conflatedPayload);
+        }
         if (settings.keyHandlers != null) {
             KeyHandlers.install(group, settings.keyHandlers);
         }
@@ -203,7 +229,7 @@ public final class PoolFactory {
         return new PoolConfig(
                 name,
                 threadless,
-                scratch,
+                purpose,
                 layout(),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
@@ -212,7 +238,11 @@ public final class PoolFactory {
                         settings.agents,
                         errorHandler(),
                         settings.errorPolicy,
-                        scratch ? event -> {} : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
+                        // A replay loses a handler where its journal says so.
+                        purpose != Purpose.REPLAY,
+                        purpose != Purpose.LIVE
+                                ? event -> {}
+                                : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
                         nanosOrNever(settings.handlerBudget),
                         nanosOrNever(settings.tickInterval),
                         settings.clock),
@@ -269,7 +299,7 @@ public final class PoolFactory {
         return new PoolConfig.Supervision(
                 settings.supervised,
                 interval,
-                scratch ? Math.max(threshold, TimeUnit.SECONDS.toNanos(5)) : threshold,
+                purpose == Purpose.WARM_UP ? Math.max(threshold, TimeUnit.SECONDS.toNanos(5)) : threshold,
                 Threads.nanos(Objects.requireNonNullElse(settings.stallGrace, settings.stallThreshold)),
                 settings.stallPolicy,
                 settings.maxRestarts,
@@ -290,7 +320,7 @@ public final class PoolFactory {
     }
 
     private ErrorHandler errorHandler() {
-        if (settings.errorHandler != null && !scratch) {
+        if (settings.errorHandler != null && purpose != Purpose.WARM_UP) {
             return settings.errorHandler;
         }
         if (threadless) {
@@ -314,19 +344,14 @@ public final class PoolFactory {
         }
     }
 
-    private static List<Shard> allocateShards(
-            PoolConfig config, ConflationQueue.@Nullable Setup conflation, @Nullable Recording recording) {
+    private static List<Shard> allocateShards(PoolConfig config, @Nullable Recording recording) {
         int shards = config.layout().shards();
         int capacity = config.rings().capacity();
         ClaimRegistry claims = new ClaimRegistry();
         try {
             return IntStream.range(0, shards)
                     .mapToObj(i -> new Shard(
-                            config,
-                            i,
-                            claims,
-                            conflation,
-                            recording == null ? ShardMemory.DIRECT : recording.memoryOf(i)))
+                            config, i, claims, recording == null ? ShardMemory.DIRECT : recording.memoryOf(i)))
                     .toList();
         } catch (IllegalStateException e) {
             if (recording != null) {

@@ -16,7 +16,11 @@ public record FileHeader(Kind kind, long run, int shard, int unit, long number) 
     /** "AWPJ", a high bit, and the line ends that a copy in text mode would change. */
     public static final long MAGIC = 0x0A0A_0D89_4A50_5741L;
 
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
+
+    /** The oldest version that is still read. */
+    public static final int FIRST_VERSION = 1;
+
     public static final int VERSION_OFFSET = 8;
     public static final int KIND_OFFSET = 12;
     public static final int RUN_OFFSET = 16;

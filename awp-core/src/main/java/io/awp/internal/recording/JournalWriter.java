@@ -1,13 +1,11 @@
 package io.awp.internal.recording;
 
 import io.awp.Key;
-import io.awp.WorkerContext;
 import io.awp.internal.concurrent.Padded;
+import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.event.Activity;
 import io.awp.internal.ring.Header;
-import io.awp.internal.ring.Ring;
-import io.awp.internal.routing.KeyTable;
-import io.awp.internal.worker.CallRecorder;
-import java.nio.ByteBuffer;
+import io.awp.internal.shard.FrameView;
 import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each segment opens with a checkpoint and names its keys again, so that it can be read once those before it are gone.
  */
-final class JournalWriter extends Padded implements CallRecorder {
+final class JournalWriter extends Padded implements CallObserver {
     /** All that one call may add but its payload: a key, a header, flags, a submit time and padding. */
     private static final int OVERHEAD = Records.MAX_KEY_BYTES + Records.BODY_OFFSET + 3 * Long.BYTES;
 
     private final Recording recording;
-    private final KeyTable keys;
+
     private final SegmentStore.Supply supply;
     private final int shard;
 
@@ -55,8 +53,8 @@ final class JournalWriter extends Padded implements CallRecorder {
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
-    JournalWriter(Recording recording, KeyTable keys, SegmentStore.Supply supply, int shard) {
-        this.keys = keys;
+    JournalWriter(Recording recording, SegmentStore.Supply supply, int shard) {
+
         this.recording = recording;
         this.supply = supply;
         this.shard = shard;
@@ -69,116 +67,75 @@ final class JournalWriter extends Padded implements CallRecorder {
     }
 
     @Override
-    public boolean prepare(int payloadBytes) {
-        return makeRoomForCall(payloadBytes) || recording.isBestEffort();
-    }
-
-    @Override
-    public boolean ringRecord(Ring ring, long position, long word, long sequence) {
-        if (!makeRoomForCall(Header.length(word))) {
+    public boolean beforeFrame(Activity call, FrameView frame) {
+        if (!makeRoomForCall(frame.length())) {
             return recording.isBestEffort();
         }
-        long next = position + Header.span(word);
-        if (Header.state(word) == Header.TASK) {
-            call(RecordType.TASK, 0, keys.byId(ring.keyId(position)), sequence, next);
+        if (call == Activity.URGENT_TASK) {
+            call(RecordType.URGENT_TASK, 0, frame.key(), frame.sequence(), recording.time());
+        } else if (call == Activity.CONFLATED_FRAME) {
+            frame(RecordType.CONFLATED_FRAME, frame, takes + 1);
+            takes++;
         } else {
-            frame(RecordType.FRAME, ring.buffer(), ring.offset(position), word, sequence, next);
+            long next = frame.position() + Header.span(frame.commitWord());
+            if (call == Activity.TASK) {
+                call(RecordType.TASK, 0, frame.key(), frame.sequence(), next);
+            } else {
+                frame(RecordType.FRAME, frame, next);
+            }
+            nextSequence = frame.sequence() + 1;
+            nextPosition = next;
         }
-        nextSequence = sequence + 1;
-        nextPosition = next;
         return true;
     }
 
-    @Override
-    public void conflatedFrame(Ring slab, int offset, long sequence, long take) {
-        long word = slab.word(offset);
-        if (makeRoomForCall(Header.length(word))) {
-            frame(RecordType.CONFLATED_FRAME, slab.buffer(), offset, word, sequence, take);
-            takes = take;
-        }
-    }
-
-    private void frame(RecordType type, ByteBuffer source, int offset, long word, long sequence, long place) {
-        int keyId = source.getInt(offset + Header.KEY_OFFSET);
+    private void frame(RecordType type, FrameView frame, long place) {
+        int keyId = frame.keyId();
         if (!named.get(keyId)) {
-            name(keys.byId(keyId));
+            name(frame.key());
         }
         int body = end + Records.BODY_OFFSET;
-        int bodyBytes = Integer.BYTES + Header.length(word);
-        int detail = 0;
-        if (Header.isStamped(word)) {
-            records.bytes
-                    .putInt(body, source.getInt(offset + Header.FLAGS_OFFSET))
-                    .putLong(body + Integer.BYTES, source.getLong(offset + Header.stampOffset(word)))
-                    .put(
-                            body + Integer.BYTES + Long.BYTES,
-                            source,
-                            offset + Header.PAYLOAD_OFFSET,
-                            Header.length(word));
-            bodyBytes += Long.BYTES;
-            detail = Records.STAMPED;
-        } else {
-            records.bytes.put(body, source, offset + Header.FLAGS_OFFSET, bodyBytes);
+        boolean stamped = Header.isStamped(frame.commitWord());
+        int payloadAt = Integer.BYTES + (stamped ? Long.BYTES : 0);
+        records.bytes.putInt(body, frame.flags());
+        if (stamped) {
+            records.bytes.putLong(body + Integer.BYTES, frame.submitNanos());
         }
+        frame.copyTo(records.bytes, body + payloadAt);
         running = RunFormat.CALL_RUNNING;
-        commit(records.put(end, type, detail, keyId, sequence, place, bodyBytes));
+        commit(records.put(
+                end, type, stamped ? Records.STAMPED : 0, keyId, frame.sequence(), place, payloadAt + frame.length()));
     }
 
     @Override
-    public void urgentTask(Key key, long sequence) {
-        call(RecordType.URGENT_TASK, 0, key, sequence, recording.time());
-    }
-
-    @Override
-    public void factory(WorkerContext.StartReason reason) {
+    public void beforeHook(Activity call, @Nullable Key key, int detail, long value) {
         Key lost = stalled;
-        stalled = null;
         if (lost != null) {
+            stalled = null;
             note(RecordType.HANDLER_LOST, Records.AFTER_STALL, lost, 0);
         }
-        int code = switch (reason) {
-            case POOL_START -> Records.FIRST;
-            case AFTER_ERROR -> Records.AFTER_ERROR;
-            case AFTER_STALL -> Records.AFTER_STALL;
+        RecordType type = switch (call) {
+            case FACTORY -> RecordType.FACTORY;
+            case START_HOOK -> RecordType.START;
+            case BATCH_HOOK -> RecordType.BATCH_END;
+            case TICK_HOOK -> RecordType.TICK;
+            case TIMER_HOOK -> RecordType.TIMER;
+            case RETIRE_HOOK -> RecordType.RETIREMENT;
+            case STOP_HOOK -> RecordType.STOP;
+            default -> throw new IllegalArgumentException(call + " is no hook");
         };
-        call(RecordType.FACTORY, code, null, 0, recording.time());
-        startReason = code;
+        call(type, detail, key, value, recording.time());
+        if (type == RecordType.FACTORY) {
+            startReason = detail;
+        } else if (type == RecordType.RETIREMENT) {
+            named.clear(Objects.requireNonNull(key).id());
+        }
     }
 
     @Override
-    public void start() {
-        call(RecordType.START, 0, null, 0, recording.time());
-    }
-
-    @Override
-    public void batchEnd() {
-        call(RecordType.BATCH_END, 0, null, 0, recording.time());
-    }
-
-    @Override
-    public void tick(long nowNanos) {
-        call(RecordType.TICK, 0, null, nowNanos, recording.time());
-    }
-
-    @Override
-    public void timer(Key key, int timer, long deadlineNanos) {
-        call(RecordType.TIMER, timer, key, deadlineNanos, recording.time());
-    }
-
-    @Override
-    public void retirement(Key key) {
-        call(RecordType.RETIREMENT, 0, key, 0, recording.time());
-        named.clear(key.id());
-    }
-
-    @Override
-    public void stop() {
-        call(RecordType.STOP, 0, null, 0, recording.time());
-    }
-
-    @Override
-    public void clockReading(long nanos) {
+    public long clockRead(long nanos) {
         note(RecordType.CLOCK, 0, null, nanos);
+        return nanos;
     }
 
     @Override
@@ -225,11 +182,7 @@ final class JournalWriter extends Padded implements CallRecorder {
         }
         if (!named.get(key.id())) {
             end = records.putKey(end, key, recording.time());
-            try {
-                named.set(key.id());
-            } catch (OutOfMemoryError e) {
-                // The key's next record names it again.
-            }
+            named.set(key.id());
         }
         return key.id();
     }

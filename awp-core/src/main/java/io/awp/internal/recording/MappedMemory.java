@@ -50,7 +50,7 @@ final class MappedMemory implements ShardMemory {
 
     @Override
     public synchronized ByteBuffer allocateSlab(int capacity, int cellBytes) {
-        Mapping slab = map(FileHeader.Kind.SLAB, cellBytes, slabs.size(), capacity);
+        Mapping slab = map(FileHeader.Kind.SLAB, cellBytes, slabs.size(), capacity + cellBytes);
         if (slab == null) {
             return DIRECT.allocateSlab(capacity, cellBytes);
         }
@@ -77,8 +77,8 @@ final class MappedMemory implements ShardMemory {
     /** Deletes the rings from before the one that the worker reads. Returns whether there are later ones. */
     @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
     synchronized boolean dropRingsBefore(Ring first) throws IOException {
-        if (rings.stream().anyMatch(ring -> ring.memory() == first.buffer())) {
-            while (rings.get(0).memory() != first.buffer()) {
+        if (rings.stream().anyMatch(ring -> ring.memory() == first.region().buffer())) {
+            while (rings.get(0).memory() != first.region().buffer()) {
                 Files.deleteIfExists(rings.remove(0).path());
             }
         }

@@ -6,13 +6,13 @@ import io.awp.ShutdownReport;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.event.Log;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.shard.ShardMemory;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +115,7 @@ public final class Recording {
     public void start(WorkerGroup workers) {
         try {
             for (Worker worker : workers.workers()) {
-                worker.recordWith(new JournalWriter(this, workers.context().keys(), store.addShard(), worker.index()));
+                worker.invoker().observeWith(new JournalWriter(this, store.addShard(), worker.index()));
             }
             store.refill(() -> true);
             runFile = RunFormat.createRunFile(directory, config);

@@ -1,21 +1,27 @@
 package io.awp.internal.ring;
 
+import org.agrona.BitUtil;
+
 /**
- * The layout of a record. Records start on 64-byte cells, so a payload of up to 48 bytes is one cache line.
+ * The layout of a record. Records start on 16-byte cells.
  *
  * <pre>
- *  0  long  commit word   bits 0-2 state, 3 done, 4 stamped, 5 timed, 6-31 span in bytes, 32-63 payload length
+ *  0  long  commit word   bits 0-2 state, 3 done, 4-29 span in bytes, 30 stamped, 31 timed, 32-63 payload length
  *  8  int   key id
  * 12  int   user flags
  * 16        payload
  *     long  submit time, in the span's last 8 bytes, if stamped
  * </pre>
  *
- * <p>The span and the stamped bit are the record's <i>shape</i>. It is fixed at reservation: an abort or a short commit
+ * <p>The span and the stamped bit are the record's <i>shape</i>. It is fixed at reservation, so an abort or a short commit
  * keeps the whole span.
  */
 public final class Header {
-    public static final int CELL = 64;
+    public static final int CELL = 16;
+
+    /** The size of a cache line. */
+    public static final int LINE = 64;
+
     public static final int KEY_OFFSET = 8;
     public static final int FLAGS_OFFSET = 12;
     public static final int PAYLOAD_OFFSET = 16;
@@ -27,52 +33,51 @@ public final class Header {
     public static final int ABORTED = 2;
     public static final int FRAME = 3;
 
-    /** A record with no payload, whose task is in the {@link RingNotes}. */
+    /** A record with no payload, whose task is in the {@link RingNotes}. It spans a whole {@link #LINE}. */
     public static final int TASK = 4;
 
-    /** The time of the record's commit is in the {@link RingNotes}. */
-    public static final int TIMED = 32;
+    /** Says that the time of the record's commit is in the {@link RingNotes}. */
+    public static final long TIMED = 1L << 31;
 
     /** Set by one of several readers when it has finished with the record. */
     static final int DONE = 8;
 
     private static final int STATE_MASK = 7;
-    private static final int STAMPED = 16;
+    private static final int STAMPED = 1 << 30;
+    private static final int SPAN_MASK = STAMPED - CELL;
 
     private Header() {}
 
-    public static int shape(int length, boolean stamped) {
-        return stamped ? align(PAYLOAD_OFFSET + length + Long.BYTES) | STAMPED : align(PAYLOAD_OFFSET + length);
+    /** Returns the shape of a record with no submit time, which is also its span. */
+    public static int shape(int length) {
+        return (length + PAYLOAD_OFFSET + CELL - 1) & -CELL;
     }
 
-    private static int align(int bytes) {
-        return (bytes + CELL - 1) & -CELL;
+    /** Returns the shape of a record whose span is a multiple of {@code unit}. */
+    public static int shape(int length, boolean stamped, int unit) {
+        int span = BitUtil.align(PAYLOAD_OFFSET + length + (stamped ? Long.BYTES : 0), unit);
+        return stamped ? span | STAMPED : span;
     }
 
     public static long word(int shape, int state, int length) {
         return (long) length << 32 | shape | state;
     }
 
-    /** The header's second word. */
-    public static long keyAndFlags(int keyId, int flags) {
-        return (long) flags << 32 | keyId;
+    /** Converts a word of journal format 1, which had the stamped bit at 4 and the span from bit 6. */
+    public static long fromFormat1(long word) {
+        return (word & ~(LINE - 1L)) | (word & STATE_MASK) | ((word & 16) != 0 ? STAMPED : 0);
     }
 
     public static int state(long word) {
         return (int) word & STATE_MASK;
     }
 
-    /** The state and the timed bit: {@link #FRAME} for a frame that needs nothing but its handler. */
-    public static int kind(long word) {
-        return (int) word & (STATE_MASK | TIMED);
-    }
-
     public static boolean isTimed(long word) {
-        return (word & TIMED) != 0;
+        return (int) word < 0;
     }
 
     public static int span(long word) {
-        return (int) word & -CELL;
+        return (int) word & SPAN_MASK;
     }
 
     public static int length(long word) {

@@ -16,7 +16,7 @@ final class PayloadAccess {
     /** Returns the buffer index of {@code size} bytes at a payload offset, or throws if they are outside. */
     static int index(int base, int length, int offset, int size) {
         // HotSpot treats this check as an array's: it merges those of a message's fields, and lifts it out of loops.
-        return RingMemory.nonNegative(base) + Objects.checkIndex(offset, length - size + 1);
+        return base + Objects.checkIndex(offset, length - size + 1);
     }
 
     static IndexOutOfBoundsException outside(int offset, int size, int length) {

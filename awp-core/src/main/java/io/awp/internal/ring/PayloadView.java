@@ -3,59 +3,57 @@ package io.awp.internal.ring;
 import io.awp.Payload;
 import io.awp.internal.concurrent.Padded;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.util.zip.CRC32C;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A read-only view of one committed record, which is reused record after record. */
-public abstract non-sealed class PayloadView extends Padded implements Payload {
-    Ring ring;
-    ByteBuffer buffer;
+/**
+ * A read-only view of one committed record, which is reused record after record. It stays on one {@link Region}, so that
+ * even a thread that uses it too late reads nothing outside that.
+ */
+public non-sealed class PayloadView extends Padded implements Payload {
+    private long position;
 
-    /** The payload's offset in the buffer. */
-    private int base;
+    /** The payload's length, or {@link PayloadAccess#ENDED}. It is a long so that it lies before the padding. */
+    private long length = PayloadAccess.ENDED;
 
-    private int length = PayloadAccess.ENDED;
+    // These copy the region's fields, which saves each read a dependent load.
+    private final long address;
+    private final ByteBuffer buffer;
+    private final int mask;
+    private final int maxPayload;
+
+    private final Region region;
+    private @Nullable ByteBuffer readOnly;
     private @Nullable UnsafeBuffer agronaView;
     private @Nullable Checksum checksum;
 
+    /** The JDK sums between a buffer's position and limit, so this has a buffer of its own. */
+    private record Checksum(CRC32C crc, ByteBuffer window) {}
+
     /** Makes a view that is not open. */
-    protected PayloadView(Ring ring) {
-        this.ring = ring;
-        this.buffer = ring.buffer();
+    public PayloadView(Region region) {
+        this.region = region;
+        this.address = region.address;
+        this.buffer = region.buffer;
+        this.mask = region.mask;
+        this.maxPayload = region.maxPayload;
     }
 
-    /** Points the view at the record at an offset of its ring, until {@link #end}. */
-    public final void begin(int offset, long word) {
-        base = offset + Header.PAYLOAD_OFFSET;
-        length = Header.length(word);
-    }
-
-    /** Changes its ring, while it is not open. */
-    protected final void pointAt(Ring other) {
-        // Storing a reference costs a garbage collector's barrier.
-        if (ring != other) {
-            ring = other;
-            buffer = other.buffer();
-        }
-    }
-
-    public final Ring ring() {
-        return ring;
+    /** Points the view at a record, until {@link #end}. */
+    public final void begin(long recordPosition, long word) {
+        position = recordPosition;
+        // A late write through a raw buffer view can spoil a word, and that must not lead a reader out of the memory.
+        length = Math.min(word >>> 32, maxPayload);
     }
 
     /** Ends the view, and empties its Agrona view. */
     public final void end() {
         length = PayloadAccess.ENDED;
         if (agronaView != null) {
-            PayloadAccess.empty(agronaView, ring.readOnlyBuffer());
+            PayloadAccess.empty(agronaView, readOnly());
         }
-    }
-
-    final void forgetViews() {
-        agronaView = null;
-        checksum = null;
     }
 
     public final boolean isOpen() {
@@ -69,42 +67,43 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         }
     }
 
+    public final Region region() {
+        return region;
+    }
+
+    public final long position() {
+        return position;
+    }
+
     @Override
     public final int length() {
         requireOpen();
-        return length;
+        return (int) length;
+    }
+
+    private int base() {
+        return ((int) position & mask) + Header.PAYLOAD_OFFSET;
     }
 
     private int headerIndex(int headerOffset) {
         requireOpen();
-        return base - Header.PAYLOAD_OFFSET + headerOffset;
+        return ((int) position & mask) + headerOffset;
     }
 
     private int index(int offset, int size) {
         try {
-            return PayloadAccess.index(base, length, offset, size);
+            return PayloadAccess.index(base(), (int) length, offset, size);
         } catch (IndexOutOfBoundsException e) {
             throw PayloadAccess.outside(offset, size, length());
         }
     }
 
-    public final int recordOffset() {
-        return headerIndex(0);
-    }
-
     public final int keyId() {
-        return buffer.getInt(headerIndex(Header.KEY_OFFSET));
+        return Memory.getInt(buffer, address, headerIndex(Header.KEY_OFFSET));
     }
 
-    public final long commitWord() {
-        return buffer.getLong(headerIndex(0));
-    }
-
-    /** The record's task, if it stands for one. */
-    public Optional<Runnable> task() {
-        return Header.state(commitWord()) == Header.TASK
-                ? Optional.of(ring.notes().task(headerIndex(0)))
-                : Optional.empty();
+    public long commitWord() {
+        return Memory.getLong(buffer, address, headerIndex(0));
     }
 
     public final long submitNanos() {
@@ -117,7 +116,7 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
 
     @Override
     public final int flags() {
-        return buffer.getInt(headerIndex(Header.FLAGS_OFFSET));
+        return Memory.getInt(buffer, address, headerIndex(Header.FLAGS_OFFSET));
     }
 
     @Override
@@ -132,22 +131,22 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
 
     @Override
     public final int getInt(int offset) {
-        return buffer.getInt(index(offset, Integer.BYTES));
+        return Memory.getInt(buffer, address, index(offset, Integer.BYTES));
     }
 
     @Override
     public final long getLong(int offset) {
-        return buffer.getLong(index(offset, Long.BYTES));
+        return Memory.getLong(buffer, address, index(offset, Long.BYTES));
     }
 
     @Override
     public final float getFloat(int offset) {
-        return buffer.getFloat(index(offset, Float.BYTES));
+        return Float.intBitsToFloat(getInt(offset));
     }
 
     @Override
     public final double getDouble(int offset) {
-        return buffer.getDouble(index(offset, Double.BYTES));
+        return Double.longBitsToDouble(getLong(offset));
     }
 
     @Override
@@ -160,15 +159,17 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
 
     /** Copies the payload to an index of a buffer. */
     public final void copyTo(ByteBuffer target, int index) {
-        target.put(index, buffer, base, length());
+        target.put(index, buffer, base(), length());
     }
 
     @Override
     public final int crc32c() {
         if (checksum == null) {
-            checksum = new Checksum();
+            checksum = new Checksum(new CRC32C(), buffer.duplicate());
         }
-        return checksum.of(ring, base, length());
+        checksum.crc.reset();
+        checksum.crc.update(checksum.window.limit(base() + length()).position(base()));
+        return (int) checksum.crc.getValue();
     }
 
     @Override
@@ -178,14 +179,21 @@ public abstract non-sealed class PayloadView extends Padded implements Payload {
         return copy;
     }
 
+    private ByteBuffer readOnly() {
+        if (readOnly == null) {
+            readOnly = buffer.asReadOnlyBuffer();
+        }
+        return readOnly;
+    }
+
     @Override
     public final ByteBuffer asByteBuffer() {
-        return PayloadAccess.slice(ring.readOnlyBuffer(), base, length());
+        return PayloadAccess.slice(readOnly(), base(), length());
     }
 
     @Override
     public final DirectBuffer asDirectBuffer() {
-        UnsafeBuffer view = PayloadAccess.wrap(agronaView, ring.readOnlyBuffer(), base, length());
+        UnsafeBuffer view = PayloadAccess.wrap(agronaView, readOnly(), base(), length());
         if (agronaView == null) {
             agronaView = view;
         }

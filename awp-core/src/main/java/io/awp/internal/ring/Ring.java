@@ -7,7 +7,6 @@ import io.awp.internal.concurrent.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  *   <li><b>Commit.</b> It stores the commit word with release; a {@link RingReader} loads it with acquire. Without that
  *       pair, a reader could see the word before the payload.
  *   <li><b>Read.</b> The reader uses the record in place.
- *   <li><b>Reclaim.</b> Only afterwards is the first word of <i>every</i> cell zeroed, since any cell may start a record
- *       on the next lap, and old payload would pass for a commit word. Then the head is stored with release. Producers
- *       load it with acquire; otherwise their writes could land under a reader, or before the zeroes.
+ *   <li><b>Reclaim.</b> Only afterwards is the whole record zeroed, since any of its cells may start a record on the
+ *       next lap, and old payload would pass for a commit word. Then the head is stored with release. Producers load it
+ *       with acquire; otherwise their writes could land under a reader, or before the zeroes.
  * </ol>
  *
  * <p>The cursor, and the mark that announces a reclaim to {@link RingScan}, are <i>bookmarks</i>: the low bits of a
@@ -43,21 +42,13 @@ public class Ring extends Padded {
     /** Puts a sealed tail beyond any limit, so that a reservation need not look for it. */
     private static final long SEAL_BIT = 1L << 62;
 
-    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final byte[] ZEROES = new byte[16 * 1024];
     private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", long.class);
     private static final VarHandle FREE_UNTIL = Handles.field(MethodHandles.lookup(), "freeUntil", long.class);
     private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", long.class);
     private static final VarHandle MARK = Handles.field(MethodHandles.lookup(), "mark", long.class);
     private static final VarHandle RECLAIMED = Handles.field(MethodHandles.lookup(), "reclaimedFrames", long.class);
     private static final VarHandle CURSOR = Handles.field(MethodHandles.lookup(), "cursor", long.class);
-
-    /** A ring of one cell that nothing is ever written to. */
-    public static final Ring EMPTY = new Ring(
-            RingMode.SPSC,
-            ByteBuffer.allocateDirect(2 * Header.CELL).alignedSlice(Header.CELL).order(ByteOrder.LITTLE_ENDIAN),
-            Header.CELL,
-            0,
-            Timing.OFF);
 
     // HotSpot keeps longs in this order and puts narrower fields after them. So the producers' words, the readers'
     // words and the constants each have cache lines of their own.
@@ -81,9 +72,8 @@ public class Ring extends Padded {
     private long b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14;
 
     private final long start;
-    private final ByteBuffer buffer;
-    private final ByteBuffer readOnly;
-    private final int mask;
+    private final Region region;
+    private final int capacity;
     private final boolean multiProducer;
     private final @Nullable SharedCursor sharedCursor;
     private final RingNotes notes;
@@ -100,9 +90,8 @@ public class Ring extends Padded {
     @SuppressWarnings("this-escape") // The shared cursor only keeps the reference.
     public Ring(RingMode mode, ByteBuffer memory, int capacity, long start, Timing timing) {
         this.notes = new RingNotes(capacity, timing);
-        this.buffer = memory;
-        this.readOnly = memory.asReadOnlyBuffer();
-        this.mask = capacity - 1;
+        this.region = new Region(memory, capacity, RingMemory.maxPayload(capacity));
+        this.capacity = capacity;
         this.multiProducer = mode.isMultiProducer();
         this.start = start;
         this.tail = start;
@@ -113,15 +102,14 @@ public class Ring extends Padded {
         this.sharedCursor = mode.isMultiConsumer() ? new SharedCursor(this) : null;
     }
 
-    /** Returns a ring that is never used as one, for views of records that lie in other memory. */
-    public static Ring over(ByteBuffer memory, int capacity) {
-        return new Ring(RingMode.SPSC, memory, capacity, 0, Timing.OFF);
-    }
-
     /** Has the ring keep its positions in its memory too. It comes before any other use. */
     protected final void mirrorPositions() {
         mirrored = true;
-        publish(buffer, headOffset(buffer), start);
+        mirror(headOffset(region.buffer), start);
+    }
+
+    private void mirror(int index, long position) {
+        Memory.putLongRelease(region.buffer, region.address, index, position);
     }
 
     public static int markOffset(ByteBuffer memory) {
@@ -132,12 +120,11 @@ public class Ring extends Padded {
         return memory.capacity() - Long.BYTES;
     }
 
-    /** Moves the tail. Returns the record's position, which the caller must {@link #open}; or FULL, or SEALED. */
-    public final long reserve(int span) {
-        return reserve(span, multiProducer);
-    }
-
-    /** The same, for a caller that knows the mode, and so spares the constants' cache line. */
+    /**
+     * Moves the tail. Returns the record's position, where the caller must write an open header; or FULL, or SEALED.
+     *
+     * @param shared whether the ring has several producers, which the caller knows without reading another cache line
+     */
     public final long reserve(int span, boolean shared) {
         while (true) {
             long position = tail;
@@ -162,50 +149,33 @@ public class Ring extends Padded {
         return fresh;
     }
 
-    /** Marks a record that was just reserved as open, with its {@link Header#keyAndFlags}. */
-    public static void open(ByteBuffer buffer, int offset, int shape, long keyAndFlags) {
-        // A plain store will do: an open word vouches for no other data, and only its low half changes.
-        buffer.putLong(offset, Header.word(shape, Header.OPEN, 0)).putLong(offset + Header.KEY_OFFSET, keyAndFlags);
-        VarHandle.storeStoreFence();
-    }
-
     /** Stores a record's commit word. */
     public final void publish(long position, long word) {
-        publish(buffer, offset(position), word);
-    }
-
-    public static void publish(ByteBuffer buffer, int offset, long word) {
-        WORD.setRelease(buffer, offset, word);
+        region.publish(position, word);
     }
 
     /** Loads the commit word at a position. It means something only below {@code head + capacity}. */
     public final long word(long position) {
-        return word(buffer, offset(position));
-    }
-
-    public static long word(ByteBuffer buffer, int offset) {
-        return (long) WORD.getAcquire(buffer, offset);
-    }
-
-    /** The key id of a record that is reserved and not reclaimed. */
-    public final int keyId(long position) {
-        return buffer.getInt(offset(position) + Header.KEY_OFFSET);
+        return region.word(position);
     }
 
     /** Frees all records below {@code position}, which hold {@code frames} frames in all. One thread at a time. */
     final void reclaim(long position, long frames) {
         MARK.setRelease(this, bookmark(position, frames));
         RECLAIMED.setRelease(this, frames);
-        ByteBuffer buffer = this.buffer;
+        ByteBuffer buffer = region.buffer;
         if (mirrored) {
-            publish(buffer, markOffset(buffer), position);
+            mirror(markOffset(buffer), position);
         }
         VarHandle.storeStoreFence();
-        for (long cell = head; cell < position; cell += Header.CELL) {
-            buffer.putLong(offset(cell), Header.EMPTY);
+        for (long from = head; from < position; ) {
+            int offset = region.offset(from);
+            int bytes = (int) Math.min(position - from, Math.min(capacity - offset, ZEROES.length));
+            Memory.putBytes(buffer, region.address, offset, ZEROES, 0, bytes);
+            from += bytes;
         }
         if (mirrored) {
-            publish(buffer, headOffset(buffer), position);
+            mirror(headOffset(buffer), position);
         }
         HEAD.setRelease(this, position);
     }
@@ -227,7 +197,7 @@ public class Ring extends Padded {
         return head;
     }
 
-    /** The position up to which records have been taken. A single reader publishes it only when it releases. */
+    /** The position up to which records have been taken. A single reader publishes it after each turn. */
     public final long cursor() {
         return positionOf(cursor);
     }
@@ -260,13 +230,13 @@ public class Ring extends Padded {
     }
 
     static long bookmark(long position, long frames) {
-        return frames << 32 | ((position >>> 5) & 0xFFFF_FFFFL);
+        return frames << 32 | ((position >>> 3) & 0xFFFF_FFFFL);
     }
 
     /** Widens a bookmark's position, which is always within a lap of the head. */
     final long positionOf(long bookmark) {
         long near = head;
-        return near + ((long) ((int) (bookmark & ~STOP_BIT) - (int) (near >>> 5)) << 5);
+        return near + ((long) ((int) (bookmark & ~STOP_BIT) - (int) (near >>> 3)) << 3);
     }
 
     final long framesOf(long bookmark) {
@@ -274,20 +244,8 @@ public class Ring extends Padded {
         return near + ((int) (bookmark >>> 32) - (int) near);
     }
 
-    public final int offset(long position) {
-        return offset(position, mask);
-    }
-
-    public static int offset(long position, int mask) {
-        return RingMemory.nonNegative((int) position & mask);
-    }
-
-    public final ByteBuffer buffer() {
-        return buffer;
-    }
-
-    final ByteBuffer readOnlyBuffer() {
-        return readOnly;
+    public final Region region() {
+        return region;
     }
 
     public final RingNotes notes() {
@@ -295,7 +253,7 @@ public class Ring extends Padded {
     }
 
     public final int capacity() {
-        return mask + 1;
+        return capacity;
     }
 
     public final long start() {

@@ -2,45 +2,52 @@ package io.awp.internal.ring;
 
 import io.awp.Claim;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A reusable claim on one open record of one ring. A subclass reserves the record, and publishes it. */
+/**
+ * A reusable claim on one open record of one {@link Region}. A subclass reserves the record, and publishes it. Like a
+ * {@link PayloadView} it stays on its region, so that no misuse writes outside that.
+ */
 public abstract non-sealed class RingClaim extends PaddedClaim {
     protected static final int ENDED = PayloadAccess.ENDED;
 
-    protected final ByteBuffer buffer;
-    private final boolean stamped;
     protected long position;
+    protected int shape;
 
-    /** The payload's offset in the buffer. */
-    protected int base;
-
-    /** The bytes claimed, or {@link #ENDED}. */
+    /** The bytes claimed, which are at most the region's largest payload; or {@link #ENDED}. */
     protected int length = ENDED;
 
+    // These copy the region's fields, which saves each write a dependent load.
+    private final long address;
+    private final int mask;
+    private final ByteBuffer buffer;
+
+    protected final Region region;
     private @Nullable UnsafeBuffer agronaView;
 
     /** Makes a claim that is not open. */
-    protected RingClaim(ByteBuffer buffer, boolean stamped) {
-        this.buffer = buffer;
-        this.stamped = stamped;
+    protected RingClaim(Region region) {
+        this.region = region;
+        this.address = region.address;
+        this.mask = region.mask;
+        this.buffer = region.buffer;
     }
 
     /** Stores the commit word, and ends the claim. */
     protected abstract void publish(long word);
 
-    /** Opens the claim on a record that has just been marked open. */
-    protected final void begin(long recordPosition, int offset, int payloadLength) {
+    /** Opens the claim on a record whose header has just been written. */
+    public final void begin(long recordPosition, int recordShape, int payloadLength) {
         position = recordPosition;
-        base = offset + Header.PAYLOAD_OFFSET;
+        shape = recordShape;
         length = payloadLength;
     }
 
-    /** It is worked out again rather than kept, as a producer's stores queue up behind its cache misses. */
-    protected final int shape(int payloadLength) {
-        return Header.shape(payloadLength, stamped);
+    private int base() {
+        return ((int) position & mask) + Header.PAYLOAD_OFFSET;
     }
 
     public final boolean isOpen() {
@@ -61,7 +68,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
 
     private int index(int offset, int size) {
         try {
-            return PayloadAccess.index(base, length, offset, size);
+            return PayloadAccess.index(base(), length, offset, size);
         } catch (IndexOutOfBoundsException e) {
             throw PayloadAccess.outside(offset, size, length());
         }
@@ -81,26 +88,24 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
 
     @Override
     public final Claim putInt(int offset, int value) {
-        buffer.putInt(index(offset, Integer.BYTES), value);
+        Memory.putInt(buffer, address, index(offset, Integer.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putLong(int offset, long value) {
-        buffer.putLong(index(offset, Long.BYTES), value);
+        Memory.putLong(buffer, address, index(offset, Long.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putFloat(int offset, float value) {
-        buffer.putFloat(index(offset, Float.BYTES), value);
-        return this;
+        return putInt(offset, Float.floatToRawIntBits(value));
     }
 
     @Override
     public final Claim putDouble(int offset, double value) {
-        buffer.putDouble(index(offset, Double.BYTES), value);
-        return this;
+        return putLong(offset, Double.doubleToRawLongBits(value));
     }
 
     @Override
@@ -108,24 +113,31 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         if (length < 0) {
             throw PayloadAccess.outside(offset, length, length());
         }
-        buffer.put(index(offset, length), source, sourceOffset, length);
+        int index = index(offset, length);
+        Memory.putBytes(
+                buffer,
+                address,
+                index,
+                source,
+                Objects.checkFromIndexSize(sourceOffset, length, source.length),
+                length);
         return this;
     }
 
     @Override
     public final Claim flags(int flags) {
-        buffer.putInt(index(0, 0) - Header.PAYLOAD_OFFSET + Header.FLAGS_OFFSET, flags);
+        Memory.putInt(buffer, address, index(0, 0) - Header.PAYLOAD_OFFSET + Header.FLAGS_OFFSET, flags);
         return this;
     }
 
     @Override
     public final ByteBuffer asByteBuffer() {
-        return PayloadAccess.slice(buffer, base, length());
+        return PayloadAccess.slice(buffer, base(), length());
     }
 
     @Override
     public final MutableDirectBuffer asDirectBuffer() {
-        UnsafeBuffer view = PayloadAccess.wrap(agronaView, buffer, base, length());
+        UnsafeBuffer view = PayloadAccess.wrap(agronaView, buffer, base(), length());
         if (agronaView == null) {
             agronaView = view;
         }
@@ -157,6 +169,13 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         publish(word(Header.ABORTED, length()));
     }
 
+    @Override
+    public final void close() {
+        if (length >= 0) {
+            abort();
+        }
+    }
+
     /** Checks the length of a frame that has been written, and returns its commit word. */
     protected final long endFrame(int payloadLength) {
         int claimed = length();
@@ -171,6 +190,6 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         if (agronaView != null) {
             PayloadAccess.empty(agronaView, buffer);
         }
-        return Header.word(shape(length), state, payloadLength);
+        return Header.word(shape, state, payloadLength);
     }
 }

@@ -27,18 +27,18 @@ public final class RingMemory {
         return bytes >= MIN_BYTES && bytes <= MAX_BYTES && BitUtil.isPowerOfTwo(bytes);
     }
 
-    /** Returns an offset in a ring unchanged, but shows the compiler that the buffer need not check its sign. */
-    static int nonNegative(int offset) {
-        return offset & (MAX_BYTES - 1);
-    }
-
     public static int maxPayload(int capacity) {
         return capacity / 4;
     }
 
     /** A ring's capacity and slack for the largest record, in whole pages. No record reaches the last cell. */
     public static int size(int capacity) {
-        return BitUtil.align(capacity + Header.shape(maxPayload(capacity), true), PAGE);
+        return BitUtil.align(capacity + maxSpan(capacity), PAGE);
+    }
+
+    /** The most that one reservation takes. */
+    public static int maxSpan(int capacity) {
+        return maxPayload(capacity) + Header.LINE;
     }
 
     /** The direct memory that one ring takes, with room to align it. */
@@ -57,6 +57,18 @@ public final class RingMemory {
                     "cannot allocate " + footprint(capacity) + " bytes of direct memory for a ring of " + capacity
                             + " bytes; lower ringBytes or raise -XX:MaxDirectMemorySize",
                     e);
+        }
+    }
+
+    /** Allocates memory other than a ring's, aligned to a cache line. */
+    public static ByteBuffer allocateAligned(int bytes) {
+        try {
+            return ByteBuffer.allocateDirect(bytes + 2 * Header.LINE)
+                    .alignedSlice(Header.LINE)
+                    .order(ByteOrder.LITTLE_ENDIAN);
+        } catch (OutOfMemoryError e) {
+            throw new IllegalStateException(
+                    "cannot allocate " + bytes + " bytes of direct memory; raise -XX:MaxDirectMemorySize", e);
         }
     }
 

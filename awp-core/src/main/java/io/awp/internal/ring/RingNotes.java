@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A record is timed if a Fibonacci hash of its position is below a threshold. That needs no counter, and favours no
  * size and no key of a repeating order. The positions that it samples are at least 233 cells apart, so one slot for each
- * 128 cells is enough.
+ * 128 cells is enough. A task spans a whole cache line, and so does each record if all are timed, so
+ * one slot for each line is enough for those.
  */
 public final class RingNotes {
-    private static final int GOLDEN_RATIO_PER_CELL = 0x9E3779B9 >>> 6 | 1;
+    private static final int GOLDEN_RATIO_PER_CELL = 0x9E3779B9 >>> 4 | 1;
     private static final int HASH_BITS = 9;
     private static final int SAMPLE_SLOT_BYTES = 128 * Header.CELL;
 
@@ -24,12 +25,12 @@ public final class RingNotes {
 
     RingNotes(int capacity, Timing timing) {
         this.capacity = capacity;
-        this.slotShift = Integer.numberOfTrailingZeros(timing == Timing.EVERY_FRAME ? Header.CELL : SAMPLE_SLOT_BYTES);
+        this.slotShift = Integer.numberOfTrailingZeros(timing == Timing.EVERY_FRAME ? Header.LINE : SAMPLE_SLOT_BYTES);
         this.times = new long
                 [switch (timing) {
                     case OFF -> 0;
                     case SAMPLED -> capacity / (SAMPLE_SLOT_BYTES / 2);
-                    case EVERY_FRAME -> capacity / Header.CELL;
+                    case EVERY_FRAME -> capacity / Header.LINE;
                 }];
     }
 
@@ -66,7 +67,7 @@ public final class RingNotes {
     private synchronized @Nullable Runnable[] createTasks() {
         @Nullable Runnable[] table = tasks;
         if (table == null) {
-            table = new Runnable[capacity / Header.CELL];
+            table = new Runnable[capacity / Header.LINE];
             tasks = table;
         }
         return table;
@@ -81,6 +82,6 @@ public final class RingNotes {
     }
 
     private int taskSlot(long position) {
-        return ((int) position & (capacity - 1)) / Header.CELL;
+        return ((int) position & (capacity - 1)) / Header.LINE;
     }
 }

@@ -1,59 +1,55 @@
 package io.awp.internal.ring;
 
+import io.awp.internal.concurrent.Padded;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's place in a ring, and its view of the record there: {@link #peek}, {@link #take}, use the record, {@link
- * #finish}, and now and then {@link #release}. One thread at a time may use it.
+ * One consumer's place in a ring: {@link #peek}, {@link #take}, use the record, {@link #finish}, and now and then {@link
+ * #release}. One thread at a time may use it.
  *
- * <p>A single reader keeps its position to itself, and publishes it with each release. Several readers go through the
- * ring's {@link SharedCursor}.
+ * <p>A single reader keeps its position to itself, and publishes it now and then. Several readers go through the ring's
+ * {@link SharedCursor}.
  */
-public abstract class RingReader extends PayloadView {
+public class RingReader extends Padded {
     private static final int MAX_UNRELEASED_BYTES = 16 * 1024;
 
     /** The position of the record that is peeked or taken. */
-    long position;
+    private long position;
 
     /** The number of frames in this ring before that record. */
-    long frames;
+    private long frames;
 
     /** A single reader looks no further: one lap past the head, or where it stopped. */
     private long readUntil;
 
-    /** Where enough will have piled up for the next release. */
-    private long releaseAt;
+    /** The position at the last release. */
+    private long released;
 
-    private int mask;
+    private Ring ring;
+    private Region region;
+    private int releaseBytes;
     private @Nullable SharedCursor shared;
 
     /** A record in this ring was given up on, so the head stays where it is for good. */
     private boolean headPinned;
 
-    /** Makes a reader at the ring's cursor. Any earlier single reader must have released or abandoned its place. */
+    /** Makes a reader at the ring's cursor. */
     @SuppressWarnings("this-escape") // The method is final, and sets only this class's fields.
     protected RingReader(Ring ring) {
-        super(ring);
         moveTo(ring);
     }
 
     /** Goes on at the cursor of a ring. */
-    public final void moveTo(Ring next) {
-        pointAt(next);
-        mask = next.capacity() - 1;
+    protected final void moveTo(Ring next) {
+        ring = next;
+        region = next.region();
+        releaseBytes = Math.min(MAX_UNRELEASED_BYTES, next.capacity() / 128);
         shared = next.sharedCursor();
         position = next.cursor();
         frames = next.framesTaken();
         headPinned = next.head() < position;
         readUntil = next.head() + next.capacity();
-        scheduleRelease();
-    }
-
-    /** Lets go of the ring for good, so that whoever keeps this reader does not keep the ring's memory. */
-    public final void retire() {
-        end();
-        forgetViews();
-        moveTo(Ring.EMPTY);
+        released = position;
     }
 
     /** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
@@ -61,7 +57,13 @@ public abstract class RingReader extends PayloadView {
         if (shared != null) {
             return shared.peek(this);
         }
-        return position < readUntil ? wordAt(offset(position)) : Header.EMPTY;
+        return position < readUntil ? region.word(position) : Header.EMPTY;
+    }
+
+    /** Moves one of several readers to the record that it has peeked. */
+    final void peekedAt(long cursor, long framesBefore) {
+        position = cursor;
+        frames = framesBefore;
     }
 
     /** Takes the ready record just peeked. Returns false if another reader was first. */
@@ -78,7 +80,7 @@ public abstract class RingReader extends PayloadView {
         frames += Header.isAccepted(word) ? 1 : 0;
     }
 
-    /** Lets go of a single reader's frame, with no checks. */
+    /** Lets go of a single reader's frame, whose successor is at {@code next}. */
     protected final void finishFrame(long next) {
         position = next;
         frames++;
@@ -86,54 +88,56 @@ public abstract class RingReader extends PayloadView {
 
     /** Where a single reader's run of records must end, for a release or at the end of the lap. */
     protected final long runEnd() {
-        return Math.min(readUntil, releaseAt);
+        return Math.min(readUntil, released + releaseBytes);
     }
 
     public final boolean isReleaseDue() {
-        return position >= releaseAt;
+        return position >= released + releaseBytes;
+    }
+
+    protected final boolean hasUnreleased() {
+        return position != released;
+    }
+
+    /** Tells other threads how far a single reader has come. */
+    protected final void publishCursor() {
+        if (shared == null) {
+            ring.setCursor(position, frames);
+        }
     }
 
     /** Gives finished records' space back to the producers. */
     public final void release() {
-        scheduleRelease();
+        released = position;
+        publishCursor();
         if (shared != null) {
             shared.reclaim();
-            return;
-        }
-        ring.setCursor(position, frames);
-        if (!headPinned) {
+        } else if (!headPinned) {
             ring.reclaim(position, frames);
-            readUntil = position + mask + 1;
+            readUntil = position + ring.capacity();
         }
     }
 
-    private void scheduleRelease() {
-        releaseAt = position + Math.min(MAX_UNRELEASED_BYTES, (mask + 1) / 64);
-    }
-
     /**
-     * Publishes this reader's place for its successor. If the view is open, its record and all that follows it in the ring
-     * are never reclaimed, and the view stays valid.
+     * Steps over the record that was taken, which another thread may still use. It and all that follows it in the ring are
+     * never reclaimed.
      */
-    public final void abandon() {
+    protected final void leaveBehind(long word) {
         release();
-        if (isOpen() && shared == null) {
-            ring.setCursor(position + Header.span(commitWord()), frames + 1);
-        }
-    }
-
-    /**
-     * Steps over the unfinished record just peeked, whose producer may still write to it. It and all that follows it in
-     * the ring are never reclaimed. Returns false if another reader has taken it.
-     */
-    public final boolean skip(int span) {
-        if (!take(Header.word(span, Header.ABORTED, 0))) {
-            return false;
-        }
-        position += span;
         headPinned = true;
+        position += Header.span(word);
+        frames += Header.isAccepted(word) ? 1 : 0;
         release();
-        return true;
+    }
+
+    /** Does the same for the unfinished record just peeked. Returns false if another reader has taken it. */
+    public final boolean skip(int span) {
+        long aborted = Header.word(span, Header.ABORTED, 0);
+        boolean taken = take(aborted);
+        if (taken) {
+            leaveBehind(aborted);
+        }
+        return taken;
     }
 
     /** Stops all readers at the position just peeked. Returns false if another has taken a record since. */
@@ -147,12 +151,8 @@ public abstract class RingReader extends PayloadView {
         return true;
     }
 
-    protected final int offset(long at) {
-        return Ring.offset(at, mask);
-    }
-
-    protected final long wordAt(int offset) {
-        return Ring.word(buffer, offset);
+    public final Ring ring() {
+        return ring;
     }
 
     public final boolean isShared() {

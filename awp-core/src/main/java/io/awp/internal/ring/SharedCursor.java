@@ -31,8 +31,7 @@ final class SharedCursor {
             long word = readable ? ring.word(position) : Header.EMPTY;
             long frames = ring.framesOf(cursor);
             if (ring.cursorBookmark() == cursor) {
-                reader.position = position;
-                reader.frames = frames;
+                reader.peekedAt(position, frames);
                 return word;
             }
         }

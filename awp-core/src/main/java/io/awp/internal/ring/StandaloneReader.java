@@ -14,13 +14,16 @@ public final class StandaloneReader implements FrameRing.Reader {
     private boolean delivering;
     private boolean closed;
 
-    /** A reader with nothing added but padding. */
+    /** A place in the ring, and the view of the record there. */
     static final class Place extends RingReader {
         @SuppressWarnings("unused")
         private long q0, q1, q2, q3, q4, q5, q6, q7;
 
+        private final PayloadView view;
+
         Place(Ring ring) {
             super(ring);
+            view = new PayloadView(ring.region());
         }
     }
 
@@ -41,7 +44,7 @@ public final class StandaloneReader implements FrameRing.Reader {
         if (owner != null) {
             owner.require();
         }
-        if (place.isOpen()) {
+        if (place.view.isOpen()) {
             throw new IllegalStateException("a handler cannot drain the ring that called it");
         }
         int frames = 0;
@@ -70,13 +73,13 @@ public final class StandaloneReader implements FrameRing.Reader {
             if (!Header.isAccepted(word)) {
                 return 0;
             }
-            place.begin(place.offset(place.position()), word);
+            place.view.begin(place.position(), word);
             delivering = true;
-            handler.accept(place);
+            handler.accept(place.view);
             return 1;
         } finally {
             delivering = false;
-            place.end();
+            place.view.end();
             place.finish(word);
             if (place.isReleaseDue()) {
                 place.release();
@@ -90,7 +93,7 @@ public final class StandaloneReader implements FrameRing.Reader {
             throw new IllegalStateException("a handler cannot close the reader that called it");
         }
         // Another handle of this thread may be in the middle of a drain, and then keeps the end.
-        if (!closed && owner != null && !place.isOpen()) {
+        if (!closed && owner != null && !place.view.isOpen()) {
             owner.giveUp();
         }
         closed = true;

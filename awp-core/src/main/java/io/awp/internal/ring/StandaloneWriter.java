@@ -18,20 +18,13 @@ public final class StandaloneWriter implements FrameRing.Writer {
         private long q0, q1, q2, q3, q4, q5, q6, q7;
 
         WriterClaim(Ring ring) {
-            super(ring.buffer(), false);
+            super(ring.region());
         }
 
         @Override
         protected void publish(long word) {
-            Ring.publish(buffer, base - Header.PAYLOAD_OFFSET, word);
+            region.publish(position, word);
             length = ENDED;
-        }
-
-        @Override
-        public void close() {
-            if (isOpen()) {
-                abort();
-            }
         }
     }
 
@@ -49,7 +42,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return false;
         }
-        ring.buffer().put(ring.offset(position) + Header.PAYLOAD_OFFSET, source, offset, length);
+        ring.region().putPayload(position, source, offset, length);
         ring.publish(position, Header.word(shape, Header.FRAME, length));
         return true;
     }
@@ -64,7 +57,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (position < 0) {
             return null;
         }
-        claim.begin(position, ring.offset(position), length);
+        claim.begin(position, shape, length);
         return claim;
     }
 
@@ -73,7 +66,7 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (length < 0 || length > maxPayload) {
             throw RingMemory.badLength(length, maxPayload);
         }
-        return Header.shape(length, false);
+        return Header.shape(length);
     }
 
     private long reserve(int shape) {
@@ -83,9 +76,9 @@ public final class StandaloneWriter implements FrameRing.Writer {
         if (owner != null) {
             owner.require();
         }
-        long position = ring.reserve(Header.span(shape));
+        long position = ring.reserve(shape, ring.isMultiProducer());
         if (position >= 0) {
-            Ring.open(ring.buffer(), ring.offset(position), shape, 0);
+            ring.region().putHeader(position, Header.word(shape, Header.OPEN, 0), 0, 0);
         }
         return position;
     }

@@ -1,7 +1,6 @@
 package io.awp.internal.routing;
 
 import io.awp.Key;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Text;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -108,7 +107,6 @@ public final class KeyTable {
     }
 
     private InternedKey create(String feed, String symbol) {
-        Stacks.requireHeadroom();
         lock.lock();
         try {
             InternedKey key = index.find(feed, symbol);
@@ -141,7 +139,6 @@ public final class KeyTable {
     }
 
     private InternedKey[] createOnEachShard(String feed, String symbol) {
-        Stacks.requireHeadroom();
         lock.lock();
         try {
             InternedKey first = sharedLabels.find(feed, symbol);
@@ -166,7 +163,6 @@ public final class KeyTable {
 
     /** The routed keys that are not retired, by id. */
     public List<Key> live() {
-        Stacks.requireHeadroom();
         List<InternedKey> keys;
         lock.lock();
         try {
@@ -229,7 +225,6 @@ public final class KeyTable {
     }
 
     private InternedKey createUnlabelled(int shard) {
-        Stacks.requireHeadroom();
         lock.lock();
         try {
             if (unlabelled.get(shard) == null) {
@@ -304,7 +299,7 @@ public final class KeyTable {
         labelledCount.decrementAndGet();
     }
 
-    /** All ids are below this, unless a full heap has cost a few. */
+    /** All ids are below this. */
     public int idLimit() {
         return maxKeys + shardMap.shards();
     }

@@ -1,7 +1,9 @@
 package io.awp.internal.shard;
 
+import io.awp.Key;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingScan;
+import io.awp.internal.routing.KeyTable;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +23,7 @@ public final class Backlog {
 
     private final Object lock;
     private final List<ShardRing> rings;
-    private final Runnable safepoint;
+    private final KeyTable keys;
     private final long firstSequence;
     private final long firstPosition;
 
@@ -31,10 +33,10 @@ public final class Backlog {
     private long tasks;
 
     /** The caller holds the chain's lock. */
-    Backlog(Object lock, List<ShardRing> rings, Runnable safepoint) {
+    Backlog(Object lock, List<ShardRing> rings, KeyTable keys) {
         this.lock = lock;
         this.rings = rings;
-        this.safepoint = safepoint;
+        this.keys = keys;
         ShardRing first = rings.get(0);
         this.firstSequence = first.firstSequence + first.framesTaken();
         this.firstPosition = first.cursor();
@@ -63,10 +65,7 @@ public final class Backlog {
     private void countRecord(ShardRing ring) {
         long position = ring.counted;
         long word = ring.word(position);
-        if (!Header.isReady(word)) {
-            safepoint.run();
-            word = ring.word(position);
-        }
+
         long next = word == Header.EMPTY ? RingScan.nextRecord(ring, position, ring.end) : position + Header.span(word);
         if (Header.state(word) == Header.TASK) {
             tasks++;
@@ -109,12 +108,12 @@ public final class Backlog {
     }
 
     /** Returns the frames or the tasks, in order. Going through them in turn takes constant time for each. */
-    public List<UnprocessedRecord> records(boolean ofTasks) {
+    public List<FrameView> records(boolean ofTasks) {
         return new Records(ofTasks);
     }
 
     /** Returns the first accepted record at or after a position. All must be counted, and there must be one. */
-    private UnprocessedRecord recordFrom(long from, long sequence) {
+    private FrameView recordFrom(long from, long sequence) {
         for (ShardRing ring : rings) {
             long position = Math.max(from, ring.start());
             while (position < ring.end) {
@@ -124,7 +123,10 @@ public final class Backlog {
                 }
                 long word = ring.word(position);
                 if (Header.isAccepted(word)) {
-                    return new UnprocessedRecord(ring, position, word, sequence);
+                    Key key = keys.byId(ring.region().keyId(position));
+                    Runnable task =
+                            Header.state(word) == Header.TASK ? ring.notes().task(position) : null;
+                    return FrameView.fixed(ring.region(), position, word, sequence, key, task);
                 }
                 position += Header.span(word);
             }
@@ -132,13 +134,13 @@ public final class Backlog {
         throw new AssertionError("the backlog has fewer records than were counted");
     }
 
-    private final class Records extends AbstractList<UnprocessedRecord> {
+    private final class Records extends AbstractList<FrameView> {
         private final boolean ofTasks;
 
         /** Every so many records, as far as they have been walked. */
-        private final List<UnprocessedRecord> checkpoints = new ArrayList<>();
+        private final List<FrameView> checkpoints = new ArrayList<>();
 
-        private @Nullable UnprocessedRecord last;
+        private @Nullable FrameView last;
         private int lastIndex = -1;
 
         Records(boolean ofTasks) {
@@ -151,7 +153,7 @@ public final class Backlog {
         }
 
         @Override
-        public synchronized UnprocessedRecord get(int index) {
+        public synchronized FrameView get(int index) {
             int size = size();
             Objects.checkIndex(index, size);
             int stride = size / CHECKPOINTS + 1;
@@ -161,7 +163,7 @@ public final class Backlog {
                 lastIndex = nearest * stride;
             }
             while (lastIndex < index) {
-                UnprocessedRecord next = after(last);
+                FrameView next = after(last);
                 if (lastIndex + 1 == checkpoints.size() * stride) {
                     checkpoints.add(next);
                 }
@@ -171,13 +173,13 @@ public final class Backlog {
             return Objects.requireNonNull(last);
         }
 
-        private UnprocessedRecord after(@Nullable UnprocessedRecord previous) {
-            UnprocessedRecord record = previous;
+        private FrameView after(@Nullable FrameView previous) {
+            FrameView record = previous;
             do {
                 record = record == null
                         ? recordFrom(firstPosition, firstSequence)
-                        : recordFrom(record.position() + Header.span(record.word()), record.sequence() + 1);
-            } while (record.isTask() != ofTasks);
+                        : recordFrom(record.position() + Header.span(record.commitWord()), record.sequence() + 1);
+            } while (record.task().isPresent() != ofTasks);
             return record;
         }
     }

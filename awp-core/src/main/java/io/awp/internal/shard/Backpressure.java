@@ -1,12 +1,9 @@
 package io.awp.internal.shard;
 
 import io.awp.RejectedException;
-import io.awp.RetiredKeyException;
 import io.awp.internal.concurrent.Actor;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.event.Flight;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.routing.InternedKey;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -32,46 +29,43 @@ final class Backpressure {
 
     private final Shard shard;
 
+    private final Publication publication;
     private final long yieldNanos;
 
     /** It is set, if at all, before any producer has the pool. */
-    @Nullable
-    Runnable roomMaker;
+    private @Nullable Runnable roomMaker;
 
-    Backpressure(Shard shard, boolean workersSpin) {
+    Backpressure(Shard shard, Publication publication, boolean workersSpin) {
         this.shard = shard;
+        this.publication = publication;
         this.yieldNanos = workersSpin ? SPINNING_YIELD_NANOS : 0;
     }
 
+    void makeRoomWith(Runnable step) {
+        roomMaker = step;
+    }
+
     /**
-     * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed. With a position, the caller has the
-     * stack to finish or abort the record.
+     * Returns a reserved position, or {@link Ring#FULL} once the timeout has passed.
      *
      * <p>It is one long method on purpose. HotSpot inlines a callee of up to 325 bytecodes once it has run a hundred
      * times, and a claim with all this inside would be too big to be inlined into the user's code.
      */
-    long reserve(InternedKey key, int span, long timeoutNanos) {
+    long reserve(int span, long timeoutNanos) {
         Shard shard = this.shard;
         ShardFlags flags = shard.flags();
         shard.requireOpen();
         shard.requireProducer();
-        if (key.isRetired()) {
-            throw new RetiredKeyException(key);
-        }
+
         if (roomMaker != null && !shard.rings().current().hasRoom(span)) {
             roomMaker.run();
         }
-        boolean mayFit =
-                !flags.has(ShardFlags.WAITERS) && shard.rings().current().hasRoom(span);
-        if (mayFit || timeoutNanos > 0) {
-            Stacks.requireHeadroom();
-        }
-        long position = mayFit ? tryReserve(span) : Ring.FULL;
+        long position = flags.has(ShardFlags.WAITERS) ? Ring.FULL : tryReserve(span);
         if (position >= 0) {
             return position;
         }
         shard.endNaps();
-        if (timeoutNanos == ShardPublisher.FIRST_TRY) {
+        if (timeoutNanos == Publication.FIRST_TRY) {
             return position;
         }
         ShardCounters counters = shard.counters();
@@ -131,15 +125,15 @@ final class Backpressure {
     private long tryReserve(int span) {
         while (true) {
             ShardRing ring = shard.rings().current();
-            if (ring.isMultiProducer() || ring.writer.isCurrent()) {
-                // A successor takes a closed shard over without a fresh ring, and so must not write to it.
-                shard.requireOpen();
-                // Looking first spares the tail's cache line a write for each failed attempt.
-                long position = ring.hasRoom(span) ? ring.reserve(span) : Ring.FULL;
-                if (position != Ring.SEALED) {
-                    return position;
-                }
+            // Looking first spares the tail's cache line a write for each failed attempt.
+            if (!ring.hasRoom(span)) {
+                return Ring.FULL;
             }
+            long position = publication.tryReserve(ring, span, ShardFlags.REFUSING);
+            if (position >= 0) {
+                return position;
+            }
+            shard.requireOpen();
             shard.requireProducer();
         }
     }
@@ -152,14 +146,15 @@ final class Backpressure {
         }
     }
 
-    /** The caller may hold a reservation by now, so this must not throw. */
     private void leaveQueue(WaitQueue.Waiter waiter, @Nullable Object flightEvent) {
-        shard.waiters().leave(waiter);
         try {
+            shard.waiters().leave(waiter);
             shard.signalRoom();
             Flight.endWait(flightEvent, shard.poolName(), shard.index());
-        } catch (VirtualMachineError | LinkageError e) {
-            // The supervisor signals room too, and only a flight event is lost.
+        } catch (Error e) {
+            // The caller may hold a reservation by now, which nobody will finish.
+            shard.fault = e;
+            throw e;
         }
     }
 

@@ -39,14 +39,9 @@ final class CapacityListeners {
         }
     }
 
-    /** It does not throw. */
     void check() {
         if (flags.has(ShardFlags.WATCHED)) {
-            try {
-                sendDue();
-            } catch (OutOfMemoryError e) {
-                // Those that were not sent are still listed, for the next check.
-            }
+            sendDue();
         }
     }
 

@@ -2,15 +2,14 @@ package io.awp.internal.shard;
 
 import io.awp.internal.concurrent.Actor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
- * Knows who owns each producer's claims, at no cost to the claims themselves. It is per pool, not a thread-local, so that
- * a long-lived thread does not retain a closed pool's rings.
+ * Knows who owns each producer's claims, at no cost to the claims themselves. It is per pool, not a thread-local, so that a
+ * long-lived thread does not retain a closed pool's rings.
  */
 public final class ClaimRegistry {
     private static final int MIN_SWEEP_SIZE = 64;
@@ -20,86 +19,42 @@ public final class ClaimRegistry {
 
     private int sweepAtSize = MIN_SWEEP_SIZE;
 
-    /** One owner's hold on one producer's claims. */
-    static final class Lease {
-        private final Actor owner;
-        private final @Nullable PoolClaim[] claims;
-
-        /** Its place in its owner's list, or -1. */
-        private int index = -1;
-
-        private Lease(Actor owner, @Nullable PoolClaim[] claims) {
-            this.owner = owner;
-            this.claims = claims;
-        }
-
-        /** A producer has a claim for one frame and one for a unit on each shard, and at most one is open. */
-        private @Nullable PoolClaim openOn(int shard) {
-            for (int i = shard; i < claims.length; i += claims.length / 2) {
-                PoolClaim claim = claims[i];
-                if (claim != null && claim.isOpen()) {
-                    return claim;
-                }
-            }
-            return null;
-        }
-    }
-
     /** A claim that was open. It is exact if its owner has ended, and otherwise good enough for a report. */
     public record OpenClaim(Actor owner, int shard, ShardRing ring, long position, int keyId) {}
 
-    /** Registers claims under a new owner, and ends the old lease, if any. */
-    synchronized Lease transfer(@Nullable Lease old, Actor owner, @Nullable PoolClaim[] claims) {
+    /** Gives a lease a new owner. */
+    synchronized void assign(Lease lease, Actor owner) {
+        remove(lease);
         if (leases.size() >= sweepAtSize) {
             sweep();
         }
-        Lease lease = new Lease(owner, claims);
-        List<Lease> own = leases.computeIfAbsent(owner.identity(), identity -> new ArrayList<>());
-        own.add(lease);
-        lease.index = own.size() - 1;
-        remove(old);
-        return lease;
+        leases.computeIfAbsent(owner.identity(), identity -> new ArrayList<>()).add(lease);
+        lease.setOwner(owner);
     }
 
-    synchronized void remove(@Nullable Lease lease) {
-        List<Lease> own = lease == null || lease.index < 0 ? null : leases.get(lease.owner.identity());
-        if (lease != null && own != null) {
-            Lease last = own.remove(own.size() - 1);
-            if (last != lease) {
-                own.set(lease.index, last);
-                last.index = lease.index;
+    synchronized void remove(Lease lease) {
+        leases.computeIfPresent(lease.owner().identity(), (identity, own) -> {
+            int index = own.lastIndexOf(lease);
+            if (index >= 0) {
+                own.remove(index);
             }
-            lease.index = -1;
-            if (own.isEmpty()) {
-                leases.remove(lease.owner.identity());
-            }
-        }
+            return own.isEmpty() ? null : own;
+        });
     }
 
     /** Forgets the owners that have ended, and lets go of their rings. */
     private void sweep() {
-        for (Lease lease : all()) {
-            if (lease.owner.hasEnded()
-                    && Arrays.stream(lease.claims)
-                            .noneMatch(claim -> claim != null && claim.isOpen() && !claim.ring.spent)) {
-                remove(lease);
-                Arrays.fill(lease.claims, null);
-            }
+        for (List<Lease> own : leases.values()) {
+            Predicate<Lease> over = lease -> lease.owner().hasEnded() && !lease.holdsUpARing();
+            own.stream().filter(over).forEach(Lease::forgetRings);
+            own.removeIf(over);
         }
+        leases.values().removeIf(List::isEmpty);
         sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * leases.size());
     }
 
     private List<Lease> all() {
         return leases.values().stream().flatMap(List::stream).toList();
-    }
-
-    static boolean hasOpenClaim(@Nullable PoolClaim[] claims) {
-        for (PoolClaim claim : claims) {
-            if (claim != null && claim.isOpen()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** It allocates nothing. */
@@ -123,8 +78,13 @@ public final class ClaimRegistry {
         for (Lease lease : all()) {
             PoolClaim claim = lease.openOn(shard);
             if (claim != null) {
-                long position = claim.position();
-                open.add(new OpenClaim(lease.owner, shard, claim.ring, position, claim.ring.keyId(position)));
+                long position = claim.start();
+                open.add(new OpenClaim(
+                        lease.owner(),
+                        shard,
+                        claim.ring,
+                        position,
+                        claim.ring.region().keyId(position)));
             }
         }
         return open;
@@ -132,13 +92,13 @@ public final class ClaimRegistry {
 
     /**
      * Aborts a claim if it is still open and its owner has ended, which makes all the owner's writes visible. Whoever takes
-     * the producer over first ends the lease here, so it cannot be using the claim meanwhile.
+     * the producer over must come through this lock first, so it cannot be using the claim meanwhile.
      */
     public synchronized boolean abortOrphan(OpenClaim orphan) {
         if (orphan.owner().hasEnded()) {
             for (Lease lease : leases.getOrDefault(orphan.owner().identity(), List.of())) {
                 PoolClaim claim = lease.openOn(orphan.shard());
-                if (claim != null && claim.position() == orphan.position()) {
+                if (claim != null && claim.start() == orphan.position()) {
                     claim.abort();
                     return true;
                 }
@@ -149,18 +109,7 @@ public final class ClaimRegistry {
 
     /** Drops the claims on a shard's spent rings, so that a producer which writes elsewhere does not retain them. */
     synchronized void forgetSpentRings(int shard) {
-        try {
-            sweep();
-            for (Lease lease : all()) {
-                for (int i = shard; i < lease.claims.length; i += lease.claims.length / 2) {
-                    PoolClaim claim = lease.claims[i];
-                    if (claim != null && claim.ring.spent && !claim.isOpen()) {
-                        lease.claims[i] = null;
-                    }
-                }
-            }
-        } catch (OutOfMemoryError e) {
-            // They are dropped with the next spent ring.
-        }
+        sweep();
+        all().forEach(lease -> lease.forgetSpentRings(shard));
     }
 }

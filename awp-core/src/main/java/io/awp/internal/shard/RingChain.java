@@ -1,12 +1,13 @@
 package io.awp.internal.shard;
 
 import io.awp.internal.concurrent.Actor;
-import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.ring.RingScan;
+import io.awp.internal.routing.KeyTable;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
@@ -24,15 +25,15 @@ import org.jspecify.annotations.Nullable;
  * out, or they will come and see the frame. For a producer that finds the shard open, the closing side pays:
  *
  * <ul>
- *   <li>It must see the reservation. With several producers the CAS on the tail ensures that. A single producer is
- *       brought to a {@linkplain Safepoints safepoint} before {@link ShardFlags#DRAINING} is set.
- *   <li>It must not take a committed record for an unfinished one. Workers just wait; the backlog brings all threads to
- *       a safepoint before it passes over one.
+ *   <li>It must see the reservation. With several producers the CAS on the tail ensures that. For a single
+ *       producer, a {@link StoreDelay} passes before {@link ShardFlags#DRAINING} is set.
+ *   <li>It must not take a committed record for an unfinished one. Workers just wait, and the backlog is counted only once
+ *       that delay has passed.
  * </ul>
  *
  * <p><b>Leaving a replaced ring.</b> With several producers the seal in the tail makes it final. A single producer may
  * still be writing to the old ring unseen, so it seals that itself when it is {@linkplain #admit admitted} to the new one.
- * If it was abandoned, its successor treats it as a close would, through {@link ShardFlags#EVICTED} and a safepoint.
+ * If it was abandoned, its successor treats it as a close would, through {@link ShardFlags#EVICTED} and the delay.
  */
 public final class RingChain {
     private final Object lock = new Object();
@@ -49,11 +50,11 @@ public final class RingChain {
     private long submitted;
     private volatile @Nullable Backlog backlog;
 
-    RingChain(ShardFlags flags, PoolConfig.Rings config, ShardMemory memory) {
+    RingChain(int shard, ShardFlags flags, PoolConfig.Rings config, ShardMemory memory) {
         this.outlivesProcess = memory.outlivesProcess();
         this.flags = flags;
         this.config = config;
-        this.current = new ShardRing(config, memory.allocateRing(config.capacity()), 0, outlivesProcess);
+        this.current = new ShardRing(shard, config, memory.allocateRing(config.capacity()), 0, outlivesProcess);
         this.first = current;
     }
 
@@ -91,7 +92,8 @@ public final class RingChain {
             }
             // A single producer may still add one record to the old ring.
 
-            ShardRing fresh = new ShardRing(config, memory, last.tail() + 2L * last.capacity(), outlivesProcess);
+            ShardRing fresh =
+                    new ShardRing(last.shard, config, memory, last.tail() + 2L * last.capacity(), outlivesProcess);
             // The old ring closes first, or a producer's later frame could still go there, ahead of one in the fresh
             // ring.
             last.writer = Actor.NOBODY;
@@ -206,14 +208,6 @@ public final class RingChain {
         }
     }
 
-    int abortTornRecords() {
-        int count = 0;
-        for (ShardRing ring = first; ring != null; ring = ring.next) {
-            count += ring.torn == null ? 0 : ring.abortTornRecords(config.timestamps());
-        }
-        return count;
-    }
-
     /** Counts the accepted frames. It walks the backlog, and holds the lock only before and after. */
     public long submitted() {
         while (true) {
@@ -275,15 +269,13 @@ public final class RingChain {
 
     /**
      * Refuses all later commits, and returns the records that no worker has taken. The workers must have stopped, and the
-     * shard must be {@link ShardFlags#DRAINING}. It may be called again.
-     *
-     * @param safepoint brings all threads to a safepoint, unless that has been done since the close
+     * shard must have been closed for a {@link StoreDelay}. It may be called again.
      */
-    public Backlog takeBacklog(Runnable safepoint) {
+    public Backlog takeBacklog(KeyTable keys) {
         synchronized (lock) {
             Backlog closed = backlog;
             if (closed == null) {
-                closed = new Backlog(lock, rings(), safepoint);
+                closed = new Backlog(lock, rings(), keys);
                 backlog = closed;
             }
             return closed;

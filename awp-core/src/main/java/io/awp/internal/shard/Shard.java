@@ -3,17 +3,17 @@ package io.awp.internal.shard;
 import io.awp.RejectedException;
 import io.awp.ShardMetrics;
 import io.awp.internal.concurrent.Actor;
-import io.awp.internal.concurrent.Safepoints;
 import io.awp.internal.concurrent.SingleOwner;
+import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +45,15 @@ public final class Shard {
     private final RingChain rings;
     private final CapacityListeners capacityListeners;
     private final @Nullable SingleOwner producer;
-    private final ShardPublisher publisher;
+    private final Publication publication;
     private final UrgentTasks urgentTasks;
-    private final @Nullable ConflationQueue conflation;
+    private @Nullable Bypass bypass;
+
+    /**
+     * An error that has struck inside the library, and may have left a record or a call half finished. It is a bare field,
+     * because a thread whose stack has overflowed cannot call a method. Whoever drives the pool fails the shard with it.
+     */
+    public volatile @Nullable Throwable fault;
 
     /** Guards the failure and the quarantines. It is never held during a call into user code, or while parked. */
     private final Object lock = new Object();
@@ -57,19 +63,15 @@ public final class Shard {
     private volatile ShardWorker[] workers = {};
 
     @SuppressWarnings("this-escape") // Its parts only keep the reference.
-    public Shard(
-            PoolConfig pool,
-            int index,
-            ClaimRegistry claims,
-            ConflationQueue.@Nullable Setup conflated,
-            ShardMemory memory) {
+    public Shard(PoolConfig pool, int index, ClaimRegistry claims, ShardMemory memory) {
+
         PoolConfig.Rings config = pool.rings();
         this.poolName = pool.name();
         this.scratch = pool.scratch();
         this.index = index;
         this.claims = claims;
         this.memory = memory;
-        this.rings = new RingChain(flags, config, memory);
+        this.rings = new RingChain(index, flags, config, memory);
         this.capacityListeners = new CapacityListeners(flags, rings);
         this.producer = config.mode().isMultiProducer()
                 ? null
@@ -77,9 +79,13 @@ public final class Shard {
                         "single-producer " + this,
                         "use ringMode MPSC, or have its owner close a Producer",
                         this::evictProducer);
-        this.publisher = new ShardPublisher(this, flags, rings, pool);
+        this.publication = new Publication(this, flags, rings, pool);
         this.urgentTasks = new UrgentTasks(this);
-        this.conflation = conflated == null ? null : new ConflationQueue(this, conflated, config.timestamps(), memory);
+    }
+
+    /** Sets what takes the frames of keys that bypass the ring, before any frame comes. */
+    public void setBypass(Bypass taker) {
+        bypass = taker;
     }
 
     /** Names the workers, before any frame comes. */
@@ -94,7 +100,7 @@ public final class Shard {
         signal(producer == null ? ShardFlags.CLOSED | ShardFlags.DRAINING : ShardFlags.CLOSED);
     }
 
-    /** Lets the workers stop at the tail. The {@link #singleProducer}'s thread has passed a safepoint since the close. */
+    /** Lets the workers stop at the tail. A {@link StoreDelay} has passed since the close. */
     public void beginDrain() {
         signal(ShardFlags.DRAINING);
     }
@@ -150,7 +156,7 @@ public final class Shard {
     /** Sends producers, blocked ones too, to a fresh ring, unless they have left the old one already. */
     public void replaceRing(Ring old, @Nullable ByteBuffer fresh) {
         if (fresh != null && rings.replace(old, fresh)) {
-            publisher.followCurrentRing();
+            publication.followCurrentRing();
             signalRoom();
             wakeWorkers();
         }
@@ -162,21 +168,21 @@ public final class Shard {
         if (ring.writer == abandoned) {
             replaceRing(ring, allocateInPlaceOf(ring));
         }
-        fenceOff(abandoned);
+        fenceOff();
     }
 
     /** Has the workers step over a claim that an abandoned call has left open. It may block. */
     public void forfeit(ClaimRegistry.OpenClaim claim) {
         replaceRing(claim.ring(), allocateInPlaceOf(claim.ring()));
-        fenceOff(claim.owner());
+        fenceOff();
         rings.forfeit(claim.ring(), claim.position());
         wakeWorkers();
     }
 
-    /** From here on, each commit of the actor is either visible already or asks whether it came in time. */
-    private void fenceOff(Actor abandoned) {
+    /** From here on, each commit of an abandoned call is either visible already or asks whether it came in time. */
+    private void fenceOff() {
         flags.set(ShardFlags.EVICTED);
-        Safepoints.await(abandoned.thread());
+        StoreDelay.await(StoreDelay.begin());
     }
 
     /** Does {@link RingChain#advance}, and tells those whom it concerns. */
@@ -189,15 +195,6 @@ public final class Shard {
             wakeWorkers();
         }
         return next;
-    }
-
-    /** Aborts the records that a stack overflow left unfinished. Returns how many there were. */
-    public int abortTornRecords() {
-        int torn = rings.abortTornRecords();
-        if (torn > 0) {
-            wakeWorkers();
-        }
-        return torn;
     }
 
     private void signal(int bits) {
@@ -227,7 +224,7 @@ public final class Shard {
     }
 
     /** The producers' half of the handshake. */
-    void wakeSleepers() {
+    public void wakeSleepers() {
         if (flags.has(ShardFlags.SLEEPERS) && flags.clear(ShardFlags.SLEEPERS)) {
             wakeWorkers(true);
         }
@@ -292,11 +289,6 @@ public final class Shard {
         }
     }
 
-    /** The owner of a single-producer shard, or nobody. */
-    public Actor singleProducer() {
-        return producer == null ? Actor.NOBODY : producer.owner();
-    }
-
     /** Says why a wait of the caller for room could never end, or returns null if it could. */
     @Nullable
     String whyCallerCannotWait() {
@@ -322,40 +314,24 @@ public final class Shard {
                 .toList();
     }
 
-    RejectedException refuse(RejectedException.Reason reason, String why) {
+    public RejectedException refuse(RejectedException.Reason reason, String why) {
         counters.countRejection(reason);
         return new RejectedException(reason, this + " " + why);
     }
 
     // Readings.
 
-    /** Counts the accepted frames and tasks. It walks the backlog. */
-    public long submitted() {
-        return rings.submitted() + submittedBesideRing();
-    }
-
-    /** Counts the urgent tasks, and the conflated frames that replaced none. */
-    public long submittedBesideRing() {
-        return urgentTasks.submitted() + (conflation == null ? 0 : conflation.submitted());
-    }
-
-    /** Lists those of them that a halted shard's worker has left. The worker must have stopped. */
-    public List<UnprocessedRecord> leftBesideRing() {
-        List<UnprocessedRecord> left = new ArrayList<>();
-        urgentTasks.listLeftOver(UnprocessedRecord.collectInto(left));
-        if (conflation != null) {
-            conflation.listLeftOver(UnprocessedRecord.collectInto(left));
-        }
-        return left;
-    }
-
     public UrgentTasks urgentTasks() {
         return urgentTasks;
     }
 
-    /** Null if the pool conflates no feed. */
-    public @Nullable ConflationQueue conflation() {
-        return conflation;
+    /** Only a pool with keys that bypass the ring has one. */
+    public Bypass bypass() {
+        return Objects.requireNonNull(bypass);
+    }
+
+    public ShardMemory memory() {
+        return memory;
     }
 
     public @Nullable Throwable failure() {
@@ -392,8 +368,8 @@ public final class Shard {
         return counters;
     }
 
-    public ShardPublisher publisher() {
-        return publisher;
+    public Publication publication() {
+        return publication;
     }
 
     public ClaimRegistry claims() {

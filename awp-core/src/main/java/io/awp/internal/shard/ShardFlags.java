@@ -43,10 +43,13 @@ public final class ShardFlags extends Padded {
     /** An urgent task waits. */
     public static final int URGENT = 1 << 11;
 
+    /** Producers read the clock for each frame, and so never take the fast path. It is set from the start, or never. */
+    static final int CLOCKED = 1 << 12;
+
     /** The bits above the flags count {@link #announce}ments. */
     private static final int ANNOUNCEMENT = 1 << 14;
 
-    static final int REFUSING = CLOSED | FAILED | QUARANTINED;
+    public static final int REFUSING = CLOSED | FAILED | QUARANTINED;
 
     /** Somebody waits for the workers to make room. */
     public static final int ROOM_WANTED = WAITERS | WATCHED;

@@ -17,7 +17,7 @@ public interface ShardMemory {
 
         @Override
         public ByteBuffer allocateSlab(int capacity, int cellBytes) {
-            return RingMemory.allocate(capacity);
+            return RingMemory.allocateAligned(capacity + cellBytes);
         }
 
         @Override
@@ -28,7 +28,7 @@ public interface ShardMemory {
 
     ByteBuffer allocateRing(int capacity);
 
-    /** Returns room for {@link ConflationCell}s. */
+    /** Returns room for cells of one size, with one more cell of slack after the capacity. */
     ByteBuffer allocateSlab(int capacity, int cellBytes);
 
     boolean outlivesProcess();

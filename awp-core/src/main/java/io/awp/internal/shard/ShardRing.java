@@ -2,25 +2,22 @@ package io.awp.internal.shard;
 
 import io.awp.internal.concurrent.Actor;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One ring of a {@link RingChain}, and its place there. Except where noted, it changes under the chain's lock.
  *
  * <p>A ring that is replaced is first <i>sealed</i>, when producers have left it, and then <i>spent</i>, when workers have.
- * A record that will never be committed in time is <i>torn</i> if its producer's stack overflowed, and <i>forfeited</i> if
- * its producer was abandoned; once it has been passed over, its space is <i>voided</i>.
+ * A record is <i>forfeited</i> if its producer was abandoned; once it has been passed over, its space is <i>voided</i>.
  */
 public final class ShardRing extends Ring {
     static final long NO_END = Long.MAX_VALUE;
 
-    /** In place of a torn record's length: it was marked open, so its header has its span. */
-    static final int OPENED = -1;
+    /** The index of its shard. */
+    final int shard;
 
     /** On a single-producer shard, who may reserve here without asking. */
     volatile Actor writer = Actor.NOBODY;
@@ -49,18 +46,20 @@ public final class ShardRing extends Ring {
     /** The number of the shard's frames in earlier rings; set before any worker arrives. */
     long firstSequence;
 
-    /**
-     * Records that their producers had no stack left to finish or abort: a {@code long[]} of position and payload
-     * length, then the rest of the list. Arrays can be made without calling a method. It is guarded by this ring's
-     * monitor.
-     */
-    volatile @Nullable Object @Nullable [] torn;
-
-    ShardRing(PoolConfig.Rings config, ByteBuffer memory, long start, boolean outlivesProcess) {
+    ShardRing(int shard, PoolConfig.Rings config, ByteBuffer memory, long start, boolean outlivesProcess) {
         super(config.mode(), memory, config.capacity(), start, config.timing());
+        this.shard = shard;
         if (outlivesProcess) {
             mirrorPositions();
         }
+    }
+
+    boolean isWrittenByCaller() {
+        return writer.isCurrent();
+    }
+
+    boolean isSpent() {
+        return spent;
     }
 
     public long firstSequence() {
@@ -105,18 +104,5 @@ public final class ShardRing extends Ring {
         more[more.length - 2] = from;
         more[more.length - 1] = to;
         return more;
-    }
-
-    /** Aborts the torn records, and returns how many there were. */
-    synchronized int abortTornRecords(boolean stamped) {
-        int count = 0;
-        for (@Nullable Object[] list = torn; list != null; list = torn) {
-            long[] record = (long[]) Objects.requireNonNull(list[0]);
-            int span = Header.span(record[1] == OPENED ? word(record[0]) : Header.shape((int) record[1], stamped));
-            publish(record[0], Header.word(span, Header.ABORTED, 0));
-            torn = (@Nullable Object[]) list[1];
-            count++;
-        }
-        return count;
     }
 }

@@ -2,10 +2,10 @@ package io.awp.internal.shard;
 
 import io.awp.Key;
 import io.awp.RetiredKeyException;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.ring.Header;
-import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.Region;
 import io.awp.internal.routing.InternedKey;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,6 @@ public final class UrgentTasks {
     }
 
     void add(InternedKey key, Runnable task) {
-        Stacks.requireHeadroom();
         do {
             shard.requireOpen();
         } while (!tryAdd(key, task));
@@ -70,8 +69,8 @@ public final class UrgentTasks {
         }
     }
 
-    /** Returns false if there is none. */
-    public synchronized boolean take(RecordTarget target) {
+    /** Opens a view of {@link Region#EMPTY} on the next task. Returns false if there is none. */
+    public synchronized boolean take(FrameView target) {
         boolean any = taken < submitted;
         if (any) {
             show(taken, target);
@@ -83,9 +82,10 @@ public final class UrgentTasks {
         return any;
     }
 
-    private void show(long number, RecordTarget target) {
+    private FrameView show(long number, FrameView target) {
         int at = (int) (number % CAPACITY);
-        target.open(Ring.EMPTY, 0, WORD, number, Objects.requireNonNull(keys[at]), tasks[at]);
+        target.open(0, WORD, number, Objects.requireNonNull(keys[at]), tasks[at]);
+        return target;
     }
 
     private void clearIfEmpty() {
@@ -94,10 +94,10 @@ public final class UrgentTasks {
         }
     }
 
-    /** Passes on the tasks that a closed shard's worker has left. */
-    synchronized void listLeftOver(RecordTarget target) {
+    /** Adds the tasks that a closed shard's worker has left to a list. */
+    public synchronized void listLeftOver(List<FrameView> left) {
         for (long number = taken; number < submitted; number++) {
-            show(number, target);
+            left.add(show(number, new FrameView(Region.EMPTY, null)));
         }
     }
 

@@ -2,9 +2,9 @@ package io.awp.internal.supervision;
 
 import io.awp.internal.config.Layout;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.worker.ThreadSlot;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.dispatch.ThreadSlot;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -135,7 +135,7 @@ final class Balancer {
         Arrays.fill(threadLoad, 0);
         Arrays.fill(hottest, -1);
         for (int i = 0; i < load.length; i++) {
-            int thread = workers.get(i).nextThread();
+            int thread = workers.get(i).seat().nextThread();
             threadLoad[thread] += load[i];
             if (hottest[thread] < 0 || load[i] > load[hottest[thread]]) {
                 hottest[thread] = i;
@@ -145,7 +145,7 @@ final class Balancer {
         int lightestOther = lightest(layout.broadcastThreads(), layout.threads());
         int best = -1;
         for (int i = 0; i < load.length; i++) {
-            int from = workers.get(i).nextThread();
+            int from = workers.get(i).seat().nextThread();
             int to = from < layout.broadcastThreads() ? lightestBroadcast : lightestOther;
             double gap = to < 0 ? 0 : threadLoad[from] - threadLoad[to];
             if (threadLoad[from] >= leastLoad

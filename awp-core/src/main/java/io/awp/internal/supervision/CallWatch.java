@@ -3,23 +3,23 @@ package io.awp.internal.supervision;
 import io.awp.PoolEvent;
 import io.awp.StallPolicy;
 import io.awp.internal.concurrent.Actor;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.CallMonitor;
+import io.awp.internal.dispatch.CallState;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
+import io.awp.internal.event.Activity;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;
 import io.awp.internal.event.Notifier;
 import io.awp.internal.shard.Shard;
-import io.awp.internal.worker.Activity;
-import io.awp.internal.worker.CallMonitor;
-import io.awp.internal.worker.CallState;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Times one thread's calls. It has a long call's neighbours rescued, and applies the stall policy.
@@ -40,23 +40,29 @@ final class CallWatch {
     private final WorkerGroup group;
     private final List<ShardSupervisor> shards;
     private final Placement placement;
+    private final Remedies remedies;
     private final ShutdownCoordinator shutdown;
     private final PoolConfig.Supervision rules;
 
     // What is known of the call that was seen last.
     private long ticket = CallState.NONE;
-    private CallMonitor.@Nullable InterceptedCall intercepted;
+
     private volatile long lasted;
     private long lastedUnblocked;
-    private boolean stalled;
+
     private long interruptedAt;
+
+    /** The last call that has been reported as stalled. */
+    private volatile long stalledTicket = CallState.NONE;
 
     CallWatch(
             WorkerThread thread,
             WorkerGroup group,
             List<ShardSupervisor> shards,
             Placement placement,
+            Remedies remedies,
             ShutdownCoordinator shutdown) {
+        this.remedies = remedies;
         this.thread = thread;
         this.group = group;
         this.shards = shards;
@@ -73,24 +79,25 @@ final class CallWatch {
         }
         if (seen != ticket) {
             ticket = seen;
-            intercepted = null;
             lasted = 0;
             lastedUnblocked = 0;
-            stalled = false;
             interruptedAt = NOT_YET;
             return;
         }
         lasted = lasted + elapsedNanos;
         Activity activity = CallState.activity(seen);
-        if (activity == Activity.IDLE && shutdown.hasBegun() && lasted >= SHUTDOWN_IDLE_NANOS) {
-            interrupt();
+        if (activity == Activity.IDLE && shutdown.hasBegun()) {
+            var unused = thread.loop().monitor().flag(seen);
+            if (lasted >= SHUTDOWN_IDLE_NANOS) {
+                interrupt();
+            }
         }
-        Worker worker = activity.isWait() ? null : group.workerOf(thread.loop(), seen);
+        Worker worker = activity.kind() == Activity.Kind.WAIT ? null : group.workerOf(thread.loop(), seen);
         if (worker == null) {
             return;
         }
         if (activity != Activity.START) {
-            protectNeighbours();
+            protectNeighbours(worker);
         }
         if (rules.enabled() && !shutdown.isAwaitedBy(thread.thread())) {
             lastedUnblocked += worker.instance().blocker() == null ? elapsedNanos : 0;
@@ -100,7 +107,7 @@ final class CallWatch {
         }
     }
 
-    private void protectNeighbours() {
+    private void protectNeighbours(Worker culprit) {
         if (lasted >= rules.interval() / 2) {
             placement.markHeld(thread.loop());
         }
@@ -108,30 +115,24 @@ final class CallWatch {
         if (shutdown.hasBegun()) {
             patience = Math.min(patience, SHUTDOWN_RESCUE_NANOS);
         }
-        if (lasted >= patience && group.memberCount(thread.loop()) > 1) {
+        if (lasted >= patience && thread.loop().members() > 1) {
             placement.markHeld(thread.loop());
-            CallMonitor.InterceptedCall call = intercept();
-            if (call != null) {
-                placement.rescue(thread, call);
-            }
+            placement.rescue(thread, ticket, culprit);
         }
-    }
-
-    private CallMonitor.@Nullable InterceptedCall intercept() {
-        if (intercepted == null) {
-            intercepted = thread.loop().monitor().intercept(ticket);
-        }
-        return intercepted;
     }
 
     private void applyPolicy(Worker worker) {
-        if (!stalled) {
-            // A stack from a rescue would be too old to show where the call is stuck.
-            intercepted = null;
-            CallMonitor.InterceptedCall call = intercept();
-            stalled = call != null && call.whileRunning(() -> reportStall(worker, call));
+        long seen = ticket;
+        if (stalledTicket != seen && !remedies.isBusyWith(this)) {
+            remedies.start(this, worker.shard(), () -> {
+                CallMonitor.InterceptedCall call = thread.loop().monitor().intercept(seen);
+                List<StackTraceElement> stack = call == null ? List.of() : Stacks.of(thread.thread());
+                if (call != null && call.whileRunning(() -> reportStall(worker, call, stack))) {
+                    stalledTicket = seen;
+                }
+            });
         }
-        if (!stalled || rules.policy() != StallPolicy.RESTART) {
+        if (stalledTicket != seen || rules.policy() != StallPolicy.RESTART) {
             return;
         }
         if (interruptedAt == NOT_YET) {
@@ -143,10 +144,10 @@ final class CallWatch {
         }
     }
 
-    private boolean reportStall(Worker worker, CallMonitor.InterceptedCall call) {
+    private boolean reportStall(Worker worker, CallMonitor.InterceptedCall call, List<StackTraceElement> stack) {
         Notifier notifier = group.context().notifier();
         boolean quarantine = rules.policy() == StallPolicy.QUARANTINE;
-        CallSnapshot snapshot = call.snapshot(worker.keyOf(call.activity()));
+        CallSnapshot snapshot = call.snapshot(worker.keyOf(call.activity()), stack);
         Event stall = worker.event(PoolEvent.Kind.STALL).lasting(lasted).blaming(snapshot);
         Event quarantined =
                 worker.event(PoolEvent.Kind.QUARANTINE).lasting(lasted).blaming(snapshot);
@@ -170,7 +171,8 @@ final class CallWatch {
     }
 
     private void interrupt() {
-        CallMonitor.InterceptedCall call = interruptedAt == NOT_YET ? intercept() : null;
+        CallMonitor.InterceptedCall call =
+                interruptedAt == NOT_YET ? thread.loop().monitor().intercept(ticket) : null;
         if (call != null) {
             // Set first: if no thread can be had to send the interrupt, the call is still abandoned after the grace.
             interruptedAt = lasted;

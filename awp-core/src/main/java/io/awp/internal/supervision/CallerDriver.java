@@ -1,12 +1,11 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
-import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Threads;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -85,15 +84,13 @@ public final class CallerDriver implements Driver {
             throw new IllegalStateException(
                     "a callback cannot poll or drain pool " + context.config().name() + ", which called it");
         }
-        // Otherwise an overflow could leave the lock held, or a frame handled and not yet passed.
-        Stacks.requireSomeHeadroom();
         lock.lock();
     }
 
     private int round() {
         loop.moveToCaller();
         for (int i = 0; i < workers.size(); i++) {
-            ClaimWatch.abortTornRecords(context, workers.get(i).shard());
+            context.failIfFaulty(workers.get(i).shard());
         }
         // Before as well as after, since a worker that throws every time would otherwise starve them.
         context.notifier().deliverOnCaller();
@@ -112,7 +109,7 @@ public final class CallerDriver implements Driver {
 
     private boolean hasBacklog() {
         for (int i = 0; i < workers.size(); i++) {
-            if (workers.get(i).instance().turns().hasBacklog()) {
+            if (workers.get(i).hasBacklog()) {
                 return true;
             }
         }
@@ -126,7 +123,6 @@ public final class CallerDriver implements Driver {
 
     @Override
     public ShutdownReport awaitShutdown() {
-        Stacks.requireHeadroom();
         String name = context.config().name();
         if (lock.isHeldByCurrentThread()) {
             throw new IllegalStateException(
@@ -152,8 +148,7 @@ public final class CallerDriver implements Driver {
 
     private ShutdownReport drainAndFinish() {
         while (shutdown.deadlineNanos() - System.nanoTime() > 0
-                && !workers.stream()
-                        .allMatch(worker -> worker.instance().turns().isOver())) {
+                && !workers.stream().allMatch(Worker::isOver)) {
             long before = finished();
             attempt(this::round);
             if (finished() == before && !hasBacklog()) {
@@ -176,7 +171,7 @@ public final class CallerDriver implements Driver {
         loop.moveToCaller();
         for (Worker worker : workers) {
             while (!worker.instance().hasEnded()) {
-                attempt(() -> worker.instance().stop(loop));
+                attempt(() -> worker.stop(loop));
             }
         }
     }

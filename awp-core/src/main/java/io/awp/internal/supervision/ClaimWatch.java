@@ -2,13 +2,14 @@ package io.awp.internal.supervision;
 
 import io.awp.Key;
 import io.awp.PoolEvent;
+import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.shard.ClaimRegistry;
 import io.awp.internal.shard.Shard;
-import io.awp.internal.worker.PoolContext;
+import java.util.List;
 
 /** Reports an open claim that holds up a shard, and ends those whose owners never will. */
 final class ClaimWatch {
@@ -29,18 +30,6 @@ final class ClaimWatch {
         this.context = context;
         this.shard = shard;
         this.remedies = remedies;
-    }
-
-    void abortTornRecords() {
-        abortTornRecords(context, shard);
-    }
-
-    static void abortTornRecords(PoolContext context, Shard shard) {
-        if (shard.abortTornRecords() > 0) {
-            context.notifier()
-                    .post(context.event(PoolEvent.Kind.CLAIM_ABORTED, shard)
-                            .causedBy(new StackOverflowError("a producer's stack overflowed before its commit")));
-        }
     }
 
     void check(long elapsedNanos) {
@@ -66,7 +55,7 @@ final class ClaimWatch {
     private void abort(ClaimRegistry.OpenClaim claim) {
         boolean reportedAlready = claim.position() == forfeited;
         // Built first: once the claim is gone, its key's id may be reused.
-        Event event = event(PoolEvent.Kind.CLAIM_ABORTED, claim);
+        Event event = abortedEvent(claim);
         if (shard.claims().abortOrphan(claim) && !reportedAlready) {
             context.notifier().post(event);
         }
@@ -74,7 +63,7 @@ final class ClaimWatch {
 
     private void blame(ClaimRegistry.OpenClaim claim) {
         if (claim.owner().isAbandoned() && position != forfeited && !remedies.isBusyWith(this)) {
-            Event event = event(PoolEvent.Kind.CLAIM_ABORTED, claim);
+            Event event = abortedEvent(claim);
             remedies.start(this, shard, () -> {
                 shard.forfeit(claim);
                 forfeited = claim.position();
@@ -82,13 +71,20 @@ final class ClaimWatch {
             });
         } else if (!reported && lasted > context.config().supervision().threshold()) {
             reported = true;
-            context.notifier().post(event(PoolEvent.Kind.OPEN_CLAIM, claim).lasting(lasted));
+            Event event = context.event(PoolEvent.Kind.OPEN_CLAIM, shard).lasting(lasted);
+            Key key = context.keys().byIdOrNull(claim.keyId());
+            remedies.start(
+                    claim,
+                    shard,
+                    () -> context.notifier()
+                            .post(event.blaming(
+                                    CallSnapshot.of("open claim", claim.owner().thread(), key))));
         }
     }
 
-    private Event event(PoolEvent.Kind kind, ClaimRegistry.OpenClaim claim) {
+    private Event abortedEvent(ClaimRegistry.OpenClaim claim) {
         Key key = context.keys().byIdOrNull(claim.keyId());
-        return context.event(kind, shard)
-                .blaming(CallSnapshot.of("open claim", claim.owner().thread(), key));
+        return context.event(PoolEvent.Kind.CLAIM_ABORTED, shard)
+                .blaming(CallSnapshot.of("open claim", claim.owner().thread(), key, List.of()));
     }
 }

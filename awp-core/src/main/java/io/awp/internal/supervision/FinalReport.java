@@ -3,11 +3,13 @@ package io.awp.internal.supervision;
 import io.awp.RunningCall;
 import io.awp.ShardReport;
 import io.awp.ShutdownReport;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
+import io.awp.internal.event.CallSnapshot;
+import io.awp.internal.event.Courier;
 import io.awp.internal.shard.Shard;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,11 +22,11 @@ public record FinalReport(String poolName, Duration duration, List<ShardReport> 
         implements ShutdownReport {
 
     /** No thread may touch the workers any more. It changes nothing that a second call would miss. */
-    static FinalReport of(WorkerGroup group, long beganNanos, Runnable safepoint) {
+    static FinalReport of(WorkerGroup group, long beganNanos, LateStacks stacks) {
         Map<Shard, List<RunningCall>> calls = new HashMap<>();
         for (WorkerThread thread : group.threads()) {
             Worker worker = thread.abandonedWorker();
-            RunningCall call = thread.runningCall();
+            RunningCall call = thread.runningCall(stacks.of(thread.thread()));
             if (worker != null && call != null) {
                 calls.computeIfAbsent(worker.shard(), shard -> new ArrayList<>())
                         .add(call);
@@ -33,15 +35,14 @@ public record FinalReport(String poolName, Duration duration, List<ShardReport> 
         PoolContext context = group.context();
         List<ShardReport> shards = group.shards().stream()
                 .<ShardReport>map(unit -> new ShardAccount(
-                        unit,
-                        context.keys(),
-                        List.copyOf(calls.getOrDefault(unit.shard(), List.of())),
-                        beganNanos,
-                        safepoint))
+                        unit, context.keys(), List.copyOf(calls.getOrDefault(unit.shard(), List.of())), beganNanos))
                 .toList();
         List<RunningCall> running = Stream.concat(
                         shards.stream().flatMap(shard -> shard.runningCalls().stream()),
-                        context.notifier().couriers().stream().flatMap(courier -> courier.runningCall().stream()))
+                        context.notifier().couriers().stream()
+                                .filter(Courier::isDelivering)
+                                .<RunningCall>map(courier -> CallSnapshot.of(
+                                        courier.role(), courier.thread(), null, stacks.of(courier.thread()))))
                 .toList();
         return new FinalReport(
                 context.config().name(), Duration.ofNanos(System.nanoTime() - beganNanos), shards, running);

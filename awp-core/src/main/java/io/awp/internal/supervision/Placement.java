@@ -1,15 +1,17 @@
 package io.awp.internal.supervision;
 
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.worker.CallMonitor;
-import io.awp.internal.worker.CallState;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.ThreadSlot;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
+import io.awp.internal.dispatch.CallMonitor;
+import io.awp.internal.dispatch.CallState;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.ThreadSlot;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +65,7 @@ final class Placement {
     }
 
     /** Spreads a call's neighbours over the other free threads, or else gives them a new thread in the old one's slot. */
-    void rescue(WorkerThread held, CallMonitor.InterceptedCall call) {
+    void rescue(WorkerThread held, long ticket, Worker culprit) {
         if (remedies.isBusyWith(held)) {
             return;
         }
@@ -74,20 +76,21 @@ final class Placement {
                 .sorted(Comparator.comparingDouble(ThreadSlot::busyShare))
                 .mapToInt(ThreadSlot::index)
                 .toArray();
-        Worker culprit = group.workerOf(held.loop(), call.ticket());
-        if (free.length > 0) {
+        remedies.start(held, culprit.shard(), () -> {
+            CallMonitor.InterceptedCall call = held.loop().monitor().intercept(ticket);
+            if (call == null) {
+                return;
+            }
+            List<StackTraceElement> stack = Stacks.of(held.thread());
+            WorkerThread spare = free.length > 0 ? null : group.launch(own);
             int[] turn = {0};
-            call.whileRunning(() -> group.rescue(held.loop(), call, worker -> free[turn[0]++ % free.length], null));
-        } else if (culprit != null) {
-            remedies.start(held, culprit.shard(), () -> {
-                WorkerThread spare = group.launch(own);
-                try {
-                    call.whileRunning(() -> group.rescue(held.loop(), call, worker -> own, spare));
-                } finally {
-                    group.admitOrCancel(spare);
-                }
-            });
-        }
+            ToIntFunction<Worker> targets = worker -> free.length > 0 ? free[turn[0]++ % free.length] : own;
+            try {
+                call.whileRunning(() -> group.rescue(held.loop(), call, stack, targets, spare));
+            } finally {
+                group.admitOrCancel(spare);
+            }
+        });
     }
 
     void check() {
@@ -95,11 +98,11 @@ final class Placement {
         List<Worker> workers = group.workers();
         for (int i = 0; i < workers.size(); i++) {
             Worker worker = workers.get(i);
-            int home = worker.home();
+            int home = worker.seat().home();
             if (group.awaitsThread(worker)) {
                 startThreadFor(worker);
-            } else if (worker.nextThread() != home
-                    && worker.loop() != null
+            } else if (worker.seat().nextThread() != home
+                    && worker.seat().loop() != null
                     && (now - heldAt[home]) / CALM_INTERVALS
                             > config.supervision().interval()) {
                 group.returnHome(worker);
@@ -108,7 +111,7 @@ final class Placement {
     }
 
     private void startThreadFor(Worker worker) {
-        ThreadSlot slot = group.slots().get(worker.nextThread());
+        ThreadSlot slot = group.slots().get(worker.seat().nextThread());
         if (!remedies.isBusyWith(slot)) {
             remedies.start(slot, worker.shard(), () -> {
                 WorkerThread spare = null;

@@ -2,16 +2,16 @@ package io.awp.internal.supervision;
 
 import io.awp.PoolEvent;
 import io.awp.internal.concurrent.Threads;
+import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.event.CallSnapshot;
+import io.awp.internal.event.Event;
 import io.awp.internal.shard.Shard;
-import io.awp.internal.worker.PoolContext;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs the supervisor's steps that may block, each on a thread of its own: they call the user's thread factory, allocate
- * direct memory, or describe the user's exceptions. A subject has one such step at a time. One that lasts over the stall
+ * Runs the supervisor's steps that may block, each on a thread of its own: they call the user's thread factory, allocate direct memory, take a stack, or describe the user's exceptions. A subject has one such step at a time. One that lasts over the stall
  * threshold is reported.
  */
 final class Remedies {
@@ -71,7 +71,7 @@ final class Remedies {
             remedy.thread.start();
         } catch (RuntimeException | Error e) {
             running.remove(subject);
-            Threads.rethrowIfHeapIsFull(e);
+
             throw new NoThreadException(e);
         }
     }
@@ -86,10 +86,13 @@ final class Remedies {
             if (!remedy.done && remedy.lasted <= threshold) {
                 remedy.lasted += elapsedNanos;
                 if (remedy.lasted > threshold) {
-                    context.notifier()
-                            .post(context.event(PoolEvent.Kind.STALL, remedy.shard)
-                                    .lasting(remedy.lasted)
-                                    .blaming(CallSnapshot.of("restart", remedy.thread, null)));
+                    Event stall =
+                            context.event(PoolEvent.Kind.STALL, remedy.shard).lasting(remedy.lasted);
+                    start(
+                            stall,
+                            remedy.shard,
+                            () -> context.notifier()
+                                    .post(stall.blaming(CallSnapshot.of("restart", remedy.thread, null))));
                 }
             }
         }

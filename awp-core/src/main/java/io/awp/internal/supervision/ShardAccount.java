@@ -4,19 +4,20 @@ import io.awp.Frame;
 import io.awp.RunningCall;
 import io.awp.ShardReport;
 import io.awp.internal.concurrent.Text;
+import io.awp.internal.dispatch.ShardWorkers;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.Backlog;
+import io.awp.internal.shard.FrameView;
 import io.awp.internal.shard.Shard;
-import io.awp.internal.shard.UnprocessedRecord;
-import io.awp.internal.worker.DetachedFrame;
-import io.awp.internal.worker.ShardWorkers;
-import io.awp.internal.worker.Worker;
 import java.time.Duration;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ public final class ShardAccount implements ShardReport {
     private final long submittedBesideRing;
 
     /** What calls still hold, and then what was not in the ring. */
-    private final List<UnprocessedRecord> held;
+    private final List<FrameView> held;
 
     private final List<Frame> frames;
     private final List<Runnable> tasks;
@@ -38,8 +39,7 @@ public final class ShardAccount implements ShardReport {
     private final @Nullable Throwable failure;
 
     /** No thread may touch the shard's workers any more. */
-    ShardAccount(
-            ShardWorkers unit, KeyTable keys, List<RunningCall> runningCalls, long beganNanos, Runnable safepoint) {
+    ShardAccount(ShardWorkers unit, KeyTable keys, List<RunningCall> runningCalls, long beganNanos) {
         Shard shard = unit.shard();
         List<Worker> workers = unit.workers();
         long now = System.nanoTime();
@@ -47,16 +47,16 @@ public final class ShardAccount implements ShardReport {
         this.processed = workers.stream().mapToLong(Worker::processed).sum();
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
-        this.backlog = shard.rings().takeBacklog(safepoint);
-        this.held = Stream.concat(
-                        workers.stream()
-                                .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
-                                .sorted(Comparator.comparingLong(UnprocessedRecord::sequence)),
-                        shard.leftBesideRing().stream())
-                .toList();
-        this.submittedBesideRing = shard.submittedBesideRing();
-        this.frames = list(false, record -> DetachedFrame.of(record, keys, null));
-        this.tasks = list(true, UnprocessedRecord::task);
+        this.held = workers.stream()
+                .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
+                .sorted(Comparator.comparingLong(FrameView::sequence))
+                .map(FrameView::copy)
+                .collect(Collectors.toCollection(ArrayList::new));
+        workers.forEach(worker -> worker.sources().forEach(source -> source.listLeftOver(held)));
+        this.backlog = shard.rings().takeBacklog(keys);
+        this.submittedBesideRing = unit.submittedBesideRing();
+        this.frames = list(false, frame -> frame);
+        this.tasks = list(true, frame -> frame.task().orElseThrow());
         this.duration = Duration.ofNanos(workers.stream()
                 .map(Worker::instance)
                 .mapToLong(instance -> runningCalls.isEmpty() && instance.hasEnded() && !instance.isAbandoned()
@@ -69,10 +69,11 @@ public final class ShardAccount implements ShardReport {
     }
 
     /** Makes each element when it is asked for, as a backlog may run to millions. */
-    private <T> List<T> list(boolean ofTasks, Function<UnprocessedRecord, T> view) {
-        List<UnprocessedRecord> first =
-                held.stream().filter(record -> record.isTask() == ofTasks).toList();
-        List<UnprocessedRecord> rest = backlog.records(ofTasks);
+    private <T> List<T> list(boolean ofTasks, Function<FrameView, T> view) {
+        List<FrameView> first = held.stream()
+                .filter(record -> record.task().isPresent() == ofTasks)
+                .toList();
+        List<FrameView> rest = backlog.records(ofTasks);
         return new AbstractList<>() {
             @Override
             public T get(int at) {

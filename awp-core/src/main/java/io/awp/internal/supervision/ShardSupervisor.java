@@ -4,22 +4,22 @@ import io.awp.Key;
 import io.awp.OutcomeUnknownException;
 import io.awp.PoolEvent;
 import io.awp.WorkerContext;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.Text;
-import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.CallMonitor;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.ShardWorkers;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.dispatch.WorkerThread;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.worker.CallMonitor;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.ShardWorkers;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerInstance;
-import io.awp.internal.worker.WorkerThread;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -59,12 +59,12 @@ final class ShardSupervisor {
     }
 
     void check(long elapsedNanos) {
-        claimWatch.abortTornRecords();
+        context.failIfFaulty(shard);
         shard.signalRoom();
         for (int i = 0; i < workers.size(); i++) {
             Worker worker = workers.get(i);
             worker.nanosSinceProgress();
-            worker.wakeIfOverlooked();
+            worker.seat().wakeIfOverlooked();
             WorkerInstance instance = worker.instance();
             Throwable death = instance.hasEnded() ? instance.death() : null;
             if (death != null && mayStartRemedy()) {
@@ -84,7 +84,7 @@ final class ShardSupervisor {
     }
 
     private boolean mayStartRemedy() {
-        return !shard.flags().has(ShardFlags.HALTED) && !remedies.isBusyWith(this);
+        return shard.fault == null && !shard.flags().has(ShardFlags.HALTED) && !remedies.isBusyWith(this);
     }
 
     private void startRemedy(Runnable step) {
@@ -102,7 +102,7 @@ final class ShardSupervisor {
         }
         WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_ERROR);
         Event event = worker.event(PoolEvent.Kind.RESTART).causedBy(death);
-        withThread(worker.thread(), null, spare -> shard.unlessHalted(() -> group.restart(next, event, spare)));
+        withThread(worker.seat().thread(), null, spare -> shard.unlessHalted(() -> group.restart(next, event, spare)));
     }
 
     private void abandon(Worker worker, WorkerThread thread, long ticket, long lasted) {
@@ -112,12 +112,12 @@ final class ShardSupervisor {
         if (call == null
                 || !call.whileRunning(() -> {
                     key.set(worker.keyOf(call.activity()));
-                    heldRing.set(worker.heldRing());
-                    return worker.loop() == thread.loop();
+                    heldRing.set(worker.ringHeldBy(call.activity()));
+                    return worker.seat().loop() == thread.loop();
                 })) {
             return;
         }
-        CallSnapshot snapshot = call.snapshot(key.get());
+        CallSnapshot snapshot = call.snapshot(key.get(), Stacks.of(thread.thread()));
         OutcomeUnknownException unknown = new OutcomeUnknownException(
                 snapshot.summary() + " has not returned after " + TimeUnit.NANOSECONDS.toMillis(lasted) + " ms");
         unknown.setStackTrace(snapshot.stack().toArray(StackTraceElement[]::new));
@@ -152,7 +152,7 @@ final class ShardSupervisor {
                     if (ring != null) {
                         shard.replaceRing(ring, memory);
                     }
-                    return group.abandon(thread, call, next, event, spare);
+                    return group.abandon(thread, call, snapshot, next, event, spare);
                 })));
     }
 
@@ -162,7 +162,7 @@ final class ShardSupervisor {
         try {
             spare = group.needsThread(slot, avoid) ? group.launch(slot) : null;
         } catch (RuntimeException | Error e) {
-            Threads.rethrowIfHeapIsFull(e);
+
             fail("a thread could not be started for a restart", e);
             return;
         }

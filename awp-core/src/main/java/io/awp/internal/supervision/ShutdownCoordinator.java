@@ -1,22 +1,21 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
-import io.awp.internal.concurrent.Safepoints;
-import io.awp.internal.concurrent.Stacks;
+import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.concurrent.Threads;
+import io.awp.internal.dispatch.CallMonitor;
+import io.awp.internal.dispatch.CallState;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.dispatch.WorkerThread;
+import io.awp.internal.event.Activity;
 import io.awp.internal.event.Courier;
 import io.awp.internal.event.Flight;
 import io.awp.internal.shard.RingChain;
 import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.worker.Activity;
-import io.awp.internal.worker.CallMonitor;
-import io.awp.internal.worker.CallState;
-import io.awp.internal.worker.EventLoop;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerInstance;
-import io.awp.internal.worker.WorkerThread;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
@@ -52,6 +51,7 @@ public final class ShutdownCoordinator {
     /** Threads that wait for the report, and so must not be waited for. */
     private final Set<Thread> waiting = ConcurrentHashMap.newKeySet();
 
+    private final LateStacks stacks;
     private final Object closeLock = new Object();
     private final Object reportLock = new Object();
 
@@ -62,7 +62,7 @@ public final class ShutdownCoordinator {
     private volatile boolean begun;
     private volatile boolean closed;
     private volatile boolean halted;
-    private volatile boolean producersPassedSafepoint;
+    private long closedAtNanos;
     private volatile @Nullable ShutdownReport report;
     private volatile Runnable whenOver = () -> {};
     private volatile Consumer<ShutdownReport> beforeReport = made -> {};
@@ -71,11 +71,11 @@ public final class ShutdownCoordinator {
         this.group = group;
         this.context = group.context();
         this.remediesIdle = remediesIdle;
+        this.stacks = new LateStacks(group);
     }
 
     /** Closes admission, or turns a drain into a halt. Returns whether this call closed it; the first deadline governs. */
     public boolean begin(long timeoutNanos, boolean drain) {
-        Stacks.requireHeadroom();
         try {
             synchronized (closeLock) {
                 boolean first = !closed;
@@ -102,11 +102,10 @@ public final class ShutdownCoordinator {
                 return;
             }
             group.shards().forEach(shard -> shard.shard().close());
-            group.shards().stream()
-                    .map(shard -> shard.shard().singleProducer().thread())
-                    .distinct()
-                    .filter(thread -> thread != Thread.currentThread() && thread.isAlive())
-                    .forEach(Safepoints::await);
+            closedAtNanos = StoreDelay.begin();
+            if (!context.config().rings().mode().isMultiProducer()) {
+                StoreDelay.await(closedAtNanos);
+            }
             group.shards().forEach(shard -> shard.shard().beginDrain());
             group.close();
             closed = true;
@@ -161,8 +160,14 @@ public final class ShutdownCoordinator {
 
     /** Takes whatever step is due. It does not wait for the drain. */
     void advance() {
-        if (keepDeadline() && (System.nanoTime() - deadlineNanos >= SETTLE_NANOS || isAtRest())) {
+        if (!keepDeadline()) {
+            return;
+        }
+        long late = System.nanoTime() - deadlineNanos;
+        if (late >= SETTLE_NANOS || isAtRest()) {
             finish();
+        } else if (late >= 0) {
+            stacks.start();
         }
     }
 
@@ -189,9 +194,9 @@ public final class ShutdownCoordinator {
         if (instance.hasEnded()) {
             return instance.death() == null || worker.shard().flags().has(ShardFlags.HALTED);
         }
-        EventLoop loop = worker.loop();
+        EventLoop loop = worker.seat().loop();
         // The neighbours of a call that waits for the report are rescued, if the supervisor has started.
-        return loop != null && isAwaitedBy(loop.thread()) && (group.memberCount(loop) == 1 || !group.hasStarted());
+        return loop != null && isAwaitedBy(loop.thread()) && (loop.members() == 1 || !group.hasStarted());
     }
 
     /** Stops whatever still runs from touching the pool, and makes the report. */
@@ -202,12 +207,19 @@ public final class ShutdownCoordinator {
                 halt();
                 close();
                 group.freeze();
+                stacks.close(deadlineNanos + 2 * SETTLE_NANOS);
+                for (WorkerThread thread : group.threads()) {
+                    CallMonitor monitor = thread.loop().monitor();
+                    var unused = monitor.flag(monitor.ticket());
+                }
                 for (WorkerThread thread : group.threads()) {
                     freeze(thread);
                 }
                 context.notifier().couriers().forEach(Courier::close);
                 joinEndingThreads();
-                made = FinalReport.of(group, beganNanos, this::awaitProducersSafepoint);
+                StoreDelay.await(closedAtNanos);
+                group.shards().forEach(shard -> context.failIfFaulty(shard.shard()));
+                made = FinalReport.of(group, beganNanos, stacks);
                 beforeReport.accept(made);
                 report = made;
                 reported.countDown();
@@ -251,7 +263,7 @@ public final class ShutdownCoordinator {
             }
         }
         for (Courier<?> courier : context.notifier().couriers()) {
-            if (courier.runningCall().isEmpty()) {
+            if (!courier.isDelivering()) {
                 Threads.join(courier.thread(), until);
             }
         }
@@ -266,15 +278,9 @@ public final class ShutdownCoordinator {
         return bytes > QUICK_COUNT_BYTES && !context.config().threadless();
     }
 
-    private void awaitProducersSafepoint() {
-        if (!producersPassedSafepoint) {
-            Safepoints.awaitAll();
-            producersPassedSafepoint = true;
-        }
-    }
-
     /** Waits for the report, and for the thread that drives the shutdown to end. */
     ShutdownReport await(Thread driver) {
+        stacks.sampleCaller();
         waiting.add(Thread.currentThread());
         try {
             // A factory or a start hook may get here before the driver has started, and it may never start.

@@ -1,18 +1,16 @@
 package io.awp.internal.supervision;
 
 import io.awp.PoolEvent;
-import io.awp.internal.concurrent.Safepoints;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Courier;
 import io.awp.internal.event.Event;
 import io.awp.internal.event.Notifier;
-import io.awp.internal.worker.Worker;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -79,7 +77,8 @@ final class Startup {
         var unused = ready.whenComplete((result, failure) -> done.countDown());
         FactoryWatch watch = new FactoryWatch(worker, thread);
         while (!ready.isDone()
-                && (thread.isAlive() || worker.thread() != config.layout().firstThreadOf(worker.index()))) {
+                && (thread.isAlive()
+                        || worker.seat().thread() != config.layout().firstThreadOf(worker.index()))) {
             Threads.await(
                     ready::isDone, nanos -> done.await(nanos, TimeUnit.NANOSECONDS), System.nanoTime() + POLL_NANOS);
             if (!ready.isDone()) {
@@ -99,7 +98,7 @@ final class Startup {
         private final Thread thread;
         private final long began = System.nanoTime();
         private long unmovedSince = began;
-        private StackTraceElement[] lastStack = {};
+        private List<StackTraceElement> lastStack = List.of();
         private boolean reported;
 
         FactoryWatch(Worker worker, Thread thread) {
@@ -127,11 +126,13 @@ final class Startup {
 
         /** A thread that waits for another to initialize a class looks runnable, and never moves. */
         private void requireNoDeadlock(String initializing) {
-            StackTraceElement[] stack = Safepoints.await(thread);
+            // Only the stack tells, and the pool has no frames yet that a pause could delay.
+
+            List<StackTraceElement> stack = List.of(thread.getStackTrace());
             if (thread.getState() != Thread.State.RUNNABLE
-                    || stack.length == 0
-                    || stack[0].isNativeMethod()
-                    || !Arrays.equals(stack, lastStack)) {
+                    || stack.isEmpty()
+                    || stack.get(0).isNativeMethod()
+                    || !stack.equals(lastStack)) {
                 unmovedSince = System.nanoTime();
             }
             lastStack = stack;

@@ -2,9 +2,9 @@ package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.worker.PoolContext;
-import io.awp.internal.worker.WorkerGroup;
-import io.awp.internal.worker.WorkerThread;
+import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerThread;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.concurrent.locks.LockSupport;
  * or the JVM could exit between a worker's death and its replacement.
  */
 public final class Supervisor implements Driver {
-    /** A constant field is made when the class loads, but a literal only when it is first reached. */
+
     private static final String STEP_FAILED = "a step of supervision failed";
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -118,7 +118,7 @@ public final class Supervisor implements Driver {
         }
         CallWatch watch = watches.get(watched);
         if (watch == null) {
-            watch = new CallWatch(watched, group, shards, placement, shutdown);
+            watch = new CallWatch(watched, group, shards, placement, remedies, shutdown);
             watches.put(watched, watch);
         }
         watch.check(elapsedNanos);

@@ -1,0 +1,21 @@
+package io.awp.internal.dispatch;
+
+import io.awp.internal.shard.Shard;
+import java.util.List;
+
+/** A shard, the workers that drain it, and the barriers that they share. */
+public record ShardWorkers(Shard shard, List<Worker> workers, Barriers barriers) {
+    /** Counts the accepted frames and tasks. */
+    public long submitted() {
+        return shard.rings().submitted() + submittedBesideRing();
+    }
+
+    /** Counts those that did not go through the ring. Only a shard with one worker has any. */
+    public long submittedBesideRing() {
+        return workers.get(0).sources().stream().mapToLong(Source::submitted).sum();
+    }
+
+    public long finished() {
+        return workers.stream().mapToLong(Worker::finished).sum();
+    }
+}

@@ -1,0 +1,61 @@
+package io.awp.internal.dispatch;
+
+import io.awp.Key;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.Activity;
+import io.awp.internal.shard.FrameView;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Yields a worker's calls: the frames of its ring, its urgent tasks, or whatever a feature plugs in. A source makes no call
+ * itself. It hands each to the {@link Invoker}.
+ *
+ * <p>A source outlives its worker's restarts and moves. Only the worker's owner uses it, except where a method says otherwise.
+ * While the invoker is in a call, the supervisor may take the worker away; the invoker then throws {@link CallAbandoned}, and
+ * the source must touch nothing more.
+ */
+public interface Source {
+    /** Makes up to {@code limit} calls, for as long as {@link Invoker#mayCall}. Returns the amount of work that it did. */
+    int poll(Invoker invoker, int limit);
+
+    /** Whether a poll would do anything that does not wait for the clock. */
+    boolean hasWork();
+
+    /** When it must be polled next, on the pool's clock. */
+    default long nextDeadline() {
+        return PoolConfig.NEVER;
+    }
+
+    /** Returns whether it holds nothing of a retired key, and will take nothing more. */
+    default boolean letGoOf(Key retired) {
+        return true;
+    }
+
+    /** Returns whether it holds nothing that a drain must wait for, and will take nothing more. The shard is closed. */
+    default boolean isDrained() {
+        return true;
+    }
+
+    /**
+     * Learns that a call has been abandoned, or has thrown an {@link Error}. If its own view {@linkplain FrameView#isAbandoned
+     * went with the call}, it steps past that record and never reuses its memory.
+     *
+     * @param key the key whose state can no longer be trusted, if any
+     */
+    default void callLost(Activity call, @Nullable Key key, boolean abandoned) {}
+
+    /** Adds the frames and tasks that it still holds, other than those in a ring's backlog. The worker has stopped. */
+    default void listLeftOver(List<FrameView> left) {}
+
+    /** Counts the frames and tasks that it has accepted outside the ring. Any thread may call it. */
+    default long submitted() {
+        return 0;
+    }
+
+    /** Returns a test of whether all that it has accepted so far, and that no barrier covers, is handled. Any thread may call it. */
+    default BooleanSupplier mark() {
+        return () -> true;
+    }
+}

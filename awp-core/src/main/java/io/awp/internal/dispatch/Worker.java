@@ -1,0 +1,435 @@
+package io.awp.internal.dispatch;
+
+import io.awp.Key;
+import io.awp.PoolEvent;
+import io.awp.WorkerContext;
+import io.awp.internal.concurrent.Handles;
+import io.awp.internal.concurrent.Padded;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.event.Activity;
+import io.awp.internal.event.Event;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.shard.FrameView;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shard's reader, which outlives any thread and any restart. It joins its {@link Source}s to its {@link Invoker}, one turn
+ * at a time: frames from the ring, frames from elsewhere, the batch hook, barriers and changes of ring, and last the sources
+ * of other calls.
+ *
+ * <p>One thread at a time owns it, as {@link CallState} decides. Any thread may read its counters.
+ */
+public final class Worker extends Padded {
+    static final int MAX_BATCH = 256;
+
+    /** How soon a sleeping thread notices that the user's clock has moved. */
+    private static final long CLOCK_POLL_NANOS = 1_000_000;
+
+    private static final VarHandle BUSY_NANOS = Handles.field(MethodHandles.lookup(), "busyNanos", long.class);
+
+    private volatile long busyNanos;
+
+    @SuppressWarnings("unused")
+    private long q0, q1, q2, q3, q4, q5, q6, q7;
+
+    private final PoolContext context;
+    private final Shard shard;
+    private final ShardFlags flags;
+    private final int index;
+    private final boolean threadless;
+    private final WorkerCounters counters;
+    private final Seat seat;
+    private final Barriers.Cursor barriers;
+    private final Invoker invoker;
+    private final RingSource ring;
+    private final Quota ringQuota;
+
+    // Features add to these before the worker runs.
+    private Source[] sources;
+    private Quota[] frameSources;
+    private Quota[] hookSources = {};
+    private @Nullable Source history;
+
+    /** Whether its instance has started, and not yet begun to stop. */
+    private boolean serving;
+
+    /** Whether it needs a whole turn in every pass, whatever its ring and flags say. */
+    private boolean alwaysDue;
+
+    /** Whether other work of its own waits for its ring's batch. */
+    private boolean sharesTurns;
+
+    private volatile WorkerInstance instance;
+
+    @SuppressWarnings("NullAway") // Its parts only keep the reference.
+    Worker(WorkerGroup group, Shard shard, Barriers barriers, int index) {
+        this.context = group.context();
+        this.shard = shard;
+        this.flags = shard.flags();
+        this.index = index;
+        this.threadless = context.config().threadless();
+        this.counters = new WorkerCounters(context.config().rings().timing());
+        this.seat = new Seat(group, this, context.config().layout().firstThreadOf(index));
+        this.barriers = barriers.newCursor();
+        this.invoker = new Invoker(this, context, flags, index);
+        this.ring = new RingSource(shard, context.keys(), this.barriers, invoker);
+        this.ringQuota = new Quota(ring);
+        Source urgent = new UrgentSource(shard);
+        this.sources = new Source[] {ring, urgent};
+        this.frameSources = new Quota[] {new Quota(urgent)};
+        this.instance = new WorkerInstance(this, WorkerContext.StartReason.POOL_START, 0);
+    }
+
+    // Plugging in, before the worker runs.
+
+    /** Adds a source of frames or tasks, which takes turns with the ring. */
+    public void addFrameSource(Source source) {
+        sources = with(sources, source);
+        frameSources = with(frameSources, new Quota(source));
+    }
+
+    /** Adds a source of other calls, which come between batches. */
+    public void addHookSource(Source source) {
+        sources = with(sources, source);
+        hookSources = with(hookSources, new Quota(source));
+    }
+
+    /** Has the worker make only the calls of one source, from its handler's factory on. */
+    public void playOnly(Source recorded) {
+        history = recorded;
+    }
+
+    private static <T> T[] with(T[] array, T element) {
+        T[] longer = Arrays.copyOf(array, array.length + 1);
+        longer[array.length] = element;
+        return longer;
+    }
+
+    // A turn.
+
+    /** A quick look at whether the worker has anything to do. */
+    boolean isDue() {
+        return !serving || alwaysDue || ring.hasWork() || flags.has(ShardFlags.ATTENTION) || hookSources.length > 0;
+    }
+
+    /** Whether a look at its ring alone is enough for a thread that spins. */
+    boolean waitsOnRingAlone() {
+        return serving && !alwaysDue;
+    }
+
+    /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
+    int takeTurn(EventLoop loop) {
+        try {
+            return serving ? serve(loop) : history != null ? history.poll(invoker, MAX_BATCH) : startOrStop(loop);
+        } catch (CallAbandoned e) {
+            throw e;
+        } catch (Throwable t) {
+            // Unless user code threw it, a step of the library is half done, and the shard cannot go on.
+            Throwable earlier = shard.fault;
+            shard.fault = t;
+            if (history != null || invoker.hasRethrown(t)) {
+                shard.fault = earlier;
+            }
+            if (threadless) {
+                throw t;
+            }
+            serving = false;
+            instance.die(t);
+            context.fail(shard, t);
+            return 1;
+        }
+    }
+
+    private int serve(EventLoop loop) {
+        int work = sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
+        ring.endTurn();
+        boolean more = alwaysDue || flags.has(ShardFlags.ATTENTION);
+        if (more) {
+            ring.releaseFinished();
+            work += poll(frameSources, loop);
+        }
+        Throwable failure = invoker.takeFailure();
+        if (failure != null) {
+            return endWith(failure, loop);
+        }
+        invoker.endBatch();
+        return more || hookSources.length > 0 ? work + serveBetweenBatches(loop) : work;
+    }
+
+    private int poll(Quota[] quotas, EventLoop loop) {
+        int work = 0;
+        for (Quota quota : quotas) {
+            work += quota.poll(this, loop);
+        }
+        return work;
+    }
+
+    private int serveBetweenBatches(EventLoop loop) {
+        int steps = 0;
+        if (flags.has(ShardFlags.ATTENTION) || ring.isShared()) {
+            ring.releaseFinished();
+            shard.signalRoom();
+            // A barrier's hook that was abandoned or threw is not called twice.
+            barriers.finishPassing();
+            while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && passBarrierOrRing()) {
+                steps++;
+            }
+            if (isOver()) {
+                // A threadless pool stops its workers in the shutdown call, which throws what the hooks throw.
+                if (!threadless) {
+                    stop(loop);
+                }
+                return steps;
+            }
+        }
+        return steps + poll(hookSources, loop) + instance.doDuties(loop);
+    }
+
+    /** Passes a barrier or leaves a drained ring, if the reader has come to either. Returns whether it had. */
+    private boolean passBarrierOrRing() {
+        var unused = ring.peek();
+        if (!isBarrierDue()) {
+            boolean advances = ring.canAdvance();
+            if (advances) {
+                ring.advance();
+            }
+            return advances;
+        }
+        // What was accepted before the barrier, but is not in the ring, must come first too.
+        Key retired = barriers.nextRetired();
+        if (flags.has(ShardFlags.URGENT) || (retired != null && !letGoOf(retired))) {
+            return false;
+        }
+        barriers.beginPassing();
+        if (retired != null) {
+            invoker.onKeyRetired(retired);
+        }
+        barriers.finishPassing();
+        return true;
+    }
+
+    private boolean letGoOf(Key retired) {
+        return Arrays.stream(sources).allMatch(source -> source.letGoOf(retired));
+    }
+
+    private boolean isBarrierDue() {
+        return ring.position() >= barriers.nextPosition();
+    }
+
+    // Starting and stopping.
+
+    private int startOrStop(EventLoop loop) {
+        if (instance.death() != null) {
+            stop(loop);
+        } else if (instance.isPrepared()) {
+            serving = true;
+            sharesTurns = instance.hasDuties() || (frameSources.length > 1 && !threadless);
+            alwaysDue = sharesTurns || ring.isShared() || threadless;
+            instance.start();
+        } else {
+            invoker.reportUnfinished();
+            // A first instance goes on even in a failed shard, as the pool's start waits for it.
+            if (instance.isReplacement() && shard.failure() != null) {
+                stop(loop);
+            } else {
+                Throwable failure = loop.setUpFailure() != null ? loop.setUpFailure() : instance.prepare();
+                if (failure != null) {
+                    endWith(failure, loop);
+                }
+            }
+        }
+        // Starting up is no load.
+        loop.readClock();
+        return 1;
+    }
+
+    /** Ends the instance with what its user code has thrown. A threadless pool's caller gets that instead. */
+    private int endWith(Throwable failure, EventLoop loop) {
+        if (threadless) {
+            throw invoker.rethrow(failure);
+        }
+        instance.die(failure);
+        stop(loop);
+        return 1;
+    }
+
+    /** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
+    public void stop(EventLoop loop) {
+        serving = false;
+        ring.releaseFinished();
+        instance.stop();
+        seat.group().remove(this, loop);
+        instance.markStopped();
+    }
+
+    /** Makes the instance that is to replace the current one. */
+    public WorkerInstance newInstance(WorkerContext.StartReason reason) {
+        return instance.successor(reason);
+    }
+
+    /** Replaces the instance on the worker's own thread, for a source that plays a restart again. */
+    public void renew(WorkerContext.StartReason reason) {
+        instance.attach(null);
+        install(newInstance(reason));
+        instance.attach(invoker.loop());
+    }
+
+    /** Changes the instance. The caller owns the worker. */
+    void install(WorkerInstance next) {
+        serving = false;
+        instance = next;
+    }
+
+    /** Gives up on the call that its thread is held in. The cause is for the error handler, or null at a shutdown. */
+    void abandon(Activity call, @Nullable Throwable cause) {
+        Key key = invoker.keyOf(call);
+        invoker.abandon(call, cause);
+        callLost(call, call == Activity.ERROR_HANDLER || cause == null ? null : key, true);
+    }
+
+    void callLost(Activity call, @Nullable Key key, boolean abandoned) {
+        for (Source source : sources) {
+            source.callLost(call, key, abandoned);
+        }
+    }
+
+    // What is left to do.
+
+    /** Whether it will make no more calls, but for its stop hooks. */
+    public boolean isOver() {
+        if (flags.has(ShardFlags.HALTED)) {
+            return true;
+        }
+        return ring.isDrained()
+                && !flags.has(ShardFlags.BARRIERS)
+                && Arrays.stream(sources).allMatch(Source::isDrained);
+    }
+
+    /** Whether a turn would make a call or pass a barrier. */
+    public boolean hasBacklog() {
+        boolean any = false;
+        for (Source source : sources) {
+            any |= source.hasWork();
+        }
+        return (any || isBarrierDue()) && !isOver();
+    }
+
+    /** How long its thread may sleep. */
+    long nanosUntilDue(long now) {
+        if (!serving || hasBacklog() || ring.canAdvance() || isOver()) {
+            return 0;
+        }
+        long nanos = instance.nanosUntilAgent(now);
+        long deadline = instance.nextTick();
+        for (Source source : sources) {
+            deadline = Math.min(deadline, source.nextDeadline());
+        }
+        if (deadline == PoolConfig.NEVER) {
+            return nanos;
+        }
+        if (context.config().callbacks().clock() != null) {
+            return Math.min(nanos, CLOCK_POLL_NANOS);
+        }
+        // The difference of two times that are far apart may overflow.
+        return Math.min(nanos, deadline <= now ? 0 : deadline - now < 0 ? PoolConfig.NEVER : deadline - now);
+    }
+
+    /** The frame of a call that was given up on, unless the error handler has had it. */
+    public @Nullable FrameView unfinished() {
+        return invoker.unfinished();
+    }
+
+    /** The key that a call of this worker is for, if any. The caller owns the worker. */
+    public @Nullable Key keyOf(Activity call) {
+        return invoker.keyOf(call);
+    }
+
+    /** The ring whose head a call holds up, if any. The caller owns the worker. */
+    public @Nullable Ring ringHeldBy(Activity call) {
+        return ring.holds(invoker.frameOf(call)) ? ring.ring() : null;
+    }
+
+    // Readings.
+
+    public Event event(PoolEvent.Kind kind) {
+        return context.event(kind, shard).about(index, seat.thread());
+    }
+
+    public List<Source> sources() {
+        return List.of(sources);
+    }
+
+    /** Returns the source of a class that a feature has added, if it has. */
+    public <T extends Source> @Nullable T source(Class<T> type) {
+        return Arrays.stream(sources)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElse(null);
+    }
+
+    public RingSource ring() {
+        return ring;
+    }
+
+    public Invoker invoker() {
+        return invoker;
+    }
+
+    public WorkerInstance instance() {
+        return instance;
+    }
+
+    public Seat seat() {
+        return seat;
+    }
+
+    public PoolContext context() {
+        return context;
+    }
+
+    public Shard shard() {
+        return shard;
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public WorkerCounters counters() {
+        return counters;
+    }
+
+    public long processed() {
+        return invoker.processed();
+    }
+
+    /** The frames and tasks that it has finished, well or not. */
+    public long finished() {
+        return processed() + counters.errors();
+    }
+
+    void addBusyNanos(long nanos) {
+        BUSY_NANOS.setOpaque(this, (long) BUSY_NANOS.get(this) + nanos);
+    }
+
+    public long busyNanos() {
+        return busyNanos;
+    }
+
+    /** The more often this is called, the more exact it is. */
+    public long nanosSinceProgress() {
+        return counters.progress().observe(finished());
+    }
+
+    @Override
+    public String toString() {
+        return "worker " + index + " of pool " + context.config().name();
+    }
+}

@@ -1,0 +1,132 @@
+package io.awp.internal.ring;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Set;
+import org.agrona.BufferUtil;
+import org.agrona.UnsafeApi;
+import sun.misc.Unsafe;
+
+/**
+ * Reads and writes little-endian direct buffers on a frame's path. It is the only class that uses raw addresses.
+ *
+ * <p>It goes through {@code sun.misc.Unsafe} before JDK 23, where that prints no warning, and through Agrona's access on
+ * later ones that have Agrona's flag. Otherwise, or with {@code -Dio.awp.unsafe=false}, it uses the buffer's own methods.
+ *
+ * <p>Each method takes a buffer, that buffer's {@link #address} and an index. <b>The caller guarantees that the index is in
+ * bounds</b>, even if user code races with it. The buffer is kept reachable during the access, so its memory is never freed
+ * under it.
+ */
+@SuppressWarnings("NullAway") // The Unsafe is null only if it is not used, and a null base means an absolute address.
+public final class Memory {
+    private static final boolean ALLOWED = !"false".equals(System.getProperty("io.awp.unsafe"))
+            && Set.of("amd64", "x86_64", "aarch64").contains(System.getProperty("os.arch"));
+    private static final Unsafe UNSAFE = ALLOWED && Runtime.version().feature() < 23 ? findUnsafe() : null;
+    private static final boolean JDK = UNSAFE != null;
+    private static final boolean AGRONA =
+            ALLOWED && !JDK && Object.class.getModule().isExported("jdk.internal.misc", UnsafeApi.class.getModule());
+    private static final long ARRAY_BASE =
+            JDK ? UNSAFE.arrayBaseOffset(byte[].class) : AGRONA ? BufferUtil.ARRAY_BASE_OFFSET : 0;
+    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private Memory() {}
+
+    private static Unsafe findUnsafe() {
+        try {
+            var field = Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            return (Unsafe) field.get(null);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            return null;
+        }
+    }
+
+    /** Returns a direct buffer's address, or 0 if addresses are not used. */
+    static long address(ByteBuffer buffer) {
+        if (!buffer.isDirect()) {
+            throw new IllegalArgumentException("the buffer is not direct");
+        }
+        try {
+            return JDK
+                    ? UNSAFE.getLong(buffer, UNSAFE.objectFieldOffset(Buffer.class.getDeclaredField("address")))
+                    : AGRONA ? BufferUtil.address(buffer) : 0;
+        } catch (NoSuchFieldException e) {
+            throw new LinkageError("a buffer has no address", e);
+        }
+    }
+
+    static int getInt(ByteBuffer buffer, long address, int index) {
+        int value = JDK
+                ? UNSAFE.getInt(address + index)
+                : AGRONA ? UnsafeApi.getInt(address + index) : buffer.getInt(index);
+        Reference.reachabilityFence(buffer);
+        return value;
+    }
+
+    static long getLong(ByteBuffer buffer, long address, int index) {
+        long value = JDK
+                ? UNSAFE.getLong(address + index)
+                : AGRONA ? UnsafeApi.getLong(address + index) : buffer.getLong(index);
+        Reference.reachabilityFence(buffer);
+        return value;
+    }
+
+    /** The index is a multiple of 8. */
+    static long getLongAcquire(ByteBuffer buffer, long address, int index) {
+        long value = JDK
+                ? UNSAFE.getLongVolatile(null, address + index)
+                : AGRONA ? UnsafeApi.getLongAcquire(null, address + index) : (long) WORD.getAcquire(buffer, index);
+        Reference.reachabilityFence(buffer);
+        return value;
+    }
+
+    static void putInt(ByteBuffer buffer, long address, int index, int value) {
+        if (JDK) {
+            UNSAFE.putInt(address + index, value);
+        } else if (AGRONA) {
+            UnsafeApi.putInt(address + index, value);
+        } else {
+            buffer.putInt(index, value);
+        }
+        Reference.reachabilityFence(buffer);
+    }
+
+    static void putLong(ByteBuffer buffer, long address, int index, long value) {
+        if (JDK) {
+            UNSAFE.putLong(address + index, value);
+        } else if (AGRONA) {
+            UnsafeApi.putLong(address + index, value);
+        } else {
+            buffer.putLong(index, value);
+        }
+        Reference.reachabilityFence(buffer);
+    }
+
+    /** The index is a multiple of 8. */
+    static void putLongRelease(ByteBuffer buffer, long address, int index, long value) {
+        if (JDK) {
+            UNSAFE.putOrderedLong(null, address + index, value);
+        } else if (AGRONA) {
+            UnsafeApi.putLongRelease(null, address + index, value);
+        } else {
+            WORD.setRelease(buffer, index, value);
+        }
+        Reference.reachabilityFence(buffer);
+    }
+
+    /** The caller has checked the slice of the array too. */
+    static void putBytes(ByteBuffer buffer, long address, int index, byte[] source, int offset, int length) {
+        if (JDK) {
+            UNSAFE.copyMemory(source, ARRAY_BASE + offset, null, address + index, length);
+        } else if (AGRONA) {
+            UnsafeApi.copyMemory(source, ARRAY_BASE + offset, null, address + index, length);
+        } else {
+            buffer.put(index, source, offset, length);
+        }
+        Reference.reachabilityFence(buffer);
+    }
+}
