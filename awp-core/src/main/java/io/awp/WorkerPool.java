@@ -312,7 +312,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /**
          * Sets each ring's size, from 4,096 bytes to 1 GiB, rounded up to a power of two. The default is 1 MiB. A
          * payload may take a quarter of it. A frame takes its payload and 16 bytes (24 with {@link
-         * #timestamps}), rounded up to 64. A ring takes 1.25 times this much direct memory.
+         * #timestamps}), rounded up to 16. A ring takes 1.25 times this much direct memory.
          */
         Builder ringBytes(int ringBytes);
 

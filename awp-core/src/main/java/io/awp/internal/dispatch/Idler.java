@@ -55,7 +55,7 @@ final class Idler {
         this.spinNanos = threadsPerCore > 1 ? SHARED_CORE_SPIN_NANOS : SPIN_NANOS;
         this.naps = threadsPerCore > 1 && kind == Waiting.Kind.PARKING ? new NapPolicy(threadsPerCore, wakeUps) : null;
         // A pause would keep an agent from its socket.
-        this.pacer = naps == null && config.callbacks().agents() == null ? new Pacer() : null;
+        this.pacer = naps == null && config.callbacks().agents() == null ? new Pacer(config.rings().capacity()) : null;
     }
 
     void setStrategy(IdleStrategy made) {
