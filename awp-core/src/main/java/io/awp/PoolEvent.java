@@ -20,15 +20,14 @@ public sealed interface PoolEvent permits Event {
         QUARANTINE,
         /** A stalled call has returned, and was not abandoned. It has the call's duration. */
         RECOVERY,
-        /** A worker was replaced. The cause is what ended it, or an {@link OutcomeUnknownException}. */
+        /** A worker was restarted. After a stall it has the call. Unless that call was isolated, it has a cause: what ended the worker, or an {@link OutcomeUnknownException}. */
         RESTART,
-        /** The shard has stopped for good. It has a cause. */
+        /** The shard has stopped, and keeps its backlog: see {@link WorkerPool#retry}. It has a cause. */
         SHARD_FAILURE,
         /** An open claim has held up the ring for over the threshold. The call is its owner's, and it has a duration. */
         OPEN_CLAIM,
         /**
-         * A claim was aborted because its owner had died or been abandoned, and the call names the owner's thread; or because
-         * its producer's stack overflowed, which is then the cause.
+         * A claim was aborted because its owner had died or been abandoned, and the call names the owner's thread.
          */
         CLAIM_ABORTED,
         /** A best-effort pin failed, and the worker runs unpinned. It has a cause. */
@@ -53,9 +52,12 @@ public sealed interface PoolEvent permits Event {
         OVER_BUDGET,
         /**
          * A file of the {@linkplain WorkerPool.Builder#recordTo recording} could not be written, as on a full disk, and the whole
-         * recording ends. It has a cause, and comes once. Unless that is best effort, every shard then fails.
-         */
-        RECORDING_FAILURE
+         * recording ends. It has a cause, and comes once. Unless that is best effort, every shard then fails. */
+        RECORDING_FAILURE,
+        /** The journal has reached its {@link WorkerPool.Builder#recordLimit}, and drops its oldest calls from now on. It comes once. */
+        RECORDING_OVERWRITE,
+        /** The recording's file system is nearly full. The cause says how much is left. It comes again only once there has been room. */
+        RECORDING_LOW_SPACE
     }
 
     /** Returns what happened. */

@@ -229,6 +229,19 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      */
     void moveWorker(int worker, int thread);
 
+    /**
+     * Reopens a failed shard. Its handlers go on with their state, and a frame that failed under {@link
+     * ErrorPolicy#FAIL_SHARD} is delivered again, ahead of the backlog. A worker that has died is restarted, with a fresh {@link
+     * Builder#restartBudget}.
+     *
+     * @return false if the shard has not failed
+     * @throws IllegalStateException if a shutdown has begun, or the cause was the recording or an error inside the library
+     */
+    boolean retry(int shard);
+
+    /** Does {@link #retry} without the frame that failed, which then counts among the errors. */
+    boolean skip(int shard);
+
     /** Returns a snapshot of the counters. It works after shutdown too, and allocates, so keep it off hot threads. */
     PoolMetrics metrics();
 

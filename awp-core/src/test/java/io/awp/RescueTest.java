@@ -101,7 +101,7 @@ class RescueTest {
                     switch (policy) {
                         case RESTART -> Kind.RESTART;
                         case QUARANTINE -> Kind.QUARANTINE;
-                        case REPORT -> Kind.STALL;
+                        case REPORT, ISOLATE -> Kind.STALL;
                     });
 
             assertOthersFlow(pool);

@@ -1,7 +1,9 @@
 package io.awp.testing;
 
+import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
 import io.awp.PoolListener;
+import io.awp.StallPolicy;
 import io.awp.WorkerPool;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -16,9 +18,14 @@ public final class Stalls {
 
     private Stalls() {}
 
-    /** Returns a builder for a {@linkplain Pools#tiny tiny} pool with these limits. */
+    /** Returns a builder for a {@linkplain Pools#tiny tiny} pool with these limits, that restarts its workers after stalls and errors. */
     public static WorkerPool.Builder watched(FrameHandler handler, PoolListener listener) {
-        return Pools.tiny(handler).stallThreshold(THRESHOLD).stallGrace(GRACE).listener(listener);
+        return Pools.tiny(handler)
+                .stallThreshold(THRESHOLD)
+                .stallGrace(GRACE)
+                .stallPolicy(StallPolicy.RESTART)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .listener(listener);
     }
 
     /** Lets time pass, to show that the supervisor does nothing in it. */

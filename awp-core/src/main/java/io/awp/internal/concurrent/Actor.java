@@ -19,6 +19,8 @@ public abstract class Actor {
 
     private final @Nullable Thread plainThread;
     private volatile @Nullable Object blocker;
+    private volatile boolean deadlocked;
+    private volatile boolean ownsSingleEnd;
 
     /** Makes a worker's actor. */
     protected Actor() {
@@ -83,6 +85,20 @@ public abstract class Actor {
         return false;
     }
 
+    /** Whether its worker has gone on without its call, which may still run and must lose nothing. */
+    public boolean isIsolated() {
+        return false;
+    }
+
+    /** Whether it has ever owned a ring's single end, which two threads cannot share. */
+    public final boolean ownsSingleEnd() {
+        return ownsSingleEnd;
+    }
+
+    final void markOwnerOfSingleEnd() {
+        ownsSingleEnd = true;
+    }
+
     /** Whether it is a later start of the same worker as another. */
     public boolean succeeds(Actor other) {
         return false;
@@ -95,6 +111,17 @@ public abstract class Actor {
 
     public final void setBlocker(@Nullable Object shard) {
         blocker = shard;
+        deadlocked = false;
+    }
+
+    /** Says that its wait for room can never end. */
+    public final void markDeadlocked() {
+        deadlocked = true;
+    }
+
+    /** Returns whether its present wait for room has been found to be endless. */
+    public final boolean isDeadlocked() {
+        return deadlocked && blocker != null;
     }
 
     /** Names it in a message. */

@@ -42,6 +42,7 @@ public final class SingleOwner {
             throw new IllegalStateException(what + " belongs to " + last.describe() + ", so " + caller.describe()
                     + " cannot use it; " + remedy);
         }
+        caller.markOwnerOfSingleEnd();
         owner = caller;
     }
 

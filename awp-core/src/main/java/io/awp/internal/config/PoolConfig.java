@@ -51,13 +51,17 @@ public record PoolConfig(
     public record Callbacks(
             HandlerFactory handlers,
             @Nullable AgentFactory agents,
-            ErrorHandler errorHandler,
+            @Nullable ErrorHandler errorHandler,
             ErrorPolicy errorPolicy,
-            boolean restartOnError,
             PoolListener listener,
             long handlerBudget,
             long tickInterval,
-            @Nullable NanoClock clock) {}
+            @Nullable NanoClock clock) {
+        /** Whether a frame's failure fails its shard. */
+        public boolean failsShard() {
+            return errorPolicy == ErrorPolicy.FAIL_SHARD || errorPolicy == ErrorPolicy.FAIL_SHARD_STRICT;
+        }
+    }
 
     /** How the workers' threads are made, and how they wait. */
     public record Threading(

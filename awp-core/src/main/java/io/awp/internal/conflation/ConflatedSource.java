@@ -6,15 +6,19 @@ import io.awp.Key;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.dispatch.Invoker;
 import io.awp.internal.dispatch.Source;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.event.Activity;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.shard.FrameView;
 import io.awp.internal.shard.ShardFlags;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -46,6 +50,13 @@ public final class ConflatedSource extends Padded implements Source {
     private final PendingStack stack;
     private final ShardFlags flags;
     private final KeyTable keys;
+    private final Invoker invoker;
+
+    /** The pending keys that were taken out of the list because their calls are held back. Their frames go on being replaced. */
+    private final List<ConflationSlot> setAside = new ArrayList<>();
+
+    /** The cells that calls have kept when the worker went on without them, by those calls' views. */
+    private final Map<FrameView, ConflationCell> lent = new HashMap<>();
 
     /** A view for each slab, which is made when it is first needed. */
     private @Nullable FrameView[] views = {};
@@ -53,11 +64,12 @@ public final class ConflatedSource extends Padded implements Source {
     /** Once all are sealed, the slots that may still have a frame pending. */
     private @Nullable ArrayDeque<ConflationSlot> draining;
 
-    ConflatedSource(ConflationSlots slots, PendingStack stack, ShardFlags flags, KeyTable keys) {
+    ConflatedSource(ConflationSlots slots, PendingStack stack, Worker worker) {
         this.slots = slots;
         this.stack = stack;
-        this.flags = flags;
-        this.keys = keys;
+        this.flags = worker.shard().flags();
+        this.keys = worker.context().keys();
+        this.invoker = worker.invoker();
     }
 
     @Override
@@ -67,6 +79,9 @@ public final class ConflatedSource extends Padded implements Source {
         // What was accepted after a move was asked for is left to the next thread, so the invoker is asked last.
         while (calls < limit && hasWork() && !flags.has(ShardFlags.URGENT) && invoker.mayCall()) {
             FrameView frame = reading != NO_KEY ? held() : take();
+            if (frame == null) {
+                continue;
+            }
             if (!invoker.deliver(frame, call, Invoker.NOT_SAMPLED)) {
                 break;
             }
@@ -77,20 +92,44 @@ public final class ConflatedSource extends Padded implements Source {
         return calls;
     }
 
-    private FrameView take() {
+    /** Returns null if the next key had to be set aside. */
+    private @Nullable FrameView take() {
+        if (!setAside.isEmpty()) {
+            bringBack();
+        }
         if (first == NO_KEY) {
             collect();
         }
         // The link is read first, as a producer may push the slot again once its frame is taken.
         ConflationSlot slot = slots.queued(first);
-        reading = first;
         first = slot.next();
+        if (invoker.holds(slot.key)) {
+            served++;
+            setAside.add(slot);
+            return null;
+        }
+        reading = slot.key.id();
         long state = slot.take(++served);
         ConflationCell cell = pendingCell(slot, state);
         readingSlab = cell.slabNumber;
         FrameView view = show(slot, state, viewOf(cell));
         slot.countTaken();
         return view;
+    }
+
+    /** Queues the keys again that are no longer held. Nobody else pushes them, as they are still pending. */
+    private void bringBack() {
+        setAside.removeIf(slot -> {
+            boolean free = !invoker.holds(slot.key);
+            if (free) {
+                stack.push(slot);
+            }
+            return free;
+        });
+    }
+
+    private boolean canBringBack() {
+        return !setAside.isEmpty() && setAside.stream().anyMatch(slot -> !invoker.holds(slot.key));
     }
 
     private static ConflationCell pendingCell(ConflationSlot slot, long state) {
@@ -119,10 +158,11 @@ public final class ConflatedSource extends Padded implements Source {
         return Objects.requireNonNull(views[readingSlab]);
     }
 
-    private void finish(boolean leftToCall) {
+    /** Returns the cell that the frame was in, if that is left to its call. */
+    private @Nullable ConflationCell finish(boolean leftToCall) {
         ConflationSlot slot = slots.queued(reading);
         reading = NO_KEY;
-        slot.finish(leftToCall);
+        return slot.finish(leftToCall);
     }
 
     /** Moves the stack to the end of the list. Returns how many keys have ever been put there. */
@@ -160,7 +200,7 @@ public final class ConflatedSource extends Padded implements Source {
 
     @Override
     public boolean hasWork() {
-        return first != NO_KEY || reading != NO_KEY || !stack.isEmpty();
+        return first != NO_KEY || reading != NO_KEY || !stack.isEmpty() || canBringBack();
     }
 
     @Override
@@ -188,9 +228,18 @@ public final class ConflatedSource extends Padded implements Source {
 
     @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
-        if (reading != NO_KEY && held().isAbandoned()) {
+        if (reading != NO_KEY && held().isDetached()) {
+            // Earlier calls' cells come back once the worker has ended their views.
+            lent.entrySet().removeIf(earlier -> {
+                boolean returned = !earlier.getKey().isOpen();
+                if (returned) {
+                    slots.giveBack(earlier.getValue());
+                }
+                return returned;
+            });
+            FrameView view = held();
             views[readingSlab] = null;
-            finish(true);
+            lent.put(view, Objects.requireNonNull(finish(true)));
         }
     }
 

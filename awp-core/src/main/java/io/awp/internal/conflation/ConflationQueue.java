@@ -41,7 +41,7 @@ public final class ConflationQueue implements Bypass {
             ConflationQueue queue = new ConflationQueue(
                     worker.shard(), byId, maxPayload, context.config().rings().timestamps());
             worker.shard().setBypass(queue);
-            worker.addFrameSource(new ConflatedSource(queue.slots, queue.stack, queue.flags, context.keys()));
+            worker.addFrameSource(new ConflatedSource(queue.slots, queue.stack, worker), true);
         }
     }
 
@@ -61,7 +61,7 @@ public final class ConflationQueue implements Bypass {
     @Override
     public void requireAdmitted(InternedKey key, int length) {
         requireFits(key, length);
-        if (flags.has(ShardFlags.REFUSING)) {
+        if (flags.has(ShardFlags.REFUSING | ShardFlags.CLOSING)) {
             shard.requireOpen();
         }
         if (key.isRetired()) {

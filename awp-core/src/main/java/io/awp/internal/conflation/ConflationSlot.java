@@ -154,8 +154,9 @@ final class ConflationSlot {
         WORD.setRelease(memory, home + TAKEN, taken() + 1);
     }
 
-    /** Frees the buffer that was taken. One that is left to an abandoned call loses its cell. */
-    void finish(boolean leftToCall) {
+    /** Frees the buffer that was taken. One that is left to its call loses its cell, which is returned. */
+    @Nullable
+    ConflationCell finish(boolean leftToCall) {
         long seen = word();
         int buffer = readingOf(seen);
         ConflationCell cell = cells[buffer];
@@ -165,6 +166,7 @@ final class ConflationSlot {
         }
         WORD.setRelease(memory, home + FINISHED, finished() + 1);
         long unused = (long) WORD.getAndAdd(memory, home, -((seen & READING) | 1L << buffer));
+        return leftToCall ? cell : null;
     }
 
     void seal() {

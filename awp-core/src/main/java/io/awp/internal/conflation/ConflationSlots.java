@@ -82,6 +82,10 @@ final class ConflationSlots {
         return free.remove(free.size() - 1);
     }
 
+    synchronized void giveBack(ConflationCell cell) {
+        free.add(cell);
+    }
+
     private void stock(int cells) {
         if (free.size() < cells) {
             lingering.removeIf(slot -> slot.freeCells(free));

@@ -78,18 +78,23 @@ public final class Barriers {
 
     /** Returns a latch that opens once all that is reserved now has been handled, or null if the shard has stopped. */
     public @Nullable CountDownLatch mark() {
+        return mark(false);
+    }
+
+    /** The same. If it is {@code fresh}, each worker must also come round once more, and so end the hook that it is in. */
+    public @Nullable CountDownLatch mark(boolean fresh) {
         CountDownLatch passed = new CountDownLatch(1);
         Barrier barrier = new Barrier(null, passed::countDown);
         synchronized (lock) {
             shard.flags().set(ShardFlags.BARRIERS);
             try {
-                if (shard.flags().has(ShardFlags.CLOSED | ShardFlags.HALTED)) {
+                if (shard.flags().has(ShardFlags.CLOSED | ShardFlags.STOPPED)) {
                     return null;
                 }
                 long horizon = shard.rings().horizon();
                 long urgent = shard.urgentTasks().submitted();
                 // Callers that keep timing out on a stuck shard must not pile barriers up.
-                if (lastMark == null || lastMarkAt != horizon || urgentAtLastMark != urgent) {
+                if (fresh || lastMark == null || lastMarkAt != horizon || urgentAtLastMark != urgent) {
                     lastMark = passed;
                     lastMarkAt = horizon;
                     urgentAtLastMark = urgent;

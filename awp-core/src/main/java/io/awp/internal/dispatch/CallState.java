@@ -6,6 +6,7 @@ import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.event.Activity;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says which call into user code a thread is in, and decides who may touch the state of its workers.
@@ -47,6 +48,10 @@ public final class CallState extends Padded {
 
     /** It changes only in a threadless pool. */
     private volatile Thread thread;
+
+    // These hold the last throw of user code on this thread, for a call that comes back after its worker has gone on.
+    private long thrownIn = NONE;
+    private @Nullable Throwable thrown;
 
     private final boolean keepsInterrupts;
     private final CallMonitor monitor = new CallMonitor(this);
@@ -93,6 +98,17 @@ public final class CallState extends Padded {
             return monitor.beginStep();
         }
         return true;
+    }
+
+    void noteThrow(long ticket, Throwable failure) {
+        thrownIn = ticket;
+        thrown = failure;
+    }
+
+    /** What the call that was given up on has thrown, if anything. Only its own thread may ask. */
+    @Nullable
+    Throwable thrownByLastCall() {
+        return thrownIn == ticket() ? thrown : null;
     }
 
     void setIntercepted(boolean value) {

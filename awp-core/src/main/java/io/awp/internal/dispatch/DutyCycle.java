@@ -36,14 +36,16 @@ final class DutyCycle {
         this.agent = agent;
     }
 
-    void start() {
+    /** Returns what the agent's start threw, if anything. */
+    @Nullable
+    Throwable start() {
         invoker.loop().readClock();
         if (tickNanos != PoolConfig.NEVER) {
             lastTick = invoker.readClock();
         }
-        if (agent != null) {
-            callAgent(true);
-        }
+        Throwable thrown = agent == null ? null : invoker.attempt(Activity.AGENT, null, 0, 1, DutyCycle::step, this);
+        closeIfTerminated();
+        return thrown;
     }
 
     /** Returns the work that the agent reported. */
@@ -58,22 +60,27 @@ final class DutyCycle {
         if (agent == null || loop.now() - restUntil < 0) {
             return 0;
         }
-        callAgent(false);
+        pollAgent();
         loop.countAgentWork(work);
         return work;
     }
 
-    private void callAgent(boolean first) {
+    private void pollAgent() {
         work = 0;
         // A threadless pool throws from here, and leaves the pace to its caller.
-        if (!invoker.call(Activity.AGENT, null, 0, first ? 1 : 0, DutyCycle::step, this)) {
+        if (!invoker.call(Activity.AGENT, null, 0, 0, DutyCycle::step, this)) {
             restUntil = System.nanoTime() + backOffNanos;
             backOffNanos = Math.min(MAX_BACK_OFF_NANOS, Math.max(AGENT_POLL_NANOS, 2 * backOffNanos));
             return;
         }
         backOffNanos = 0;
+        closeIfTerminated();
+    }
+
+    private void closeIfTerminated() {
         if (termination != null) {
             if (!termination.isExpected()) {
+                invoker.log(Activity.AGENT, termination);
                 invoker.reportCallbackError(Activity.AGENT, termination);
             }
             closeAgent();
@@ -90,9 +97,6 @@ final class DutyCycle {
             }
         } catch (AgentTerminationException e) {
             termination = e;
-            if (!e.isExpected()) {
-                invoker.log(Activity.AGENT, e);
-            }
         }
     }
 

@@ -97,7 +97,10 @@ public final class EventLoop extends Padded {
         RingSource[] own = rings;
         for (int i = 0; i < count; i++) {
             if (own[i].hasWork()) {
-                return turn(workers[i]);
+                int work = turn(workers[i]);
+                // A worker that cannot take its frame must not hide the later ones.
+                ringsAlone = work > 0;
+                return work;
             }
         }
         return 0;
@@ -246,7 +249,6 @@ public final class EventLoop extends Padded {
         abandoned = instances;
         for (int i = 0; i < instances.size(); i++) {
             instances.get(i).attach(this);
-            instances.get(i).markAbandoned();
         }
     }
 

@@ -55,7 +55,9 @@ final class Idler {
         this.spinNanos = threadsPerCore > 1 ? SHARED_CORE_SPIN_NANOS : SPIN_NANOS;
         this.naps = threadsPerCore > 1 && kind == Waiting.Kind.PARKING ? new NapPolicy(threadsPerCore, wakeUps) : null;
         // A pause would keep an agent from its socket.
-        this.pacer = naps == null && config.callbacks().agents() == null ? new Pacer(config.rings().capacity()) : null;
+        this.pacer = naps == null && config.callbacks().agents() == null
+                ? new Pacer(config.rings().capacity())
+                : null;
     }
 
     void setStrategy(IdleStrategy made) {
@@ -122,11 +124,10 @@ final class Idler {
             custom.idle();
         } catch (Throwable t) {
             thrown = t;
-            first.log(Activity.IDLE, t);
         }
         loop.calls().leave(ticket);
         if (thrown != null) {
-            first.callbackFailed(Activity.IDLE, thrown);
+            first.hookFailed(Activity.IDLE, null, thrown);
         }
     }
 

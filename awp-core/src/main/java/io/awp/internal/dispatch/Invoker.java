@@ -62,8 +62,17 @@ public final class Invoker extends Padded {
     private FrameHandler handler = frame -> {};
     private @Nullable CallObserver observer;
 
-    /** Whether each frame's call is observed or held to a budget. */
+    /** It is set only while some key is held. */
+    private @Nullable Isolator isolator;
+
+    /** The view of the frame that has failed its shard, and that its source keeps. */
+    private @Nullable FrameView kept;
+
+    /** Whether any of those, or a budget, takes each frame off the short way. */
     private boolean watched;
+
+    /** Whether a source has had to wait for a held key in this turn. */
+    private boolean heldUp;
 
     // These say what the latest calls were about, for whoever finds the worker held in one.
     private @Nullable FrameView lastFrame;
@@ -87,7 +96,11 @@ public final class Invoker extends Padded {
         this.callbacks = context.config().callbacks();
         this.flags = flags;
         this.index = index;
-        this.watched = callbacks.handlerBudget() != PoolConfig.NEVER;
+        updateWatched();
+    }
+
+    private void updateWatched() {
+        watched = observer != null || isolator != null || kept != null || callbacks.handlerBudget() != PoolConfig.NEVER;
     }
 
     // Frames and tasks.
@@ -99,17 +112,20 @@ public final class Invoker extends Padded {
 
     /** Whether another call may begin in this turn. */
     public boolean mayCall() {
-        return failure == null && !flags.has(ShardFlags.HALTED) && !loop.hasChanged();
+        return failure == null && !flags.has(ShardFlags.STOPPED) && !loop.hasChanged();
     }
 
     /**
-     * Hands a frame to the handler, or runs its task. Returns true once it is counted, as processed or as failed, and false if
+     * Hands a frame to the handler, or runs its task. Returns true if the source is done with it, and false if
      * it must stay where it is. If the source must stop, the shard's flags have changed and {@link #mayCall} is false.
      */
     public boolean deliver(FrameView frame, int call, long committedAt) {
         boolean unusual = watched || committedAt != NOT_SAMPLED;
-        if (unusual && observer != null && !observer.beforeFrame(CallState.activity(call), frame)) {
-            return false;
+        if (unusual) {
+            Isolator.Verdict verdict = admit(CallState.activity(call), frame);
+            if (verdict != Isolator.Verdict.PASS) {
+                return verdict == Isolator.Verdict.HELD;
+            }
         }
         if (lastFrame != frame) {
             // Storing a reference costs a garbage collector's barrier.
@@ -131,17 +147,41 @@ public final class Invoker extends Padded {
             }
         } catch (Throwable t) {
             thrown = t;
+            state.noteThrow(ticket, t);
         }
         state.leave(ticket);
 
         if (timed) {
             measure(frame, call, committedAt, began, thrown);
         }
+        return conclude(frame, call, thrown);
+    }
+
+    /** Counts a frame whose call is over, or deals with its failure. It returns as {@link #deliver} does. */
+    public boolean conclude(FrameView frame, int call, @Nullable Throwable thrown) {
         if (thrown != null) {
-            return fail(frame, call, thrown);
+            return fail(frame, CallState.activity(call), thrown);
         }
         PROCESSED.setRelease(this, (long) PROCESSED.get(this) + 1);
         return true;
+    }
+
+    /** Decides whether a frame's call is made now. {@code HELD} also stands for a failed frame that is skipped. */
+    private Isolator.Verdict admit(Activity call, FrameView frame) {
+        if (frame == kept) {
+            kept = null;
+            updateWatched();
+            if (worker.shard().skipsFailedFrame()) {
+                if (observer != null) {
+                    observer.frameKept(call, frame, true);
+                }
+                worker.counters().countError();
+                return Isolator.Verdict.HELD;
+            }
+        }
+        Isolator.Verdict verdict = isolator == null ? Isolator.Verdict.PASS : isolator.admit(call, frame);
+        heldUp |= verdict == Isolator.Verdict.WAIT;
+        return observer == null || observer.beforeFrame(call, frame) ? verdict : Isolator.Verdict.WAIT;
     }
 
     private void measure(FrameView frame, int call, long committedAt, long began, @Nullable Throwable thrown) {
@@ -152,43 +192,51 @@ public final class Invoker extends Padded {
         keepBudget(CallState.activity(call), frame.key(), frame.sequence(), lasted);
     }
 
-    private boolean fail(FrameView frame, int call, Throwable thrown) {
+    private boolean fail(FrameView frame, Activity call, Throwable thrown) {
+        boolean keeps = callbacks.failsShard();
         if (observer != null) {
             observer.threw();
+            if (keeps) {
+                observer.frameKept(call, frame, false);
+            }
         }
         boolean fatal = endsState(thrown);
         if (fatal) {
-            worker.callLost(CallState.activity(call), frame.key(), false);
+            worker.callLost(call, frame.key(), false);
         }
         Throwable fromErrorHandler = report(frame, thrown);
+        if (keeps) {
+            kept = frame;
+            updateWatched();
+        } else {
+            worker.counters().countError();
+        }
         if (fatal || context.config().threadless()) {
             failure = fromErrorHandler != null && context.config().threadless() ? fromErrorHandler : thrown;
             flags.announce();
         }
-        return true;
+        return !keeps;
     }
 
     /** Whether a throw costs the handler that it came from. */
-    private boolean endsState(@Nullable Throwable thrown) {
-        return thrown instanceof Error && callbacks.restartOnError();
+    private boolean endsState(Throwable thrown) {
+        return thrown instanceof Error && callbacks.errorPolicy() == ErrorPolicy.RESTART;
     }
 
-    /** Applies the error policy to a failed frame, passes it to the error handler, and counts it. */
+    /** Applies the error policy to a failed frame, and passes it to the error handler. Returns what that throws. */
     private @Nullable Throwable report(FrameView frame, Throwable thrown) {
-        if (callbacks.errorPolicy() != ErrorPolicy.CONTINUE) {
+        if (callbacks.failsShard()) {
             context.fail(worker.shard(), thrown);
         }
         lastFrame = frame;
-        Throwable fromErrorHandler = attempt(
+        processedAtBatchEnd--;
+        return attempt(
                 Activity.ERROR_HANDLER,
                 null,
                 0,
                 0,
                 (errors, unused) -> errors.onError(frame, thrown),
-                callbacks.errorHandler());
-        worker.counters().countError();
-        processedAtBatchEnd--;
-        return fromErrorHandler;
+                context.errorHandler());
     }
 
     /** Returns what has ended this turn, if anything, and lets calls begin again. */
@@ -259,10 +307,7 @@ public final class Invoker extends Padded {
             callback.run(target, value);
         } catch (Throwable t) {
             thrown = t;
-            if (!factory && !context.config().threadless()) {
-                // A logger is user code too, so it runs under the call's ticket.
-                log(activity, t);
-            }
+            state.noteThrow(ticket, t);
         }
         state.leave(ticket);
 
@@ -273,11 +318,8 @@ public final class Invoker extends Padded {
             if (watcher != null) {
                 watcher.threw();
             }
-            if (activity.kind() == Activity.Kind.KEY_HOOK && endsState(thrown)) {
-                worker.callLost(activity, key, false);
-            }
             if (!factory) {
-                callbackFailed(activity, thrown);
+                hookFailed(activity, key, thrown);
             }
         }
         if (observer != null) {
@@ -295,10 +337,17 @@ public final class Invoker extends Padded {
     }
 
     void log(Activity activity, Throwable thrown) {
-        context.log().warnSafely(activity + " of worker " + index + " threw", thrown);
+        context.log().warn(() -> activity + " of worker " + index + " threw", thrown);
     }
 
-    void callbackFailed(Activity activity, Throwable thrown) {
+    /** Reports a throw from a call that has no frame, and applies the error policy. */
+    public void hookFailed(Activity activity, @Nullable Key key, Throwable thrown) {
+        if (activity.kind() == Activity.Kind.KEY_HOOK && endsState(thrown)) {
+            worker.callLost(activity, key, false);
+        }
+        if (!context.config().threadless()) {
+            log(activity, thrown);
+        }
         worker.counters().countCallbackError();
         reportCallbackError(activity, thrown);
         if (callbacks.errorPolicy() == ErrorPolicy.FAIL_SHARD_STRICT) {
@@ -363,6 +412,7 @@ public final class Invoker extends Padded {
             unfinishedCause = cause;
             unfinished = frame.copy();
         }
+        frame.detach();
         frame.abandon();
     }
 
@@ -371,6 +421,7 @@ public final class Invoker extends Padded {
         FrameView frame = unfinished;
         if (frame != null) {
             var unused = report(frame, Objects.requireNonNull(unfinishedCause));
+            worker.counters().countError();
             unfinished = null;
             frame.end();
             processedAtBatchEnd = processed;
@@ -399,7 +450,29 @@ public final class Invoker extends Padded {
     /** Sets the observer, before the worker runs. */
     public void observeWith(CallObserver added) {
         observer = added;
-        watched = true;
+        updateWatched();
+    }
+
+    /** Has an isolator see each frame, or with null, no longer. */
+    public void divertTo(@Nullable Isolator holder) {
+        isolator = holder;
+        updateWatched();
+    }
+
+    /** Whether a key's calls are being held back. */
+    public boolean holds(Key key) {
+        return isolator != null && isolator.holds(key);
+    }
+
+    public boolean holdsAnyKey() {
+        return isolator != null;
+    }
+
+    /** Returns whether a source has had to wait for a held key since this was last called. */
+    boolean takeHeldUp() {
+        boolean was = heldUp;
+        heldUp = false;
+        return was;
     }
 
     public @Nullable CallObserver observer() {

@@ -1,5 +1,7 @@
 package io.awp.internal.dispatch;
 
+import io.awp.ErrorHandler;
+import io.awp.Key;
 import io.awp.PoolEvent;
 import io.awp.WorkerPool;
 import io.awp.internal.config.PoolConfig;
@@ -12,10 +14,30 @@ import java.util.function.Supplier;
 
 /** What all workers of a pool share. */
 public record PoolContext(
-        PoolConfig config, KeyTable keys, Notifier notifier, RateLimitedLog log, Supplier<WorkerPool> pool) {
+        PoolConfig config,
+        KeyTable keys,
+        Notifier notifier,
+        RateLimitedLog log,
+        ErrorHandler errorHandler,
+        Supplier<WorkerPool> pool) {
 
-    public PoolContext(PoolConfig config, KeyTable keys, Supplier<WorkerPool> pool) {
-        this(config, keys, new Notifier(config), new RateLimitedLog(config.name()), pool);
+    public static PoolContext of(PoolConfig config, KeyTable keys, Supplier<WorkerPool> pool) {
+        Notifier notifier = new Notifier(config);
+        ErrorHandler errors = config.callbacks().errorHandler();
+        if (errors == null) {
+            errors = config.threadless() ? (frame, rethrown) -> {} : logTo(notifier.newLog());
+        }
+        return new PoolContext(config, keys, notifier, notifier.newLog(), errors, pool);
+    }
+
+    private static ErrorHandler logTo(RateLimitedLog log) {
+        return (frame, error) -> {
+            // The line is written later, when the frame has ended.
+            long sequence = frame.sequence();
+            Key key = frame.key();
+            int length = frame.length();
+            log.warn(() -> "the handler failed on frame " + sequence + " of " + key + ", " + length + " bytes", error);
+        };
     }
 
     /** Fails a shard, and tells the listener unless it had failed already. */

@@ -36,7 +36,7 @@ public final class RingSource extends RingReader implements Source {
     private final int frameCall;
     private final int taskCall;
 
-    /** It is open during a call. On a shared ring it also stays open on a record that was taken and not delivered. */
+    /** It is open during a call. */
     private FrameView frame;
 
     /** Whether the shard is closed, and its last record has been taken. */
@@ -113,9 +113,7 @@ public final class RingSource extends RingReader implements Source {
     /** Takes an aborted record, a task, or any record of a shared ring. Returns 0 if that must stay where it is. */
     private int deliverOne(Invoker invoker, long word) {
         if (Header.isAccepted(word)) {
-            boolean isTask = Header.state(word) == Header.TASK;
-            frame.setTask(isTask ? ring().notes().task(position()) : null);
-            frame.open(position(), word, firstSequence + frames());
+            boolean isTask = show(word);
             boolean counted = invoker.deliver(frame, isTask ? taskCall : frameCall, commitTime(position(), word));
             frame.end();
             frame.setTask(null);
@@ -128,6 +126,14 @@ public final class RingSource extends RingReader implements Source {
         }
         finish(word);
         return 1;
+    }
+
+    /** Opens the view on the record that was taken, and returns whether that is a task. */
+    private boolean show(long word) {
+        boolean isTask = Header.state(word) == Header.TASK;
+        frame.setTask(isTask ? ring().notes().task(position()) : null);
+        frame.open(position(), word, firstSequence + frames());
+        return isTask;
     }
 
     private long commitTime(long position, long word) {
@@ -168,7 +174,7 @@ public final class RingSource extends RingReader implements Source {
 
     /** Whether the reader has come to a drained ring's end, or to a claim that it may step over. */
     boolean canAdvance() {
-        return !drained && shard.rings().canAdvance((ShardRing) ring(), this);
+        return !drained && !hasTaken() && shard.rings().canAdvance((ShardRing) ring(), this);
     }
 
     /** Takes that step. */
@@ -204,7 +210,7 @@ public final class RingSource extends RingReader implements Source {
 
     @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
-        if (frame.isAbandoned()) {
+        if (frame.isDetached()) {
             leaveBehind(frame.commitWord());
             frame = new FrameView(ring().region(), keys);
         }
@@ -212,7 +218,8 @@ public final class RingSource extends RingReader implements Source {
 
     @Override
     public void listLeftOver(List<FrameView> left) {
-        if (isShared() && frame.isOpen()) {
+        if (hasTaken() && Header.isAccepted(peek())) {
+            show(peek());
             left.add(frame.copy());
         }
         publishCursor();

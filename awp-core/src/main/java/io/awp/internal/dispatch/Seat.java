@@ -111,6 +111,9 @@ public final class Seat implements ShardWorker {
 
     @Override
     public boolean isHeldUpByCaller() {
+        if (Actor.currentWorker() instanceof WorkerInstance own && own.worker() == worker && own.isIsolated()) {
+            return true;
+        }
         EventLoop runner = loop;
         if (runner == null || runner.thread() != Thread.currentThread()) {
             return false;

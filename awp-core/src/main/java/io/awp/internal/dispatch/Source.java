@@ -39,8 +39,8 @@ public interface Source {
     }
 
     /**
-     * Learns that a call has been abandoned, or has thrown an {@link Error}. If its own view {@linkplain FrameView#isAbandoned
-     * went with the call}, it steps past that record and never reuses its memory.
+     * Learns that the worker goes on without a call, or that an {@link Error} has ended it. If its own view {@linkplain
+     * FrameView#isDetached went with the call}, it steps past that record and does not reuse its memory.
      *
      * @param key the key whose state can no longer be trusted, if any
      */

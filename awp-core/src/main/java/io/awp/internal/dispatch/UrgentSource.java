@@ -51,7 +51,7 @@ final class UrgentSource implements Source {
 
     @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
-        if (frame.isAbandoned()) {
+        if (frame.isDetached()) {
             frame = new FrameView(Region.EMPTY, null);
         }
     }

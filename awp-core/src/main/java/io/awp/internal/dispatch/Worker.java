@@ -16,6 +16,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,9 @@ public final class Worker extends Padded {
 
     /** How soon a sleeping thread notices that the user's clock has moved. */
     private static final long CLOCK_POLL_NANOS = 1_000_000;
+
+    /** How long its thread sleeps while its ring or a barrier waits for another source. */
+    private static final long HELD_UP_NANOS = 1_000_000;
 
     private static final VarHandle BUSY_NANOS = Handles.field(MethodHandles.lookup(), "busyNanos", long.class);
 
@@ -55,6 +59,10 @@ public final class Worker extends Padded {
     private Quota[] frameSources;
     private Quota[] hookSources = {};
     private @Nullable Source history;
+    private @Nullable Isolator isolator;
+
+    /** Whether a barrier has had to wait for a source since its thread last slept. */
+    private boolean barrierHeldUp;
 
     /** Whether its instance has started, and not yet begun to stop. */
     private boolean serving;
@@ -64,6 +72,8 @@ public final class Worker extends Padded {
 
     /** Whether other work of its own waits for its ring's batch. */
     private boolean sharesTurns;
+
+    private boolean sharesWithFrames;
 
     private volatile WorkerInstance instance;
 
@@ -88,8 +98,13 @@ public final class Worker extends Padded {
 
     // Plugging in, before the worker runs.
 
-    /** Adds a source of frames or tasks, which takes turns with the ring. */
-    public void addFrameSource(Source source) {
+    /**
+     * Adds a source of frames or tasks, which takes turns with the ring.
+     *
+     * @param always whether it must be polled in every pass, and not only while a key is held
+     */
+    public void addFrameSource(Source source, boolean always) {
+        sharesWithFrames |= always;
         sources = with(sources, source);
         frameSources = with(frameSources, new Quota(source));
     }
@@ -98,6 +113,11 @@ public final class Worker extends Padded {
     public void addHookSource(Source source) {
         sources = with(sources, source);
         hookSources = with(hookSources, new Quota(source));
+    }
+
+    /** Lets the worker go on without a key that is stuck in a call. */
+    public void isolateWith(Isolator holder) {
+        isolator = holder;
     }
 
     /** Has the worker make only the calls of one source, from its handler's factory on. */
@@ -150,7 +170,7 @@ public final class Worker extends Padded {
         int work = sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
         ring.endTurn();
         boolean more = alwaysDue || flags.has(ShardFlags.ATTENTION);
-        if (more) {
+        if (more || invoker.holdsAnyKey()) {
             ring.releaseFinished();
             work += poll(frameSources, loop);
         }
@@ -177,7 +197,7 @@ public final class Worker extends Padded {
             shard.signalRoom();
             // A barrier's hook that was abandoned or threw is not called twice.
             barriers.finishPassing();
-            while (steps < MAX_BATCH && !flags.has(ShardFlags.HALTED) && passBarrierOrRing()) {
+            while (steps < MAX_BATCH && !flags.has(ShardFlags.STOPPED) && passBarrierOrRing()) {
                 steps++;
             }
             if (isOver()) {
@@ -187,6 +207,9 @@ public final class Worker extends Padded {
                 }
                 return steps;
             }
+        }
+        if (flags.has(ShardFlags.FAILED | ShardFlags.SETTLING)) {
+            return steps;
         }
         return steps + poll(hookSources, loop) + instance.doDuties(loop);
     }
@@ -203,7 +226,11 @@ public final class Worker extends Padded {
         }
         // What was accepted before the barrier, but is not in the ring, must come first too.
         Key retired = barriers.nextRetired();
-        if (flags.has(ShardFlags.URGENT) || (retired != null && !letGoOf(retired))) {
+        if (flags.has(ShardFlags.URGENT)) {
+            return false;
+        }
+        if (retired != null && !letGoOf(retired)) {
+            barrierHeldUp = true;
             return false;
         }
         barriers.beginPassing();
@@ -229,13 +256,23 @@ public final class Worker extends Padded {
             stop(loop);
         } else if (instance.isPrepared()) {
             serving = true;
-            sharesTurns = instance.hasDuties() || (frameSources.length > 1 && !threadless);
+            sharesTurns = instance.hasDuties() || (sharesWithFrames && !threadless);
             alwaysDue = sharesTurns || ring.isShared() || threadless;
-            instance.start();
+            Throwable failure = instance.start();
+            if (failure != null) {
+                if (!instance.isReplacement() && !threadless) {
+                    // The pool's start fails with it, or if that has stopped waiting, the shard alone.
+                    context.fail(shard, failure);
+                }
+                endWith(failure, loop);
+            }
         } else {
             invoker.reportUnfinished();
             // A first instance goes on even in a failed shard, as the pool's start waits for it.
             if (instance.isReplacement() && shard.failure() != null) {
+                if (!isOver()) {
+                    return 0;
+                }
                 stop(loop);
             } else {
                 Throwable failure = loop.setUpFailure() != null ? loop.setUpFailure() : instance.prepare();
@@ -293,6 +330,30 @@ public final class Worker extends Padded {
         callLost(call, call == Activity.ERROR_HANDLER || cause == null ? null : key, true);
     }
 
+    /** Whether it can go on without the call that its thread is held in, and lose nothing. The caller owns the worker. */
+    public boolean canIsolate(Activity call) {
+        Key key = call.kind() == Activity.Kind.FRAME || call.kind() == Activity.Kind.KEY_HOOK
+                ? invoker.keyOf(call)
+                : null;
+        return isolator != null && key != null && key.isRouted() && !instance.ownsSingleEnd();
+    }
+
+    /** Goes on without that call, and holds its key until it returns. */
+    void isolate(Activity call, WorkerInstance next, long lastedNanos) {
+        FrameView frame = invoker.frameOf(call);
+        Key key = Objects.requireNonNull(invoker.keyOf(call));
+        if (frame != null) {
+            frame.detach();
+        }
+        instance.markIsolated(
+                next, Objects.requireNonNull(isolator).isolate(key, call, frame, instance.thread(), lastedNanos));
+        callLost(call, null, true);
+    }
+
+    public boolean hasIsolator() {
+        return isolator != null;
+    }
+
     void callLost(Activity call, @Nullable Key key, boolean abandoned) {
         for (Source source : sources) {
             source.callLost(call, key, abandoned);
@@ -317,13 +378,24 @@ public final class Worker extends Padded {
         for (Source source : sources) {
             any |= source.hasWork();
         }
-        return (any || isBarrierDue()) && !isOver();
+        return (any || isBarrierDue()) && !flags.has(ShardFlags.FAILED) && !isOver();
     }
 
     /** How long its thread may sleep. */
     long nanosUntilDue(long now) {
-        if (!serving || hasBacklog() || ring.canAdvance() || isOver()) {
+        boolean heldUp = invoker.takeHeldUp() || barrierHeldUp;
+        barrierHeldUp = false;
+        if (isOver() || (!serving && !awaitsReopening())) {
             return 0;
+        }
+        if (flags.has(ShardFlags.FAILED)) {
+            return PoolConfig.NEVER;
+        }
+        if (hasBacklog() || ring.canAdvance()) {
+            return heldUp ? HELD_UP_NANOS : 0;
+        }
+        if (flags.has(ShardFlags.SETTLING)) {
+            return PoolConfig.NEVER;
         }
         long nanos = instance.nanosUntilAgent(now);
         long deadline = instance.nextTick();
@@ -338,6 +410,15 @@ public final class Worker extends Padded {
         }
         // The difference of two times that are far apart may overflow.
         return Math.min(nanos, deadline <= now ? 0 : deadline - now < 0 ? PoolConfig.NEVER : deadline - now);
+    }
+
+    /** Whether it is a replacement that makes its handler only once its failed shard is reopened. */
+    private boolean awaitsReopening() {
+        return flags.has(ShardFlags.FAILED)
+                && instance.isReplacement()
+                && !instance.isPrepared()
+                && instance.death() == null
+                && invoker.unfinished() == null;
     }
 
     /** The frame of a call that was given up on, unless the error handler has had it. */

@@ -1,6 +1,7 @@
 package io.awp.internal.dispatch;
 
 import io.awp.PoolEvent;
+import io.awp.internal.concurrent.Actor;
 import io.awp.internal.config.Layout;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;
@@ -335,10 +336,11 @@ public final class WorkerGroup {
     }
 
     /**
-     * Gives up on a call, as a step {@linkplain CallMonitor.InterceptedCall#whileRunning of that call}, and replaces its
-     * worker's instance. Any neighbours move with the replacement. Returns false if a spare is needed.
+     * Goes on without a call, as a step {@linkplain CallMonitor.InterceptedCall#whileRunning of that call}, and replaces its
+     * worker's instance. The call is abandoned if the event has a cause, and otherwise isolated. Any neighbours move with the
+     * replacement. Returns false if a spare is needed.
      */
-    public boolean abandon(
+    public boolean leaveBehind(
             WorkerThread held,
             CallMonitor.InterceptedCall call,
             CallSnapshot snapshot,
@@ -357,29 +359,29 @@ public final class WorkerGroup {
             if (target == null) {
                 return false;
             }
-            giveUp(
-                    held,
-                    call,
-                    List.of(worker.instance()),
-                    snapshot,
-                    event.cause().orElseThrow());
+            leaveThread(held, call, List.of(worker.instance()), snapshot, false);
+            if (event.cause().isPresent()) {
+                worker.instance().markAbandoned();
+                worker.abandon(call.activity(), event.cause().get());
+            } else {
+                worker.isolate(call.activity(), next, event.duration().toNanos());
+            }
             install(next, event, target);
             return true;
         }
     }
 
-    /** The call is the first instance's. The cause is for the error handler, or null at a shutdown. */
-    private void giveUp(
+    /** The call is the first instance's. */
+    private void leaveThread(
             WorkerThread held,
             CallMonitor.InterceptedCall call,
             List<WorkerInstance> instances,
             CallSnapshot snapshot,
-            @Nullable Throwable cause) {
+            boolean atShutdown) {
         call.abandon();
-        held.markAbandoned(snapshot, cause == null);
         held.loop().leaveWith(instances);
+        held.markAbandoned(snapshot, atShutdown);
         close(held.loop());
-        instances.get(0).worker().abandon(call.activity(), cause);
     }
 
     private void install(WorkerInstance next, Event event, EventLoop target) {
@@ -426,7 +428,9 @@ public final class WorkerGroup {
                     .distinct()
                     .map(Worker::instance)
                     .toList();
-            giveUp(held, call, instances, call.snapshot(culprit.keyOf(call.activity()), List.of()), null);
+            leaveThread(held, call, instances, call.snapshot(culprit.keyOf(call.activity()), List.of()), true);
+            instances.forEach(WorkerInstance::markAbandoned);
+            culprit.abandon(call.activity(), null);
         }
     }
 
@@ -443,6 +447,18 @@ public final class WorkerGroup {
         synchronized (lock) {
             return loop.members() == 0 ? null : membersOf(loop).get(0);
         }
+    }
+
+    /** Whether the calling thread is in a call of one of these workers. */
+    public boolean isCalling() {
+        if (!context.config().threadless()) {
+            return Actor.currentWorker() instanceof WorkerInstance caller
+                    && caller.worker().seat().group() == this;
+        }
+        EventLoop loop = slots.get(0).loop();
+        return loop != null
+                && loop.thread() == Thread.currentThread()
+                && loop.monitor().ticket() != CallState.NONE;
     }
 
     public long busyNanos(ThreadSlot slot) {

@@ -9,6 +9,7 @@ import io.awp.internal.event.Activity;
 import io.awp.internal.shard.ShardFlags;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,15 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     /** Completes once it is pinned and has its handler. */
     private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
+
+    /** Completes once its start hooks have returned, or it has been given up on. */
+    private final CompletableFuture<@Nullable Void> running = new CompletableFuture<>();
+
+    /** Set if its worker has gone on without its call, and wants to hear of that call's return. */
+    private volatile @Nullable Consumer<@Nullable Throwable> onReturn;
+
+    /** Whether its agent and ticks are those of an instance that was isolated, and have started already. */
+    private boolean inheritsDuties;
 
     /** The state of the thread that runs it. It is null on the way to another thread, and at the end. */
     private volatile @Nullable CallState calls;
@@ -75,7 +85,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
                 (factory, unused) ->
                         handler = Objects.requireNonNull(factory.create(this), "the handler factory returned null"),
                 callbacks.handlers());
-        if (thrown == null && callbacks.agents() != null) {
+        if (thrown == null && callbacks.agents() != null && !inheritsDuties) {
             thrown = invoker.attempt(
                     Activity.AGENT_FACTORY,
                     null,
@@ -86,7 +96,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         }
         if (thrown == null) {
             invoker.setHandler(Objects.requireNonNull(handler));
-            if (agent != null || callbacks.tickInterval() != PoolConfig.NEVER) {
+            if (!inheritsDuties && (agent != null || callbacks.tickInterval() != PoolConfig.NEVER)) {
                 duties = new DutyCycle(worker, callbacks.tickInterval(), agent);
             }
             phase = Phase.PREPARED;
@@ -95,20 +105,24 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         return thrown;
     }
 
-    /** Calls the start hooks. */
-    public void start() {
+    /** Calls the start hooks. Returns what one of them threw, if anything. */
+    public @Nullable Throwable start() {
         started = true;
-        worker.invoker()
-                .call(
+        Throwable thrown = worker.invoker()
+                .attempt(
                         Activity.START_HOOK,
                         null,
                         0,
                         0,
                         (own, unused) -> own.onStart(this),
                         Objects.requireNonNull(handler));
-        if (duties != null) {
-            duties.start();
+        if (thrown == null && duties != null && !inheritsDuties) {
+            thrown = duties.start();
         }
+        if (thrown == null) {
+            running.complete(null);
+        }
+        return thrown;
     }
 
     /** Ticks and polls the agent, if either is due. Returns the work that the agent reported. */
@@ -158,16 +172,27 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         if (death != null) {
             worker.context().notifier().wakeSupervisor();
             ready.completeExceptionally(death);
+            running.completeExceptionally(death);
         }
     }
 
     /** Marks it as given up on, while its thread is held in a call. */
     public void markAbandoned() {
         abandoned = true;
+        running.complete(null);
+    }
+
+    /** Marks it as isolated, while its thread is held in a call. Its successor takes its agent over. */
+    void markIsolated(WorkerInstance successor, Consumer<@Nullable Throwable> whenCallReturns) {
+        successor.duties = duties;
+        successor.inheritsDuties = true;
+        duties = null;
+        onReturn = whenCallReturns;
     }
 
     /** Runs on the thread of an abandoned instance. The worker is no longer its own, so the hooks count for nothing. */
     void stopAbandoned(CallState ofThread) {
+        Throwable thrown = ofThread.thrownByLastCall();
         try {
             ofThread.enter(CallState.call(Activity.STOP_HOOK, worker.index()));
             Agent open = duties == null ? null : duties.takeAgent();
@@ -183,6 +208,9 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         } finally {
             calls = null;
             phase = Phase.STOPPED;
+            if (onReturn != null) {
+                onReturn.accept(thrown);
+            }
         }
     }
 
@@ -198,16 +226,9 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     /**
      * Begins a step of library code inside one of this instance's calls, which cannot be abandoned until {@link #endStep}.
-     * The step may change the worker's state, and must be short and call no user code.
+     * The step may change the worker's state, and must be short and call no user code. Returns false if the caller is in no
+     * such call, or the worker has gone on without it.
      */
-    public void beginStep() {
-        if (!tryBeginStep()) {
-            throw new IllegalStateException(
-                    "only the calls of " + worker + " may do this, and none that has been abandoned");
-        }
-    }
-
-    /** Returns false, in place of the throw. */
     public boolean tryBeginStep() {
         CallState state = calls;
         return state != null && state.isCallerIn(worker.index()) && state.beginStep();
@@ -256,6 +277,10 @@ public final class WorkerInstance extends Actor implements WorkerContext {
         return ready;
     }
 
+    public CompletableFuture<@Nullable Void> running() {
+        return running;
+    }
+
     /** What ended it before its time, if anything. */
     public @Nullable Throwable death() {
         return death;
@@ -290,7 +315,7 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     public boolean isGone() {
         WorkerInstance latest = worker.instance();
         boolean replacementComes =
-                latest.death != null && !worker.shard().flags().has(ShardFlags.HALTED);
+                latest.death != null && !worker.shard().flags().has(ShardFlags.STOPPED);
         return hasEnded() && (latest.abandoned || (latest.hasEnded() && !replacementComes));
     }
 
@@ -302,6 +327,11 @@ public final class WorkerInstance extends Actor implements WorkerContext {
     @Override
     public boolean isAbandoned() {
         return abandoned;
+    }
+
+    @Override
+    public boolean isIsolated() {
+        return onReturn != null;
     }
 
     @Override

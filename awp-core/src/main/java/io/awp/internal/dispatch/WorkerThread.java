@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** One of a pool's threads: it waits to be admitted, pins itself, and runs an {@link EventLoop}. It owns nothing. */
 public final class WorkerThread {
     private static final long RETRY_NANOS = 1_000_000;
-    private static final String LOOP_FAILED = "a step of an event loop failed, and will be tried again";
+
+    @SuppressWarnings("UnnecessaryLambda") // It is made in advance, as the heap may be full when it is needed.
+    private static final Supplier<String> LOOP_FAILED = () -> "a step of an event loop failed, and will be tried again";
 
     private final WorkerGroup group;
     private final PoolConfig config;
@@ -120,7 +122,7 @@ public final class WorkerThread {
                 // Most likely the heap is full. A turn that throws has failed its shard, and any other step can be
                 // repeated.
 
-                group.context().log().warnInBackground(LOOP_FAILED, e);
+                group.context().log().warn(LOOP_FAILED, e);
                 LockSupport.parkNanos(RETRY_NANOS);
             }
         }
@@ -220,7 +222,8 @@ public final class WorkerThread {
         if (call == null || (ended && !abandonedAtShutdown)) {
             return null;
         }
-        String activity = (abandonedAtShutdown ? "" : "abandoned ") + call.activity();
+        String activity = (abandonedAtShutdown ? "" : loop.abandoned().get(0).isIsolated() ? "isolated " : "abandoned ")
+                + call.activity();
         return CallSnapshot.of(activity, thread, call.key().orElse(null), stack);
     }
 

@@ -5,6 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Passes queued items to user code, in order, on a thread of its own, so that nobody who queues one waits for that code.
@@ -15,7 +16,7 @@ public final class Courier<T> {
     private final Queue<T> queue;
     private final Consumer<T> recipient;
     private final RateLimitedLog log;
-    private final String threwMessage;
+    private final Supplier<String> threwMessage;
     private final Thread thread;
     private final AtomicLong errors = new AtomicLong();
     private volatile boolean started;
@@ -28,7 +29,7 @@ public final class Courier<T> {
         this.queue = queue;
         this.recipient = recipient;
         this.log = log;
-        this.threwMessage = "the " + role + " threw";
+        this.threwMessage = () -> "the " + role + " threw";
         this.thread = Threads.daemon(threadName, () -> {
             run();
             ended = true;
@@ -54,6 +55,10 @@ public final class Courier<T> {
         return taken;
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     public boolean isEmpty() {
         return queue.isEmpty();
     }
@@ -70,7 +75,7 @@ public final class Courier<T> {
                     LockSupport.park(this);
                 }
             } catch (Throwable t) {
-                log.warnSafely(threwMessage, t);
+                log.warn(threwMessage, t);
             } finally {
                 delivering = false;
             }

@@ -11,8 +11,8 @@ import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells user code of what happens in a pool. Events and room callbacks each have a {@link Courier}, so a slow listener
- * delays only later events.
+ * Tells user code of what happens in a pool. Events, room callbacks and log lines each have a {@link Courier}, so no worker
+ * waits for any of them, and a slow listener delays only later events.
  */
 public final class Notifier {
     private static final int CAPACITY = 4096;
@@ -23,15 +23,19 @@ public final class Notifier {
     /** Never drops one, and never holds more than the user has asked for. The supervisor starts it on demand. */
     private final Courier<Runnable> callbacks;
 
+    /** The supervisor starts this one on demand too. */
+    private final Courier<Runnable> lines;
+
+    private final String poolName;
     private final List<Courier<?>> couriers;
     private final AtomicLong dropped = new AtomicLong();
     private volatile @Nullable Thread supervisor;
 
     public Notifier(PoolConfig config) {
-        String poolName = config.name();
+        poolName = config.name();
         PoolListener listener = config.callbacks().listener();
         scratch = config.scratch();
-        RateLimitedLog log = new RateLimitedLog(poolName);
+        RateLimitedLog log = new RateLimitedLog(poolName, Runnable::run);
         events = new Courier<>(
                 "listener",
                 poolName + "-events",
@@ -46,7 +50,20 @@ public final class Notifier {
                 Runnable::run,
                 log,
                 this::wakeSupervisor);
-        couriers = List.of(callbacks, events);
+        lines = new Courier<>(
+                "logger", poolName + "-log", new ConcurrentLinkedQueue<>(), Runnable::run, log, this::wakeSupervisor);
+        couriers = List.of(callbacks, events, lines);
+    }
+
+    /** Returns a log with a rate limit of its own, whose callers never wait for the logger while the pool runs. */
+    public RateLimitedLog newLog() {
+        return new RateLimitedLog(poolName, line -> {
+            if (lines.isClosed()) {
+                line.run();
+            } else {
+                send(lines, line);
+            }
+        });
     }
 
     /** Queues an event. It neither blocks nor throws. */
@@ -69,8 +86,12 @@ public final class Notifier {
     }
 
     public void schedule(Runnable callback) {
-        callbacks.offer(callback);
-        if (!callbacks.isStarted()) {
+        send(callbacks, callback);
+    }
+
+    private void send(Courier<Runnable> courier, Runnable item) {
+        courier.offer(item);
+        if (!courier.isStarted()) {
             wakeSupervisor();
         }
     }
@@ -79,10 +100,13 @@ public final class Notifier {
         events.start();
     }
 
-    /** Starts the thread for room callbacks, if one waits for it. */
-    public void startCallbacksIfNeeded() {
-        if (!callbacks.isStarted() && !callbacks.isEmpty()) {
-            callbacks.start();
+    /** Starts the threads for room callbacks and for the log, if anything waits for them. */
+    public void startCouriersIfNeeded() {
+        for (int i = 0; i < couriers.size(); i++) {
+            Courier<?> courier = couriers.get(i);
+            if (!courier.isStarted() && !courier.isEmpty()) {
+                courier.start();
+            }
         }
     }
 
@@ -101,7 +125,7 @@ public final class Notifier {
 
     /** Delivers all that is queued on the calling thread, up to the first throw. */
     public void deliverOnCaller() {
-        while (callbacks.deliverOne() || events.deliverOne()) {
+        while (callbacks.deliverOne() || events.deliverOne() || lines.deliverOne()) {
             // Each call delivers one item.
         }
     }

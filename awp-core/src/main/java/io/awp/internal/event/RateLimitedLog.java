@@ -1,48 +1,32 @@
 package io.awp.internal.event;
 
-import io.awp.internal.concurrent.Threads;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** Logs at most one failure a second, and says how many it left out. Logging is not set up until it is needed. */
+/** Logs at most one failure a second, and says how many it left out. The line is made and written by an executor. */
 public final class RateLimitedLog {
     private final String poolName;
+    private final Executor writer;
     private final RateLimit limit = new RateLimit();
 
-    public RateLimitedLog(String poolName) {
+    RateLimitedLog(String poolName, Executor writer) {
         this.poolName = poolName;
+        this.writer = writer;
     }
 
-    public void warn(Supplier<String> message, @Nullable Throwable error) {
-        long missed = limit.tryPass();
-        if (missed != RateLimit.REFUSED) {
-            write(message.get(), missed, error);
-        }
-    }
-
-    /** It cannot throw, even on a full heap. */
-    public void warnSafely(String message, Throwable error) {
-        try {
-            warn(() -> message, error);
-        } catch (RuntimeException | Error ignored) {
-            // There is no room to report it.
-        }
-    }
-
-    /** Like {@link #warnSafely}, for a thread that may not wait for the logger at all. */
-    public void warnInBackground(String message, Throwable error) {
+    /** It does not throw, even on a full heap. */
+    public void warn(Supplier<String> message, Throwable error) {
         try {
             long missed = limit.tryPass();
             if (missed != RateLimit.REFUSED) {
-                Threads.daemon("awp-log", () -> write(message, missed, error)).start();
+                writer.execute(() -> Log.write(
+                        System.Logger.Level.WARNING,
+                        "pool " + poolName + ": " + message.get()
+                                + (missed == 0 ? "" : " (" + missed + " more not logged)"),
+                        error));
             }
-        } catch (RuntimeException | Error ignored) {
+        } catch (OutOfMemoryError e) {
             // There is no room to report it.
         }
-    }
-
-    private void write(String message, long missed, @Nullable Throwable error) {
-        String text = "pool " + poolName + ": " + message + (missed == 0 ? "" : " (" + missed + " more not logged)");
-        Log.write(System.Logger.Level.WARNING, text, error);
     }
 }

@@ -4,6 +4,7 @@ import io.awp.FrameHandler;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.WorkerContext;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.routing.IdTable;
@@ -26,9 +27,17 @@ public final class KeyHandlers {
     }
 
     /** Plugs into each worker of a group that has not started. Its handler factory must be {@link #handlerFor}. */
-    public static void install(WorkerGroup group, Function<? super KeyContext, ? extends KeyHandler> factory) {
+    public static void install(
+            WorkerGroup group, Function<? super KeyContext, ? extends KeyHandler> factory, boolean isolating) {
         KeyHandlers all = new KeyHandlers(factory, group.context().keys().idLimit());
-        group.workers().forEach(worker -> worker.addHookSource(new KeyedWorker(all, worker)));
+        for (Worker worker : group.workers()) {
+            KeyedWorker keyed = new KeyedWorker(all, worker);
+            worker.addHookSource(keyed);
+            if (isolating) {
+                worker.addFrameSource(keyed.held(), false);
+                worker.isolateWith(keyed.held());
+            }
+        }
     }
 
     public static FrameHandler handlerFor(WorkerContext context) {

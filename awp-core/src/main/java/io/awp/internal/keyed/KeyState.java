@@ -39,31 +39,15 @@ public final class KeyState implements KeyContext {
 
     @Override
     public void schedule(int timer, long deadlineNanos) {
-        WorkerInstance instance = beginStep(timer);
-        try {
-            KeyTimer found = find(timer);
-            if (found == null) {
-                found = new KeyTimer(this, timer, timers);
-                owner.timers().register();
-                timers = found;
-            }
-            owner.timers().schedule(found, deadlineNanos);
-        } finally {
-            instance.endStep();
-        }
+        set(timer, true, deadlineNanos);
     }
 
     @Override
     public void cancel(int timer) {
-        WorkerInstance instance = beginStep(timer);
-        KeyTimer found = find(timer);
-        if (found != null) {
-            found.armed = false;
-        }
-        instance.endStep();
+        set(timer, false, 0);
     }
 
-    private WorkerInstance beginStep(int timer) {
+    private void set(int timer, boolean armed, long deadlineNanos) {
         if (timer < 0 || timer > MAX_TIMER) {
             throw new IllegalArgumentException("timer is " + timer + ", but must be from 0 to " + MAX_TIMER);
         }
@@ -72,8 +56,29 @@ public final class KeyState implements KeyContext {
                     "key " + key + " has lost this handler, or is retired, so it has no timers");
         }
         WorkerInstance instance = owner.worker().instance();
-        instance.beginStep();
-        return instance;
+        if (!instance.tryBeginStep()) {
+            owner.changeLater(() -> apply(timer, armed, deadlineNanos));
+            return;
+        }
+        try {
+            apply(timer, armed, deadlineNanos);
+        } finally {
+            instance.endStep();
+        }
+    }
+
+    private void apply(int timer, boolean armed, long deadlineNanos) {
+        KeyTimer found = find(timer);
+        if (armed && endedIn == null) {
+            if (found == null) {
+                found = new KeyTimer(this, timer, timers);
+                owner.timers().register();
+                timers = found;
+            }
+            owner.timers().schedule(found, deadlineNanos);
+        } else if (found != null) {
+            found.armed = false;
+        }
     }
 
     private @Nullable KeyTimer find(int number) {

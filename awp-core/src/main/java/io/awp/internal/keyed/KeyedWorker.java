@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One worker's key handlers and timers, which outlive its restarts. Inside a call they change only in a {@linkplain
- * WorkerInstance#beginStep step}, so a call that has been abandoned cannot touch them.
+ * WorkerInstance#beginStep step}, so a call that the worker has gone on without cannot touch them. The changes
+ * of an isolated call wait in {@link HeldKeys} until it returns.
  *
  * <p>Timers fire in rounds. Once one may be due, the worker notes the time, and then the end of all that its shard has
  * accepted. When it has handled that much, it fires the timers that are still due at the noted time. That
@@ -42,6 +43,7 @@ public final class KeyedWorker implements Source {
     private final Worker worker;
     private final @Nullable ConflatedSource conflated;
     private final TimerHeap timers = new TimerHeap();
+    private final HeldKeys held;
 
     /** The last reading of the clock, which is the round's time during one. */
     private long now = Long.MIN_VALUE;
@@ -57,6 +59,7 @@ public final class KeyedWorker implements Source {
     KeyedWorker(KeyHandlers all, Worker worker) {
         this.all = all;
         this.worker = worker;
+        this.held = new HeldKeys(worker, timers);
         this.conflated = worker.source(ConflatedSource.class);
     }
 
@@ -85,50 +88,60 @@ public final class KeyedWorker implements Source {
     }
 
     private KeyHandler create(WorkerInstance instance, Key key) {
-        KeyState state;
-        instance.beginStep();
-        try {
-            KeyState last = all.states.get(key.id());
-            state = new KeyState(
-                    this,
-                    key,
-                    last != null && last.key() == key ? last.nextReason : KeyContext.StartReason.FIRST_FRAME);
+        KeyState last = stateOf(key);
+        KeyState state = new KeyState(this, key, last != null ? last.nextReason : KeyContext.StartReason.FIRST_FRAME);
+        change(instance, () -> {
             all.handlers.reserve(key.id());
             all.states.set(key.id(), state);
-        } finally {
-            instance.endStep();
-        }
+        });
         KeyHandler handler = null;
         try {
             handler = Objects.requireNonNull(all.factory.apply(state), "the factory of handlerPerKey returned null");
             return handler;
         } finally {
-            instance.beginStep();
-            try {
-                if (handler == null) {
+            KeyHandler made = handler;
+            change(instance, () -> {
+                if (made == null) {
                     drop(state, state.startReason());
                 }
-                state.handler = handler;
-                all.handlers.set(key.id(), handler);
-            } finally {
-                instance.endStep();
-            }
+                state.handler = made;
+                all.handlers.set(key.id(), made);
+            });
+        }
+    }
+
+    /** Makes a change from inside a call: now, or if the call has been isolated, when it returns. */
+    private void change(WorkerInstance instance, Runnable change) {
+        if (!instance.tryBeginStep()) {
+            changeLater(change);
+            return;
+        }
+        try {
+            change.run();
+        } finally {
+            instance.endStep();
+        }
+    }
+
+    /** Follows a step that could not begin. It throws unless the caller is an isolated call. */
+    void changeLater(Runnable change) {
+        if (!held.defer(change)) {
+            throw new IllegalStateException(
+                    "only the calls of " + worker + " may do this, and none that has been abandoned");
         }
     }
 
     private @Nullable KeyHandler retire(WorkerInstance instance, Key key) {
-        instance.beginStep();
-        try {
-            KeyState state = stateOf(key);
-            KeyHandler handler = state == null ? null : state.handler;
-            if (state != null) {
-                drop(state, KeyContext.StartReason.FIRST_FRAME);
-                all.states.set(key.id(), null);
-            }
-            return handler;
-        } finally {
-            instance.endStep();
+        KeyState state = stateOf(key);
+        if (state == null) {
+            return null;
         }
+        KeyHandler handler = state.handler;
+        change(instance, () -> {
+            drop(state, KeyContext.StartReason.FIRST_FRAME);
+            all.states.set(key.id(), null);
+        });
+        return handler;
     }
 
     private @Nullable KeyState stateOf(Key key) {
@@ -179,7 +192,10 @@ public final class KeyedWorker implements Source {
                 break;
             }
             KeyTimer timer = timers.settleFirst();
-            if (timer != null) {
+            if (timer != null && invoker.holds(timer.state.key())) {
+                timers.disarm(timer);
+                held.setAside(timer);
+            } else if (timer != null) {
                 if (isUnserved(timer.state.key())) {
                     awaited = timer.state.key();
                     break;
@@ -220,11 +236,14 @@ public final class KeyedWorker implements Source {
     }
 
     private boolean isUnserved(Key key) {
-        return conflated != null && conflated.isUnservedSince(key, takesBeforeRound);
+        return conflated != null && !held.holds(key) && conflated.isUnservedSince(key, takesBeforeRound);
     }
 
     @Override
     public boolean hasWork() {
+        if (worker.shard().flags().has(ShardFlags.SETTLING)) {
+            return false;
+        }
         return inRound ? isCaughtUp() : !timers.isEmpty() && timers.lowerBound() <= now;
     }
 
@@ -235,6 +254,10 @@ public final class KeyedWorker implements Source {
 
     Worker worker() {
         return worker;
+    }
+
+    HeldKeys held() {
+        return held;
     }
 
     TimerHeap timers() {

@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
-import org.HdrHistogram.SingleWriterRecorder;
 
 /** A {@link Latencies}. Its histogram is never written again; reading one moves its iterators, hence the locks. */
 public final class Distribution implements Latencies {
@@ -30,9 +29,8 @@ public final class Distribution implements Latencies {
         this.histogram = histogram;
     }
 
-    /** Recorders are made here so that this class has added the read edge before any is used. */
-    static SingleWriterRecorder newRecorder() {
-        return new SingleWriterRecorder(MAX_NANOS, DIGITS);
+    static Histogram newHistogram() {
+        return new Histogram(MAX_NANOS, DIGITS);
     }
 
     Distribution plus(Histogram more) {

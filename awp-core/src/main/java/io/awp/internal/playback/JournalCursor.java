@@ -85,7 +85,7 @@ final class JournalCursor {
     private static int greatestDetail(RecordType type) {
         return switch (type) {
             case KEY -> Records.ON_EACH_SHARD;
-            case CHECKPOINT, FACTORY, HANDLER_LOST -> Records.AFTER_STALL;
+            case CHECKPOINT, PLACE, FACTORY, HANDLER_LOST -> Records.AFTER_STALL;
             case FRAME, CONFLATED_FRAME -> Records.STAMPED;
             case TIMER -> MAX_TIMER;
             default -> 0;
@@ -126,7 +126,7 @@ final class JournalCursor {
                 keys.retire(key());
                 keysById.remove(record.keyId());
             }
-            case CHECKPOINT -> {
+            case CHECKPOINT, PLACE -> {
                 takes = record.bodyLong(0);
                 startReason = record.detail();
                 nextSequence = record.value();

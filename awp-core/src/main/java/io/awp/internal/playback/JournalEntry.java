@@ -47,7 +47,7 @@ public final class JournalEntry implements RecordedCall {
             case TIMER -> Kind.TIMER;
             case RETIREMENT -> Kind.RETIREMENT;
             case STOP -> Kind.STOP;
-            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST -> null;
+            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST, PLACE -> null;
         };
     }
 

@@ -97,7 +97,7 @@ final class JournalSource implements Source, CallObserver {
             create(cursor.startReason);
         }
         if (next != RecordType.FACTORY && next != RecordType.START) {
-            worker.instance().start();
+            start();
         }
     }
 
@@ -107,7 +107,7 @@ final class JournalSource implements Source, CallObserver {
         long value = cursor.record().value();
         switch (type) {
             case FRAME, CONFLATED_FRAME -> playFrame(invoker);
-            case START -> playHook(() -> worker.instance().start());
+            case START -> playHook(this::start);
             case BATCH_END -> playHook(invoker::onBatchEnd);
             case TICK -> playHook(() -> invoker.onTick(value));
             case STOP -> playHook(() -> worker.instance().stop());
@@ -141,6 +141,13 @@ final class JournalSource implements Source, CallObserver {
         worker.renew(startReasonOf(reason));
         Throwable thrown = worker.instance().prepare();
         if (thrown != null && !threwAsRecorded) {
+            throw Threads.rethrow(thrown);
+        }
+    }
+
+    private void start() {
+        Throwable thrown = worker.instance().start();
+        if (thrown != null) {
             throw Threads.rethrow(thrown);
         }
     }

@@ -2,7 +2,6 @@ package io.awp.internal.pool;
 
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.dispatch.ShardWorkers;
-import io.awp.internal.dispatch.Source;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.supervision.Driver;
@@ -40,9 +39,7 @@ final class HandledWait {
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
         List<BooleanSupplier> besideRing = new ArrayList<>();
         for (ShardWorkers shard : shards) {
-            List<BooleanSupplier> tests =
-                    shard.workers().get(0).sources().stream().map(Source::mark).toList();
-            besideRing.add(() -> tests.stream().allMatch(BooleanSupplier::getAsBoolean));
+            besideRing.add(shard.markBesideRing());
             marks.add(shard.barriers().mark());
         }
         try {
@@ -66,7 +63,7 @@ final class HandledWait {
         CountDownLatch passed = mark != null ? mark : new CountDownLatch(1);
         while (true) {
             boolean helped = driver.pollIfCallerIsWorker();
-            boolean halted = unit.shard().flags().has(ShardFlags.HALTED);
+            boolean halted = unit.shard().flags().has(ShardFlags.STOPPED);
             // A halt lets each worker finish its frame, and those may be the last.
             boolean stopped = halted
                     && !(isWindingDown(unit) && backlog(unit) <= unit.workers().size());
@@ -86,7 +83,7 @@ final class HandledWait {
     /** Conflated frames are not in the ring, so the mark says nothing of them. */
     private boolean awaitBesideRing(ShardWorkers unit, BooleanSupplier handled) throws InterruptedException {
         while (true) {
-            boolean stopped = unit.shard().flags().has(ShardFlags.HALTED) && !isWindingDown(unit);
+            boolean stopped = unit.shard().flags().has(ShardFlags.STOPPED) && !isWindingDown(unit);
             if (handled.getAsBoolean()) {
                 return true;
             }
@@ -111,7 +108,9 @@ final class HandledWait {
         return !threadless
                 && unit.workers().stream()
                         .map(Worker::instance)
-                        .anyMatch(instance -> !instance.hasEnded() && !instance.isAbandoned());
+                        .anyMatch(instance -> !instance.hasEnded()
+                                && !instance.isAbandoned()
+                                && unit.shard().failure() == null);
     }
 
     private static long backlog(ShardWorkers unit) {

@@ -23,7 +23,6 @@ import io.awp.internal.shard.PoolProducer;
 import io.awp.internal.shard.Publication;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.supervision.Driver;
-import io.awp.internal.supervision.ShutdownCoordinator;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -295,13 +294,29 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         group.requestMove(moving, thread);
     }
 
+    @Override
+    public boolean retry(int shard) {
+        return reopen(shard, false);
+    }
+
+    @Override
+    public boolean skip(int shard) {
+        return reopen(shard, true);
+    }
+
+    private boolean reopen(int shard, boolean skip) {
+        boolean reopened = shards[keys.checkShard(shard)].reopen(skip);
+        group.context().notifier().wakeSupervisor();
+        return reopened;
+    }
+
     /** The frames and tasks that the workers have finished. */
     long finished() {
         return group.workers().stream().mapToLong(Worker::finished).sum();
     }
 
-    ShutdownCoordinator shutdownCoordinator() {
-        return driver.shutdown();
+    Driver driver() {
+        return driver;
     }
 
     boolean hasExecutors() {

@@ -51,7 +51,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     boolean balancing = true;
     boolean sharedHandler;
-    boolean drainOnExit;
+    boolean drainOnExit = true;
     Set<String> conflatedFeeds = Set.of();
     int conflatedPayload;
 
@@ -64,7 +64,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Nullable
     Path recordTo;
 
-    /** Zero for the default. */
+    /** Zero for none. */
     long recordLimit;
 
     boolean recordBestEffort;
@@ -84,7 +84,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
     ErrorPolicy errorPolicy = ErrorPolicy.CONTINUE;
     boolean supervised = true;
     Duration stallThreshold = Duration.ofSeconds(5);
-    StallPolicy stallPolicy = StallPolicy.RESTART;
+    StallPolicy stallPolicy = StallPolicy.ISOLATE;
     int maxRestarts = 10;
     Duration restartWindow = Duration.ofMinutes(1);
     int maxAbandonedThreads = 16;

@@ -3,6 +3,7 @@ package io.awp.internal.pool;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
+import io.awp.StallPolicy;
 import io.awp.Timing;
 import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Threads;
@@ -17,7 +18,6 @@ import io.awp.internal.conflation.ConflationQueue;
 import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.event.Log;
-import io.awp.internal.event.RateLimitedLog;
 import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.recording.Recording;
 import io.awp.internal.ring.RingMemory;
@@ -71,7 +71,7 @@ public final class PoolFactory {
         }
         Pool pool = new PoolFactory(settings, name, threadless, Purpose.LIVE).create();
         if (settings.drainOnExit) {
-            ExitHook.install(pool, settings.shutdownTimeout, pool.shutdownCoordinator());
+            ExitHook.add(pool, settings.shutdownTimeout);
         }
         return pool;
     }
@@ -202,12 +202,15 @@ public final class PoolFactory {
     /** The pool is set before any worker runs. */
     private WorkerGroup assemble(
             PoolConfig config, KeyTable keys, @Nullable Recording recording, Supplier<WorkerPool> pool) {
-        WorkerGroup group = new WorkerGroup(new PoolContext(config, keys, pool), allocateShards(config, recording));
+        WorkerGroup group = new WorkerGroup(PoolContext.of(config, keys, pool), allocateShards(config, recording));
         if (!settings.conflatedFeeds.isEmpty()) {
             ConflationQueue.install(group, settings.conflatedPayload);
         }
         if (settings.keyHandlers != null) {
-            KeyHandlers.install(group, settings.keyHandlers);
+            KeyHandlers.install(
+                    group,
+                    settings.keyHandlers,
+                    settings.stallPolicy == StallPolicy.ISOLATE && recording == null && !threadless);
         }
         return group;
     }
@@ -236,10 +239,8 @@ public final class PoolFactory {
                 new PoolConfig.Callbacks(
                         handlers,
                         settings.agents,
-                        errorHandler(),
+                        purpose == Purpose.WARM_UP ? null : settings.errorHandler,
                         settings.errorPolicy,
-                        // A replay loses a handler where its journal says so.
-                        purpose != Purpose.REPLAY,
                         purpose != Purpose.LIVE
                                 ? event -> {}
                                 : Objects.requireNonNullElse(settings.listener, PoolFactory::log),
@@ -317,17 +318,6 @@ public final class PoolFactory {
                     event.toString(),
                     event.call().isPresent() ? null : event.cause().orElse(null));
         }
-    }
-
-    private ErrorHandler errorHandler() {
-        if (settings.errorHandler != null && purpose != Purpose.WARM_UP) {
-            return settings.errorHandler;
-        }
-        if (threadless) {
-            return (frame, rethrown) -> {};
-        }
-        RateLimitedLog log = new RateLimitedLog(name);
-        return (frame, error) -> log.warn(() -> "the handler failed on " + frame, error);
     }
 
     private Pinning pinning() {

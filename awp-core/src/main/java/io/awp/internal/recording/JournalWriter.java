@@ -143,6 +143,26 @@ final class JournalWriter extends Padded implements CallObserver {
         note(RecordType.THREW, 0, null, 0);
     }
 
+    /** Moves the journal's place back before a frame that stays unhandled, or on past one that is skipped. */
+    @Override
+    public void frameKept(Activity call, FrameView frame, boolean skipped) {
+        if (call == Activity.URGENT_TASK || (end > limit && !roll())) {
+            return;
+        }
+        if (call == Activity.CONFLATED_FRAME) {
+            takes += skipped ? 1 : -1;
+        } else {
+            nextSequence = frame.sequence() + (skipped ? 1 : 0);
+            nextPosition = frame.position() + (skipped ? Header.span(frame.commitWord()) : 0);
+        }
+        putPlace(RecordType.PLACE, end);
+    }
+
+    private void putPlace(RecordType type, int at) {
+        records.bytes.putLong(at + Records.BODY_OFFSET, takes);
+        commit(records.put(at, type, startReason, Records.NO_KEY, nextSequence, nextPosition, Long.BYTES));
+    }
+
     @Override
     public void handlerLost(Key key, boolean abandoned) {
         if (abandoned) {
@@ -222,9 +242,6 @@ final class JournalWriter extends Padded implements CallObserver {
         records = segment.records();
         limit = file.size() - OVERHEAD;
         named.clear();
-        int at = FileHeader.BYTES;
-        records.bytes.putLong(at + Records.BODY_OFFSET, takes);
-        commit(records.put(
-                at, RecordType.CHECKPOINT, startReason, Records.NO_KEY, nextSequence, nextPosition, Long.BYTES));
+        putPlace(RecordType.CHECKPOINT, FileHeader.BYTES);
     }
 }

@@ -20,7 +20,8 @@ public enum RecordType {
     STOP(14),
     CLOCK(15),
     THREW(16),
-    HANDLER_LOST(17);
+    HANDLER_LOST(17),
+    PLACE(18);
 
     @SuppressWarnings("ImmutableEnumChecker") // It is never changed.
     private static final RecordType[] ALL = values();

@@ -9,7 +9,9 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.event.Event;
 import io.awp.internal.event.Log;
+import io.awp.internal.event.Notifier;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.shard.ShardMemory;
@@ -46,7 +48,7 @@ public final class Recording {
     /**
      * What the builder was given.
      *
-     * @param limit the most bytes of all segments, or 0 for the default
+     * @param limit the most bytes of all segments, or 0 for no limit
      */
     public record Settings(Path directory, long limit, boolean bestEffort) {}
 
@@ -62,6 +64,7 @@ public final class Recording {
     // Set once, before any worker runs.
     private @Nullable MappedFile runFile;
     private @Nullable WorkerGroup group;
+    private @Nullable Notifier notifier;
 
     private volatile boolean failed;
     private volatile boolean ended;
@@ -71,7 +74,7 @@ public final class Recording {
         this.settings = settings;
         this.config = config;
         this.directory = directory;
-        this.store = new SegmentStore(directory, sizes);
+        this.store = new SegmentStore(directory, sizes, this::notice);
         this.keys = new KeyFile(directory.keyFile);
         this.memories = IntStream.range(0, config.layout().shards())
                 .mapToObj(shard -> new MappedMemory(this, directory, shard))
@@ -113,6 +116,7 @@ public final class Recording {
 
     /** Gives each worker of a group that has not started its journal. The run's file comes last, as it vouches for the rest. */
     public void start(WorkerGroup workers) {
+        notifier = workers.context().notifier();
         try {
             for (Worker worker : workers.workers()) {
                 worker.invoker().observeWith(new JournalWriter(this, store.addShard(), worker.index()));
@@ -137,6 +141,11 @@ public final class Recording {
         } catch (IOException e) {
             fail(key.shard(), e);
         }
+    }
+
+    private void notice(PoolEvent.Kind kind, int shard, String text) {
+        Objects.requireNonNull(notifier)
+                .post(Event.of(kind, config.name(), shard).causedBy(new IOException(text)));
     }
 
     // The keeper.
@@ -214,6 +223,8 @@ public final class Recording {
             mark(RunFormat.RECORDING_FAILED | (isBestEffort() ? RunFormat.WENT_ON_UNRECORDED : 0));
             context.report(PoolEvent.Kind.RECORDING_FAILURE, shard(shard), failure);
             for (int i = 0; i < memories.size() && !isBestEffort(); i++) {
+                // The journal cannot go on, so the shard must not be reopened.
+                shard(i).fault = failure;
                 context.fail(shard(i), failure);
             }
             failed = true;

@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -17,6 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The directory of one run. Its file of keys is made first and stays locked, which keeps other runs and readers out. Each
@@ -36,6 +38,8 @@ public final class RunDirectory {
     final RandomAccessFile keyFile;
     private final long run = ThreadLocalRandom.current().nextLong();
     private final byte[] zeroes = new byte[CHUNK_BYTES];
+
+    private @Nullable FileStore fileStore;
 
     private RunDirectory(Path path, RandomAccessFile keyFile) {
         this.path = path;
@@ -123,6 +127,14 @@ public final class RunDirectory {
         try (Stream<Path> files = Files.list(directory)) {
             return files.filter(file -> file.toString().endsWith(suffix)).toList();
         }
+    }
+
+    /** Finding it reads the table of mounts, so it is kept. One thread at a time may ask. */
+    FileStore fileStore() throws IOException {
+        if (fileStore == null) {
+            fileStore = Files.getFileStore(path);
+        }
+        return fileStore;
     }
 
     FileHeader header(FileHeader.Kind kind, int shard, int unit, long number) {

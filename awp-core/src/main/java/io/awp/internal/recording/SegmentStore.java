@@ -1,5 +1,6 @@
 package io.awp.internal.recording;
 
+import io.awp.PoolEvent;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -12,13 +13,17 @@ import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a spare segment ready for each shard, within the limit on their total. A shard's segments start small and double,
+ * Keeps a spare segment ready for each shard, within the limit on their total, if there is one. A shard's segments start small and double,
  * so a quiet one takes little space. At the limit, the segment that was finished longest ago goes.
  *
  * <p>One thread at a time may use it. A worker uses only its {@link Supply}.
  */
 final class SegmentStore {
-    private static final long DEFAULT_LIMIT = 1L << 30;
+    private static final long NO_LIMIT = Long.MAX_VALUE;
+
+    /** Space is low below a tenth of the file system, or this much if that is less. */
+    private static final long LOW_SPACE_BYTES = 1L << 30;
+
     private static final int LEAST_BYTES = 16 * 1024;
     private static final int FIRST_BYTES = 1 << 20;
     private static final int MOST_BYTES = 16 << 20;
@@ -38,9 +43,20 @@ final class SegmentStore {
 
     private long total;
 
+    /** Hears of the first overwrite, and of space that runs low. */
+    private final Notices notices;
+
+    private boolean overwriting;
+    private boolean lowOnSpace;
+
+    /** Tells the pool's listener of something about a shard's segments. */
+    interface Notices {
+        void post(PoolEvent.Kind kind, int shard, String text);
+    }
+
     /** The limit on all segments, and the sizes of a shard's first and largest. */
     record Sizes(long limit, int first, int largest) {
-        /** A limit of 0 stands for the default. */
+        /** A limit of 0 stands for none. */
         static Sizes of(long limit, int shards, int maxPayload) {
             int least = Math.max(LEAST_BYTES, BitUtil.align(JournalWriter.leastSegment(maxPayload), FileHeader.PAGE));
             long needed = (long) LEAST_PER_SHARD * shards * least;
@@ -49,7 +65,7 @@ final class SegmentStore {
                         + " for " + shards + " shards with payloads of up to " + maxPayload
                         + " bytes; raise it, or lower workers or ringBytes");
             }
-            long all = limit != 0 ? limit : Math.max(DEFAULT_LIMIT, needed);
+            long all = limit != 0 ? limit : NO_LIMIT;
             int largest =
                     Math.max(least, (int) Math.min(MOST_BYTES, all / shards / USUAL_PER_SHARD) & -FileHeader.PAGE);
             return new Sizes(all, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
@@ -73,7 +89,8 @@ final class SegmentStore {
         }
     }
 
-    SegmentStore(RunDirectory directory, Sizes sizes) {
+    SegmentStore(RunDirectory directory, Sizes sizes, Notices notices) {
+        this.notices = notices;
         this.directory = directory;
         this.sizes = sizes;
     }
@@ -108,7 +125,8 @@ final class SegmentStore {
 
     private void noteTaken(Supply supply) {
         if (supply.spare == null && supply.offered != null) {
-            if (supply.current != null) {
+            // With no limit a segment is never reused, and forgetting it lets its mapping go.
+            if (supply.current != null && sizes.limit() != NO_LIMIT) {
                 finished.add(supply.current);
             }
             supply.current = supply.offered;
@@ -120,6 +138,13 @@ final class SegmentStore {
     private MappedFile obtain(FileHeader header, int size) throws IOException {
         while (total + size > sizes.limit() && !finished.isEmpty()) {
             MappedFile oldest = finished.element();
+            if (!overwriting) {
+                overwriting = true;
+                notices.post(
+                        PoolEvent.Kind.RECORDING_OVERWRITE,
+                        oldest.header.shard(),
+                        "the journal has reached its recordLimit of " + sizes.limit() + " bytes");
+            }
             if (oldest.size() >= size) {
                 MappedFile reused = directory.recycle(oldest, header, FileHeader.BYTES);
                 finished.remove();
@@ -128,9 +153,23 @@ final class SegmentStore {
             delete(oldest);
             finished.remove();
         }
+        watchSpace(header.shard(), size);
         MappedFile file = directory.create(header, FileHeader.BYTES, size);
         total += size;
         return file;
+    }
+
+    private void watchSpace(int shard, int segmentBytes) throws IOException {
+        long usable = directory.fileStore().getUsableSpace();
+        long enough =
+                Math.max(Math.min(LOW_SPACE_BYTES, directory.fileStore().getTotalSpace() / 10), 4L * segmentBytes);
+        if (usable < enough && !lowOnSpace) {
+            notices.post(
+                    PoolEvent.Kind.RECORDING_LOW_SPACE,
+                    shard,
+                    "only " + usable + " bytes are left for the journal in " + directory.path);
+        }
+        lowOnSpace = usable < (lowOnSpace ? 2 * enough : enough);
     }
 
     /** It loses its name first, so that a death leaves no empty file among the segments. */

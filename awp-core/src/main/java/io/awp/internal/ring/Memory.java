@@ -1,5 +1,7 @@
 package io.awp.internal.ring;
 
+import static org.jctools.util.UnsafeAccess.UNSAFE;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
@@ -9,7 +11,6 @@ import java.nio.ByteOrder;
 import java.util.Set;
 import org.agrona.BufferUtil;
 import org.agrona.UnsafeApi;
-import sun.misc.Unsafe;
 
 /**
  * Reads and writes little-endian direct buffers on a frame's path. It is the only class that uses raw addresses.
@@ -21,12 +22,12 @@ import sun.misc.Unsafe;
  * bounds</b>, even if user code races with it. The buffer is kept reachable during the access, so its memory is never freed
  * under it.
  */
-@SuppressWarnings("NullAway") // The Unsafe is null only if it is not used, and a null base means an absolute address.
+// No access throws, so a fence needs no finally block. Unsafe is used only on the JDKs that do not deprecate it.
+@SuppressWarnings({"ReachabilityFenceUsage", "removal"})
 public final class Memory {
     private static final boolean ALLOWED = !"false".equals(System.getProperty("io.awp.unsafe"))
             && Set.of("amd64", "x86_64", "aarch64").contains(System.getProperty("os.arch"));
-    private static final Unsafe UNSAFE = ALLOWED && Runtime.version().feature() < 23 ? findUnsafe() : null;
-    private static final boolean JDK = UNSAFE != null;
+    private static final boolean JDK = ALLOWED && Runtime.version().feature() < 23;
     private static final boolean AGRONA =
             ALLOWED && !JDK && Object.class.getModule().isExported("jdk.internal.misc", UnsafeApi.class.getModule());
     private static final long ARRAY_BASE =
@@ -34,16 +35,6 @@ public final class Memory {
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private Memory() {}
-
-    private static Unsafe findUnsafe() {
-        try {
-            var field = Unsafe.class.getDeclaredField("theUnsafe");
-            field.setAccessible(true);
-            return (Unsafe) field.get(null);
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-            return null;
-        }
-    }
 
     /** Returns a direct buffer's address, or 0 if addresses are not used. */
     static long address(ByteBuffer buffer) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *       with acquire; otherwise their writes could land under a reader, or before the zeroes.
  * </ol>
  *
- * <p>The cursor, and the mark that announces a reclaim to {@link RingScan}, are <i>bookmarks</i>: the low bits of a
+ * <p>The cursor, and the mark that announces a reclaim to the {@link Census}, are <i>bookmarks</i>: the low bits of a
  * position and of the number of frames before it, in one word, so that one load or CAS covers both.
  */
 public class Ring extends Padded {
@@ -77,6 +77,7 @@ public class Ring extends Padded {
     private final boolean multiProducer;
     private final @Nullable SharedCursor sharedCursor;
     private final RingNotes notes;
+    private final Census census;
 
     /** Whether the mark and the head are also kept at the end of the memory, for whoever reads that after a crash. */
     private boolean mirrored;
@@ -92,6 +93,7 @@ public class Ring extends Padded {
         this.notes = new RingNotes(capacity, timing);
         this.region = new Region(memory, capacity, RingMemory.maxPayload(capacity));
         this.capacity = capacity;
+        this.census = new Census(this);
         this.multiProducer = mode.isMultiProducer();
         this.start = start;
         this.tail = start;
@@ -129,7 +131,7 @@ public class Ring extends Padded {
         while (true) {
             long position = tail;
             long next = position + span;
-            if (next > freeUntil && next > refreshFreeUntil()) {
+            if (next > freeUntil && next > refreshFreeUntil(next)) {
                 return (position & SEAL_BIT) != 0 ? SEALED : FULL;
             }
             if (!shared) {
@@ -143,8 +145,15 @@ public class Ring extends Padded {
     }
 
     /** The release passes the head's acquire on to other producers. A late writer can only lower the limit. */
-    private long refreshFreeUntil() {
-        long fresh = head + capacity();
+    private long refreshFreeUntil(long wanted) {
+        long released = head;
+        long fresh = released + capacity;
+        if (capacity > Census.STEP_BYTES && wanted <= fresh) {
+            fresh = Math.min(fresh, wanted + Census.STEP_BYTES);
+            if (wanted - released > Census.STEP_BYTES) {
+                long unused = census.countFrames(tail());
+            }
+        }
         FREE_UNTIL.setRelease(this, fresh);
         return fresh;
     }
@@ -246,6 +255,15 @@ public class Ring extends Padded {
 
     public final Region region() {
         return region;
+    }
+
+    public final Census census() {
+        return census;
+    }
+
+    /** Whether a frame that is committed at a position does not count. */
+    protected boolean isRefused(long position) {
+        return false;
     }
 
     public final RingNotes notes() {

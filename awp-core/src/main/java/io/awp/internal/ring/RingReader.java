@@ -25,6 +25,9 @@ public class RingReader extends Padded {
     /** The position at the last release. */
     private long released;
 
+    /** The word of a shared ring's record that this reader has taken and not yet finished. */
+    private long taken = Header.EMPTY;
+
     private Ring ring;
     private Region region;
     private int releaseBytes;
@@ -55,7 +58,7 @@ public class RingReader extends Padded {
     /** Returns the next record's commit word, which may not be {@linkplain Header#isReady ready}. */
     public final long peek() {
         if (shared != null) {
-            return shared.peek(this);
+            return taken != Header.EMPTY ? taken : shared.peek(this);
         }
         return position < readUntil ? region.word(position) : Header.EMPTY;
     }
@@ -68,13 +71,23 @@ public class RingReader extends Padded {
 
     /** Takes the ready record just peeked. Returns false if another reader was first. */
     public final boolean take(long word) {
-        return shared == null || shared.take(position, frames, word);
+        if (shared == null || taken != Header.EMPTY) {
+            return true;
+        }
+        taken = shared.take(position, frames, word) ? word : Header.EMPTY;
+        return taken != Header.EMPTY;
+    }
+
+    /** Whether it holds a record of a shared ring, which no other reader will get. */
+    protected final boolean hasTaken() {
+        return taken != Header.EMPTY;
     }
 
     /** Lets go of the record that was taken. */
     public final void finish(long word) {
         if (shared != null) {
             shared.markDone(position, word);
+            taken = Header.EMPTY;
         }
         position += Header.span(word);
         frames += Header.isAccepted(word) ? 1 : 0;
@@ -125,6 +138,7 @@ public class RingReader extends Padded {
     protected final void leaveBehind(long word) {
         release();
         headPinned = true;
+        taken = Header.EMPTY;
         position += Header.span(word);
         frames += Header.isAccepted(word) ? 1 : 0;
         release();
@@ -133,11 +147,11 @@ public class RingReader extends Padded {
     /** Does the same for the unfinished record just peeked. Returns false if another reader has taken it. */
     public final boolean skip(int span) {
         long aborted = Header.word(span, Header.ABORTED, 0);
-        boolean taken = take(aborted);
-        if (taken) {
+        boolean won = take(aborted);
+        if (won) {
             leaveBehind(aborted);
         }
-        return taken;
+        return won;
     }
 
     /** Stops all readers at the position just peeked. Returns false if another has taken a record since. */

@@ -63,7 +63,7 @@ final class CapacityListeners {
     }
 
     private boolean isDue(int span) {
-        return flags.has(ShardFlags.CLOSED | ShardFlags.FAILED)
+        return flags.has(ShardFlags.CLOSING | ShardFlags.CLOSED | ShardFlags.FAILED)
                 || (!flags.has(ShardFlags.WAITERS | ShardFlags.QUARANTINED)
                         && rings.current().hasRoom(span));
     }

@@ -26,6 +26,7 @@ public final class FrameView extends PayloadView implements Frame {
     private volatile @Nullable Key key;
     private @Nullable Runnable task;
     private volatile boolean abandoned;
+    private boolean detached;
 
     /** Stands in for the commit word in the memory, unless it is empty. */
     private long word = Header.EMPTY;
@@ -68,9 +69,18 @@ public final class FrameView extends PayloadView implements Frame {
         task = toRun;
     }
 
-    /** Leaves the view to a call that was given up on. It keeps its key, though the key's id may be reused. */
-    public void abandon() {
+    /** Leaves the view to a call that its worker goes on without. It keeps its key, though the key's id may be reused. */
+    public void detach() {
         key = key();
+        detached = true;
+    }
+
+    public boolean isDetached() {
+        return detached;
+    }
+
+    /** Tells the call that the pool no longer waits for it. */
+    public void abandon() {
         abandoned = true;
     }
 

@@ -9,6 +9,8 @@ import io.awp.internal.ring.RingClaim;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,9 @@ public final class PoolProducer implements Producer {
     // These change under this producer's monitor.
     private volatile Lease lease;
     private boolean closed;
+
+    /** The leases of isolated calls, which go on beside the producer's owner. */
+    private final List<Lease> isolated = new ArrayList<>();
 
     public PoolProducer(KeyTable keys, Shard[] shards) {
         this.keys = keys;
@@ -143,23 +148,41 @@ public final class PoolProducer implements Producer {
         }
         Actor caller = Actor.current();
         Actor last = lease.owner();
+        isolated.removeIf(kept -> kept.owner().hasEnded());
+        if (caller.isIsolated()) {
+            return leaseOfIsolated(caller);
+        }
         if (hasLostIt(caller)) {
             throw new IllegalStateException(
                     "this call was abandoned, and its producer now belongs to " + last.describe());
         }
         // What a replaced worker has left open stays in the registry, where the supervisor deals with it.
-        boolean inherits = caller.succeeds(last) || last.isAbandoned();
+        boolean inherits = caller.succeeds(last) || last.isAbandoned() || last.isIsolated();
         Lease own = inherits ? new Lease(keys, shards) : lease;
         requireIdle(own);
         registry.assign(own, caller);
-        if (inherits) {
+        if (last.isIsolated()) {
+            isolated.add(lease);
+        } else if (inherits) {
             lease.supersede();
-            lease = own;
         }
+        lease = own;
         // All claims for single frames are made now, so that no later one allocates.
         for (Shard shard : shards) {
             own.claimOn(shard.rings().current(), false);
         }
+        return own;
+    }
+
+    private Lease leaseOfIsolated(Actor caller) {
+        for (Lease kept : isolated) {
+            if (kept.owner() == caller) {
+                return kept;
+            }
+        }
+        Lease own = new Lease(keys, shards);
+        registry.assign(own, caller);
+        isolated.add(own);
         return own;
     }
 
@@ -182,7 +205,8 @@ public final class PoolProducer implements Producer {
             closed = true;
         }
         try {
-            if (last.owner().isCurrent() || !last.owner().isAbandoned()) {
+            if (last.owner().isCurrent()
+                    || !(last.owner().isAbandoned() || last.owner().isIsolated())) {
                 // It leaves the registry first, so that nobody else aborts the claim for a dead thread at the same
                 // time.
                 registry.remove(last);

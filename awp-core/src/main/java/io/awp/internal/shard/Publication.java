@@ -32,7 +32,7 @@ public final class Publication {
     public static final long FIRST_TRY = Long.MIN_VALUE;
 
     /** With any of these flags a producer may not just reserve. */
-    private static final int IN_THE_WAY = ShardFlags.REFUSING | ShardFlags.WAITERS;
+    private static final int IN_THE_WAY = ShardFlags.REFUSING | ShardFlags.CLOSING | ShardFlags.WAITERS;
 
     /** With any of these flags there is more to do after a commit. */
     private static final int AFTER_COMMIT = ShardFlags.SLEEPERS | ShardFlags.CLOSED | ShardFlags.EVICTED;

@@ -6,7 +6,6 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
-import io.awp.internal.ring.RingScan;
 import io.awp.internal.routing.KeyTable;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -219,7 +218,7 @@ public final class RingChain {
             int voided = voidedStretches(rings);
             long count = rings.get(0).firstSequence;
             for (ShardRing ring : rings) {
-                count += RingScan.countFrames(ring, ring.acceptedUntil(), ring::isVoided);
+                count += ring.census().countFrames(ring.acceptedUntil());
             }
             synchronized (lock) {
                 // Otherwise the walk may have counted a commit that came too late.

@@ -60,6 +60,12 @@ public final class Shard {
 
     private volatile @Nullable Throwable failure;
     private int quarantines;
+    private volatile int reopenings;
+    private volatile boolean skipsFailedFrame;
+
+    /** During a drain, tells whether the caller is a handler whose frames are still taken. */
+    private volatile BooleanSupplier isHandler = () -> false;
+
     private volatile ShardWorker[] workers = {};
 
     @SuppressWarnings("this-escape") // Its parts only keep the reference.
@@ -95,9 +101,21 @@ public final class Shard {
 
     // Transitions.
 
-    /** Closes admission. A single-producer shard then needs {@link #beginDrain}. */
+    /** Closes admission to all but those for whom a test says that they are handlers. */
+    public void beginClosing(BooleanSupplier callerIsHandler) {
+        synchronized (lock) {
+            isHandler = callerIsHandler;
+            signal(ShardFlags.CLOSING);
+        }
+    }
+
+    /** Closes admission to all. A single-producer shard then needs {@link #beginDrain}. */
     public void close() {
-        signal(producer == null ? ShardFlags.CLOSED | ShardFlags.DRAINING : ShardFlags.CLOSED);
+        synchronized (lock) {
+            signal(ShardFlags.CLOSED
+                    | (producer == null ? ShardFlags.DRAINING : 0)
+                    | (failure != null ? ShardFlags.HALTED : 0));
+        }
     }
 
     /** Lets the workers stop at the tail. A {@link StoreDelay} has passed since the close. */
@@ -112,16 +130,51 @@ public final class Shard {
         }
     }
 
-    /** Stops this shard for good, keeping its backlog. Returns false if it had failed already. */
+    /** Stops this shard, keeping its backlog. Returns false if it had failed already. */
     public boolean fail(Throwable cause) {
         synchronized (lock) {
             if (failure != null) {
                 return false;
             }
             failure = cause;
-            signal(ShardFlags.FAILED | ShardFlags.HALTED);
+            signal(ShardFlags.FAILED | (flags.has(ShardFlags.CLOSED) ? ShardFlags.HALTED : 0));
             return true;
         }
+    }
+
+    /** Lets a failed shard go on, with or without the frame that failed. Returns false if it has not failed. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It is written under the lock.
+    public boolean reopen(boolean skip) {
+        synchronized (lock) {
+            if (failure == null) {
+                return false;
+            }
+            if (fault != null || flags.has(ShardFlags.CLOSING | ShardFlags.CLOSED)) {
+                throw new IllegalStateException(
+                        this + " cannot be reopened, as "
+                                + (fault != null
+                                        ? "its failure may have left a step half done"
+                                        : "its pool is shutting down")
+                                + "; its backlog will be in the shutdown report",
+                        failure);
+            }
+            skipsFailedFrame = skip;
+            reopenings++;
+            failure = null;
+            flags.clear(ShardFlags.FAILED);
+            wakeWorkers();
+            return true;
+        }
+    }
+
+    /** How often it has been reopened. */
+    public int reopenings() {
+        return reopenings;
+    }
+
+    /** Whether it was last reopened without the frame that failed. */
+    public boolean skipsFailedFrame() {
+        return skipsFailedFrame;
     }
 
     /** Refuses frames until {@link #liftQuarantine} has been called as often. */
@@ -144,7 +197,7 @@ public final class Shard {
     /** Runs a change of workers unless the shard has halted, and holds a failure back meanwhile. */
     public boolean unlessHalted(BooleanSupplier change) {
         synchronized (lock) {
-            return !flags.has(ShardFlags.HALTED) && change.getAsBoolean();
+            return !flags.has(ShardFlags.STOPPED) && change.getAsBoolean();
         }
     }
 
@@ -257,7 +310,7 @@ public final class Shard {
     /** Throws if the shard takes no frames. */
     public void requireOpen() {
         int bits = flags.get();
-        if ((bits & ShardFlags.CLOSED) != 0) {
+        if ((bits & ShardFlags.CLOSED) != 0 || ((bits & ShardFlags.CLOSING) != 0 && !isHandler.getAsBoolean())) {
             throw refuse(RejectedException.Reason.CLOSED, "is closed");
         }
         Throwable cause = failure;
@@ -297,6 +350,10 @@ public final class Shard {
                 return "is full, and its worker runs on the thread that would wait for room;"
                         + " use trySubmit, or poll a threadless pool";
             }
+        }
+        Actor caller = Actor.currentWorker();
+        if (caller != null && caller.isDeadlocked()) {
+            return "is full, and its worker waits in turn for room that depends on this call; use trySubmit in one of them";
         }
         if (workers.length > 0 && workers[0].isStartWaitingForCaller()) {
             return "is full, and a factory cannot wait while the pool starts; submit from onStart";
@@ -342,7 +399,7 @@ public final class Shard {
         if (flags.has(ShardFlags.FAILED)) {
             return ShardMetrics.State.FAILED;
         }
-        if (flags.has(ShardFlags.CLOSED)) {
+        if (flags.has(ShardFlags.CLOSING | ShardFlags.CLOSED)) {
             return ShardMetrics.State.CLOSED;
         }
         return flags.has(ShardFlags.QUARANTINED) ? ShardMetrics.State.QUARANTINED : ShardMetrics.State.OPEN;

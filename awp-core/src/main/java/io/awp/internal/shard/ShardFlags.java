@@ -10,16 +10,18 @@ import java.lang.invoke.VarHandle;
  * one cached load each time they look.
  */
 public final class ShardFlags extends Padded {
-    /** Shutdown has begun. */
+    /** A shutdown has closed the shard to all producers. */
     public static final int CLOSED = 1;
 
     /** Every frame that was accepted without seeing {@link #CLOSED} is visible, so a worker may stop at the tail. */
     public static final int DRAINING = 1 << 1;
 
-    /** Workers take no further frame. */
+    /** Workers take no further frame, and stop. */
     public static final int HALTED = 1 << 2;
 
+    /** Workers make no further call, and wait for the shard to be reopened or closed. */
     public static final int FAILED = 1 << 3;
+
     public static final int QUARANTINED = 1 << 4;
 
     /** Producers are queued for room. */
@@ -46,8 +48,17 @@ public final class ShardFlags extends Padded {
     /** Producers read the clock for each frame, and so never take the fast path. It is set from the start, or never. */
     static final int CLOCKED = 1 << 12;
 
+    /** A drain has begun, and only handlers may still submit. */
+    public static final int CLOSING = 1 << 13;
+
+    /** A drain waits for the last frames that handlers have passed on, so timers, ticks and agents start no more. */
+    public static final int SETTLING = 1 << 14;
+
     /** The bits above the flags count {@link #announce}ments. */
-    private static final int ANNOUNCEMENT = 1 << 14;
+    private static final int ANNOUNCEMENT = 1 << 15;
+
+    /** Workers take no further frame. */
+    public static final int STOPPED = HALTED | FAILED;
 
     public static final int REFUSING = CLOSED | FAILED | QUARANTINED;
 
@@ -55,7 +66,7 @@ public final class ShardFlags extends Padded {
     public static final int ROOM_WANTED = WAITERS | WATCHED;
 
     /** A worker needs a turn even if its ring is empty. */
-    public static final int ATTENTION = DRAINING | HALTED | ROOM_WANTED | BARRIERS | REPLACED | URGENT;
+    public static final int ATTENTION = DRAINING | STOPPED | ROOM_WANTED | BARRIERS | REPLACED | URGENT;
 
     private static final VarHandle BITS = Handles.field(MethodHandles.lookup(), "bits", long.class);
 

@@ -94,6 +94,11 @@ public final class ShardRing extends Ring {
         return position;
     }
 
+    @Override
+    protected boolean isRefused(long position) {
+        return isVoided(position);
+    }
+
     boolean isVoided(long position) {
         return skipVoided(position) != position;
     }

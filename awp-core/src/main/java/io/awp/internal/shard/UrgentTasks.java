@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * change of flags also ends its run of frames.
  */
 public final class UrgentTasks {
-    private static final int CAPACITY = 1024;
+    public static final int CAPACITY = 1024;
     private static final long WORD = Header.word(Header.CELL, Header.TASK, 0);
 
     private final Shard shard;

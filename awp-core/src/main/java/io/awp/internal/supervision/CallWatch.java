@@ -9,6 +9,7 @@ import io.awp.internal.dispatch.CallMonitor;
 import io.awp.internal.dispatch.CallState;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.dispatch.WorkerThread;
 import io.awp.internal.event.Activity;
 import io.awp.internal.event.CallSnapshot;
@@ -24,8 +25,9 @@ import java.util.concurrent.TimeUnit;
 /**
  * Times one thread's calls. It has a long call's neighbours rescued, and applies the stall policy.
  *
- * <p>Time that a call spends waiting for room in a full ring is reported, but under {@link StallPolicy#RESTART} it is not
- * held against the call, unless the wait leads back to the caller and so could never end.
+ * <p>Time that a call spends waiting for room in a full ring is reported, but it is not held against the call. A wait
+ * that leads back to the caller could never end, so {@link StallPolicy#RESTART} interrupts it and {@link StallPolicy#ISOLATE}
+ * has it refused.
  */
 final class CallWatch {
     /** During a shutdown, neighbours wait no longer than this, so that they can still stop by its deadline. */
@@ -51,6 +53,7 @@ final class CallWatch {
     private long lastedUnblocked;
 
     private long interruptedAt;
+    private long isolationTriedAt;
 
     /** The last call that has been reported as stalled. */
     private volatile long stalledTicket = CallState.NONE;
@@ -81,6 +84,7 @@ final class CallWatch {
             ticket = seen;
             lasted = 0;
             lastedUnblocked = 0;
+            isolationTriedAt = 0;
             interruptedAt = NOT_YET;
             return;
         }
@@ -132,9 +136,29 @@ final class CallWatch {
                 }
             });
         }
-        if (stalledTicket != seen || rules.policy() != StallPolicy.RESTART) {
-            return;
+        if (stalledTicket == seen && rules.policy() == StallPolicy.ISOLATE) {
+            isolate(worker);
+        } else if (stalledTicket == seen && rules.policy() == StallPolicy.RESTART) {
+            restart(worker);
         }
+    }
+
+    /** It tries again after each further threshold, as a limit that was in the way may have lifted. */
+    private void isolate(Worker worker) {
+        WorkerInstance instance = worker.instance();
+        if (instance.blocker() instanceof Shard full) {
+            if (waitsForItself(instance)) {
+                instance.markDeadlocked();
+                full.wakeProducers();
+            }
+        } else if (worker.hasIsolator()
+                && lastedUnblocked - isolationTriedAt > rules.threshold()
+                && shards.get(worker.shard().index()).isolateStalled(worker, thread, ticket, lasted)) {
+            isolationTriedAt = lastedUnblocked;
+        }
+    }
+
+    private void restart(Worker worker) {
         if (interruptedAt == NOT_YET) {
             if (lastedUnblocked > rules.threshold() || waitsForItself(worker.instance())) {
                 interrupt();

@@ -151,6 +151,7 @@ public final class CallerDriver implements Driver {
                 && !workers.stream().allMatch(Worker::isOver)) {
             long before = finished();
             attempt(this::round);
+            shutdown.advanceDrain();
             if (finished() == before && !hasBacklog()) {
                 LockSupport.parkNanos(CLAIM_POLL_NANOS);
             }

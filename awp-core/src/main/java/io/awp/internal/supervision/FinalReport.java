@@ -83,7 +83,7 @@ public record FinalReport(String poolName, Duration duration, List<ShardReport> 
         StringBuilder text = new StringBuilder((isClean() ? "clean" : "unclean") + " shutdown of pool " + poolName
                 + " in " + duration.toMillis() + " ms: " + counts(submitted(), processed(), errors(), unprocessed()));
         shards.stream()
-                .filter(shard -> !shard.isClean() || shard.failure().isPresent())
+                .filter(shard -> !shard.isClean())
                 .forEach(shard -> text.append("\n").append(shard));
         runningCalls.forEach(call -> text.append("\nstill running: ").append(call));
         return text.toString();

@@ -65,6 +65,10 @@ final class LateStacks {
         }
     }
 
+    void note(Thread thread, List<StackTraceElement> stack) {
+        samples.put(thread, new Sample(CallState.NONE, stack));
+    }
+
     /** Notes the caller's own stack, which stops no thread. */
     void sampleCaller() {
         sample(Thread.currentThread(), CallState.NONE);

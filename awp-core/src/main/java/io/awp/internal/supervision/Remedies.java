@@ -40,7 +40,7 @@ final class Remedies {
             } catch (Throwable t) {
                 // The supervisor finds the need again, in its own time.
                 done = true;
-                context.log().warnSafely("a restart or a rescue failed", t);
+                context.log().warn(() -> "a restart or a rescue failed", t);
             }
         }
     }

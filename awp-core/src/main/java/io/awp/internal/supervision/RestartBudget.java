@@ -21,6 +21,10 @@ final class RestartBudget {
         return spentAt.size() >= restarts;
     }
 
+    void refill() {
+        spentAt.clear();
+    }
+
     void spend() {
         spentAt.add(System.nanoTime());
     }

@@ -44,15 +44,16 @@ public final class ShardAccount implements ShardReport {
         List<Worker> workers = unit.workers();
         long now = System.nanoTime();
         this.index = shard.index();
-        this.processed = workers.stream().mapToLong(Worker::processed).sum();
-        this.errors =
-                workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
+
         this.held = workers.stream()
                 .flatMap(worker -> Stream.ofNullable(worker.unfinished()))
                 .sorted(Comparator.comparingLong(FrameView::sequence))
                 .map(FrameView::copy)
                 .collect(Collectors.toCollection(ArrayList::new));
         workers.forEach(worker -> worker.sources().forEach(source -> source.listLeftOver(held)));
+        this.processed = workers.stream().mapToLong(Worker::processed).sum();
+        this.errors =
+                workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
         this.backlog = shard.rings().takeBacklog(keys);
         this.submittedBesideRing = unit.submittedBesideRing();
         this.frames = list(false, frame -> frame);
@@ -94,7 +95,7 @@ public final class ShardAccount implements ShardReport {
 
     @Override
     public boolean isClean() {
-        return runningCalls.isEmpty() && held.isEmpty() && backlog.isEmpty();
+        return failure == null && runningCalls.isEmpty() && held.isEmpty() && backlog.isEmpty();
     }
 
     @Override

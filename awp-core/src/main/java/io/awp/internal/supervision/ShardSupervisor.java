@@ -15,6 +15,7 @@ import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.dispatch.WorkerThread;
+import io.awp.internal.event.Activity;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Event;
 import io.awp.internal.ring.Ring;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,9 @@ final class ShardSupervisor {
     private final Remedies remedies;
     private final RestartBudget budget;
     private final ClaimWatch claimWatch;
+
+    /** How often the shard had been reopened at the last restart. */
+    private int reopenings;
 
     ShardSupervisor(WorkerGroup group, ShardWorkers unit, Remedies remedies) {
         this.group = group;
@@ -83,15 +88,24 @@ final class ShardSupervisor {
         }
     }
 
+    /** Has the worker go on without a stalled call's key, if it can. Otherwise the shard waits. Returns whether it has tried. */
+    boolean isolateStalled(Worker worker, WorkerThread thread, long ticket, long lasted) {
+        if (!mayStartRemedy()) {
+            return false;
+        }
+        remedies.start(this, shard, () -> isolate(worker, thread, ticket, lasted));
+        return true;
+    }
+
     private boolean mayStartRemedy() {
-        return shard.fault == null && !shard.flags().has(ShardFlags.HALTED) && !remedies.isBusyWith(this);
+        return shard.fault == null && !shard.flags().has(ShardFlags.STOPPED) && !remedies.isBusyWith(this);
     }
 
     private void startRemedy(Runnable step) {
         try {
             remedies.start(this, shard, step);
         } catch (Remedies.NoThreadException e) {
-            fail("a thread could not be started for a restart", Objects.requireNonNull(e.getCause()));
+            failForWantOfThread(e);
         }
     }
 
@@ -102,25 +116,54 @@ final class ShardSupervisor {
         }
         WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_ERROR);
         Event event = worker.event(PoolEvent.Kind.RESTART).causedBy(death);
-        withThread(worker.seat().thread(), null, spare -> shard.unlessHalted(() -> group.restart(next, event, spare)));
+        try {
+            withThread(
+                    worker.seat().thread(), null, spare -> shard.unlessHalted(() -> group.restart(next, event, spare)));
+        } catch (Remedies.NoThreadException e) {
+            failForWantOfThread(e);
+        }
     }
 
-    private void abandon(Worker worker, WorkerThread thread, long ticket, long lasted) {
+    /** A stalled call, with the ring whose head it holds up, if any. */
+    private record Stuck(
+            CallMonitor.InterceptedCall call,
+            CallSnapshot snapshot,
+            @Nullable Ring ring) {}
+
+    /** Returns null if the call has returned, or does not pass a test. */
+    private @Nullable Stuck inspect(Worker worker, WorkerThread thread, long ticket, Predicate<Activity> test) {
         CallMonitor.InterceptedCall call = thread.loop().monitor().intercept(ticket);
         AtomicReference<@Nullable Key> key = new AtomicReference<>();
-        AtomicReference<@Nullable Ring> heldRing = new AtomicReference<>();
+        AtomicReference<@Nullable Ring> ring = new AtomicReference<>();
         if (call == null
                 || !call.whileRunning(() -> {
                     key.set(worker.keyOf(call.activity()));
-                    heldRing.set(worker.ringHeldBy(call.activity()));
-                    return worker.seat().loop() == thread.loop();
+                    ring.set(worker.ringHeldBy(call.activity()));
+                    return worker.seat().loop() == thread.loop() && test.test(call.activity());
                 })) {
+            return null;
+        }
+        return new Stuck(call, call.snapshot(key.get(), Stacks.of(thread.thread())), ring.get());
+    }
+
+    private void isolate(Worker worker, WorkerThread thread, long ticket, long lasted) {
+        boolean allowed = !budget.isSpent() && abandonedThreads() < rules.maxAbandoned();
+        Stuck stuck = allowed ? inspect(worker, thread, ticket, worker::canIsolate) : null;
+        if (stuck != null) {
+            ByteBuffer memory = stuck.ring == null ? null : shard.allocateInPlaceOf(stuck.ring);
+            Event event = worker.event(PoolEvent.Kind.RESTART).lasting(lasted).blaming(stuck.snapshot);
+            leaveBehind(worker, thread, stuck, memory, event, () -> worker.canIsolate(stuck.call.activity()));
+        }
+    }
+
+    private void abandon(Worker worker, WorkerThread thread, long ticket, long lasted) {
+        Stuck stuck = inspect(worker, thread, ticket, any -> true);
+        if (stuck == null) {
             return;
         }
-        CallSnapshot snapshot = call.snapshot(key.get(), Stacks.of(thread.thread()));
         OutcomeUnknownException unknown = new OutcomeUnknownException(
-                snapshot.summary() + " has not returned after " + TimeUnit.NANOSECONDS.toMillis(lasted) + " ms");
-        unknown.setStackTrace(snapshot.stack().toArray(StackTraceElement[]::new));
+                stuck.snapshot.summary() + " has not returned after " + TimeUnit.NANOSECONDS.toMillis(lasted) + " ms");
+        unknown.setStackTrace(stuck.snapshot.stack().toArray(StackTraceElement[]::new));
         if (!mayRestart(worker, unknown)) {
             return;
         }
@@ -131,29 +174,44 @@ final class ShardSupervisor {
                     unknown);
             return;
         }
-        Ring ring = heldRing.get();
         ByteBuffer memory;
         try {
-            memory = ring == null ? null : shard.allocateInPlaceOf(ring);
+            memory = stuck.ring == null ? null : shard.allocateInPlaceOf(stuck.ring);
         } catch (RuntimeException e) {
             fail("a ring could not be made for a restart", e);
             return;
         }
-        WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_STALL);
         Event event = worker.event(PoolEvent.Kind.RESTART)
                 .lasting(lasted)
-                .blaming(snapshot)
+                .blaming(stuck.snapshot)
                 .causedBy(unknown);
+        try {
+            leaveBehind(worker, thread, stuck, memory, event, () -> true);
+        } catch (Remedies.NoThreadException e) {
+            failForWantOfThread(e);
+        }
+    }
+
+    private void leaveBehind(
+            Worker worker,
+            WorkerThread thread,
+            Stuck stuck,
+            @Nullable ByteBuffer memory,
+            Event event,
+            BooleanSupplier stillAllowed) {
+        WorkerInstance next = worker.newInstance(WorkerContext.StartReason.AFTER_STALL);
         withThread(
                 thread.loop().slot(),
                 thread.loop(),
-                spare -> call.whileRunning(() -> shard.unlessHalted(() -> {
-                    // First, as it may fail; a fresh ring does no harm if the call keeps its worker after all.
-                    if (ring != null) {
-                        shard.replaceRing(ring, memory);
-                    }
-                    return group.abandon(thread, call, snapshot, next, event, spare);
-                })));
+                spare -> stuck.call.whileRunning(() -> stillAllowed.getAsBoolean()
+                        && shard.unlessHalted(() -> {
+                            // This comes first, as it may fail. A fresh ring does no harm if the call keeps its worker
+                            // after all.
+                            if (stuck.ring != null) {
+                                shard.replaceRing(stuck.ring, memory);
+                            }
+                            return group.leaveBehind(thread, stuck.call, stuck.snapshot, next, event, spare);
+                        })));
     }
 
     /** Runs a restart with a spare thread, if the slot needs one. */
@@ -162,9 +220,7 @@ final class ShardSupervisor {
         try {
             spare = group.needsThread(slot, avoid) ? group.launch(slot) : null;
         } catch (RuntimeException | Error e) {
-
-            fail("a thread could not be started for a restart", e);
-            return;
+            throw new Remedies.NoThreadException(e);
         }
         try {
             if (restart.test(spare)) {
@@ -173,6 +229,10 @@ final class ShardSupervisor {
         } finally {
             group.admitOrCancel(spare);
         }
+    }
+
+    private void failForWantOfThread(Remedies.NoThreadException e) {
+        fail("a thread could not be started for a restart", Objects.requireNonNull(e.getCause()));
     }
 
     private long abandonedThreads() {
@@ -184,6 +244,12 @@ final class ShardSupervisor {
     }
 
     private boolean mayRestart(Worker worker, Throwable cause) {
+        if (reopenings != shard.reopenings()) {
+            // Whoever reopened the shard has asked for this restart.
+            reopenings = shard.reopenings();
+            budget.refill();
+            return true;
+        }
         if (!rules.enabled()) {
             fail(worker + " died, and supervision is off", cause);
             return false;
@@ -199,7 +265,7 @@ final class ShardSupervisor {
     }
 
     private void fail(String why, Throwable cause) {
-        if (!shard.flags().has(ShardFlags.HALTED)) {
+        if (!shard.flags().has(ShardFlags.STOPPED)) {
             context.fail(shard, new IllegalStateException(why + ": " + Text.of(cause), cause));
         }
     }

@@ -1,12 +1,15 @@
 package io.awp.internal.supervision;
 
 import io.awp.ShutdownReport;
+import io.awp.WorkerMetrics;
+import io.awp.internal.concurrent.Stacks;
 import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.concurrent.Threads;
 import io.awp.internal.dispatch.CallMonitor;
 import io.awp.internal.dispatch.CallState;
 import io.awp.internal.dispatch.EventLoop;
 import io.awp.internal.dispatch.PoolContext;
+import io.awp.internal.dispatch.ShardWorkers;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
@@ -17,6 +20,7 @@ import io.awp.internal.event.Flight;
 import io.awp.internal.shard.RingChain;
 import io.awp.internal.shard.ShardFlags;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,10 +29,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pool's shutdown: close, drain, halt at the deadline, report. The {@link Supervisor}'s thread drives it, so that it
+ * One pool's shutdown: {@link Drain}, close, halt at the deadline, report. The {@link Supervisor}'s thread drives it, so that it
  * needs no caller to wait. Callers that do wait drive it too once the deadline has passed, so that it is kept whatever that
  * thread is doing. In a threadless pool the caller does the draining as well.
  *
@@ -52,6 +57,7 @@ public final class ShutdownCoordinator {
     private final Set<Thread> waiting = ConcurrentHashMap.newKeySet();
 
     private final LateStacks stacks;
+    private final Drain drain;
     private final Object closeLock = new Object();
     private final Object reportLock = new Object();
 
@@ -67,31 +73,83 @@ public final class ShutdownCoordinator {
     private volatile Runnable whenOver = () -> {};
     private volatile Consumer<ShutdownReport> beforeReport = made -> {};
 
+    @SuppressWarnings("NullAway") // The drain only keeps the reference.
     ShutdownCoordinator(WorkerGroup group, BooleanSupplier remediesIdle) {
         this.group = group;
         this.context = group.context();
         this.remediesIdle = remediesIdle;
         this.stacks = new LateStacks(group);
+        this.drain = new Drain(group, this);
     }
 
     /** Closes admission, or turns a drain into a halt. Returns whether this call closed it; the first deadline governs. */
-    public boolean begin(long timeoutNanos, boolean drain) {
+    public boolean begin(long timeoutNanos, boolean draining) {
         try {
             synchronized (closeLock) {
-                boolean first = !closed;
-                if (!begun) {
+                boolean first = !begun;
+                if (first) {
                     beganNanos = System.nanoTime();
                     deadlineNanos = beganNanos + timeoutNanos;
+                    if (draining) {
+                        drain.begin();
+                    }
                     begun = true;
                 }
-                if (!drain) {
+                if (!draining) {
                     halt();
                 }
-                close();
                 return first;
             }
         } finally {
             context.notifier().wakeSupervisor();
+        }
+    }
+
+    /** Has other draining pools take this one's frames from now on, ahead of its own drain. */
+    public void announceDrain() {
+        synchronized (reportLock) {
+            if (!isOver()) {
+                drain.join();
+            }
+        }
+    }
+
+    /** Stops waiting for each call that is in {@link System#exit}, as that never returns. It takes stacks. */
+    public void excuseExitingCalls() {
+        Stream.concat(
+                        Arrays.stream(group.threads())
+                                .filter(own -> !own.loop().isParked())
+                                .map(WorkerThread::thread),
+                        context.notifier().couriers().stream()
+                                .filter(Courier::isDelivering)
+                                .map(Courier::thread))
+                .filter(thread -> thread.getState() != Thread.State.RUNNABLE && !waiting.contains(thread))
+                .forEach(thread -> {
+                    List<StackTraceElement> stack = Stacks.of(thread);
+                    if (stack.stream().anyMatch(call -> call.getClassName().equals("java.lang.Shutdown"))) {
+                        stacks.note(thread, stack);
+                        waiting.add(thread);
+                    }
+                });
+    }
+
+    /** Whether a drain should not wait for a shard: it has stopped, waits for the report, or is stalled with little time left. */
+    boolean cannotDrain(ShardWorkers unit) {
+        boolean nearlyDue = deadlineNanos - System.nanoTime() < (deadlineNanos - beganNanos) / 10;
+        return unit.shard().flags().has(ShardFlags.STOPPED)
+                || unit.workers().stream()
+                        .anyMatch(worker -> isHeldByAwaitingCall(worker)
+                                || (nearlyDue && worker.seat().state() == WorkerMetrics.State.STALLED));
+    }
+
+    boolean isPastDeadline() {
+        return begun && System.nanoTime() - deadlineNanos >= 0;
+    }
+
+    /** Closes the pool to its handlers too, once they have nothing more to pass on. */
+    void advanceDrain() {
+        if (begun && !closed && drain.advance()) {
+            close();
         }
     }
 
@@ -117,6 +175,7 @@ public final class ShutdownCoordinator {
             group.shards().forEach(shard -> shard.shard().halt());
             halted = true;
         }
+        close();
     }
 
     /** Runs an action once the report is made, or now if it has been. There can be one, and it may run twice. */
@@ -136,7 +195,7 @@ public final class ShutdownCoordinator {
         return begun;
     }
 
-    boolean isOver() {
+    public boolean isOver() {
         return report != null;
     }
 
@@ -149,10 +208,7 @@ public final class ShutdownCoordinator {
         if (!begun) {
             return false;
         }
-        if (!closed) {
-            close();
-        }
-        if (System.nanoTime() - deadlineNanos >= 0) {
+        if (isPastDeadline()) {
             halt();
         }
         return true;
@@ -163,8 +219,9 @@ public final class ShutdownCoordinator {
         if (!keepDeadline()) {
             return;
         }
+        advanceDrain();
         long late = System.nanoTime() - deadlineNanos;
-        if (late >= SETTLE_NANOS || isAtRest()) {
+        if (late >= SETTLE_NANOS || (closed && isAtRest())) {
             finish();
         } else if (late >= 0) {
             stacks.start();
@@ -183,7 +240,7 @@ public final class ShutdownCoordinator {
                         .allMatch(own -> own.hasEnded() || !own.thread().isAlive() || isAwaitedBy(own.thread()))) {
             return false;
         }
-        context.notifier().startCallbacksIfNeeded();
+        context.notifier().startCouriersIfNeeded();
         context.notifier().couriers().forEach(Courier::close);
         return context.notifier().couriers().stream()
                 .allMatch(courier -> courier.isDone() || isAwaitedBy(courier.thread()));
@@ -192,8 +249,12 @@ public final class ShutdownCoordinator {
     private boolean isAtRest(Worker worker) {
         WorkerInstance instance = worker.instance();
         if (instance.hasEnded()) {
-            return instance.death() == null || worker.shard().flags().has(ShardFlags.HALTED);
+            return instance.death() == null || worker.shard().flags().has(ShardFlags.STOPPED);
         }
+        return isHeldByAwaitingCall(worker);
+    }
+
+    private boolean isHeldByAwaitingCall(Worker worker) {
         EventLoop loop = worker.seat().loop();
         // The neighbours of a call that waits for the report are rescued, if the supervisor has started.
         return loop != null && isAwaitedBy(loop.thread()) && (loop.members() == 1 || !group.hasStarted());
@@ -205,7 +266,6 @@ public final class ShutdownCoordinator {
             ShutdownReport made = report;
             if (made == null) {
                 halt();
-                close();
                 group.freeze();
                 stacks.close(deadlineNanos + 2 * SETTLE_NANOS);
                 for (WorkerThread thread : group.threads()) {
@@ -222,6 +282,7 @@ public final class ShutdownCoordinator {
                 made = FinalReport.of(group, beganNanos, stacks);
                 beforeReport.accept(made);
                 report = made;
+                drain.leave();
                 reported.countDown();
                 whenOver.run();
                 if (!context.config().scratch()) {

@@ -5,6 +5,7 @@ import io.awp.internal.concurrent.Threads;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.dispatch.WorkerThread;
 import io.awp.internal.event.CallSnapshot;
 import io.awp.internal.event.Courier;
@@ -18,7 +19,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Starts a pool's threads, and waits until each worker has its handler. */
+/** Starts a pool's threads, and waits until each worker has its handler and has run its start hooks. */
 final class Startup {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -28,6 +29,7 @@ final class Startup {
     private final WorkerGroup group;
     private final PoolConfig config;
     private final ShutdownCoordinator shutdown;
+    private final List<WorkerInstance> firstInstances;
     private final List<WorkerThread> threads = new ArrayList<>();
 
     /** Whether a factory cannot return before the start has failed. */
@@ -37,6 +39,7 @@ final class Startup {
         this.group = group;
         this.config = group.context().config();
         this.shutdown = shutdown;
+        this.firstInstances = group.workers().stream().map(Worker::instance).toList();
     }
 
     /** Starts the supervisor last. If anything fails, it stops the threads that it has started. */
@@ -55,16 +58,35 @@ final class Startup {
                     && threads.stream().allMatch(own -> own.thread().isDaemon()));
             group.markStarted();
             supervisor.start();
+            awaitStartHooks();
         } catch (RuntimeException | Error e) {
             shutdown.begin(0, false);
             threads.forEach(WorkerThread::cancel);
             long patience = factoryStuck ? 0 : Math.max(config.shutdownTimeout(), TimeUnit.SECONDS.toNanos(1));
             long until = System.nanoTime() + patience;
             threads.forEach(own -> Threads.join(own.thread(), until));
+            Threads.join(supervisor, until);
             notifier.couriers().forEach(Courier::close);
             notifier.couriers().forEach(courier -> Threads.join(courier.thread(), until));
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             throw new IllegalStateException("a worker could not start: " + cause.getMessage(), cause);
+        }
+    }
+
+    /** A hook that lasts over the stall threshold is left to the supervisor, as it may be waiting for the start to return. */
+    private void awaitStartHooks() {
+        long until = System.nanoTime() + config.supervision().threshold();
+        for (WorkerInstance first : firstInstances) {
+            CompletableFuture<?> running = first.running();
+            CountDownLatch done = new CountDownLatch(1);
+            var unused = running.whenComplete((result, failure) -> done.countDown());
+            Threads.await(
+                    () -> running.isDone() || shutdown.hasBegun(),
+                    nanos -> done.await(Math.min(nanos, POLL_NANOS), TimeUnit.NANOSECONDS),
+                    until);
+            if (running.isDone()) {
+                running.join();
+            }
         }
     }
 

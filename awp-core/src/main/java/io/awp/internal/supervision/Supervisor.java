@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /**
  * Watches a pool from its start to its shutdown. Its thread looks at each thread, worker and shard once an interval, and at
@@ -26,7 +27,8 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class Supervisor implements Driver {
 
-    private static final String STEP_FAILED = "a step of supervision failed";
+    @SuppressWarnings("UnnecessaryLambda") // It is made in advance, as the heap may be full when it is needed.
+    private static final Supplier<String> STEP_FAILED = () -> "a step of supervision failed";
 
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -92,7 +94,7 @@ public final class Supervisor implements Driver {
         }
         try {
             remedies.check(elapsedNanos);
-            context.notifier().startCallbacksIfNeeded();
+            context.notifier().startCouriersIfNeeded();
             if (!shutdown.hasBegun()) {
                 placement.check();
                 balancer.check();
@@ -126,7 +128,7 @@ public final class Supervisor implements Driver {
 
     private void failed(Throwable cause) {
         stepFailed = true;
-        context.log().warnInBackground(STEP_FAILED, cause);
+        context.log().warn(STEP_FAILED, cause);
     }
 
     private void pause() {
