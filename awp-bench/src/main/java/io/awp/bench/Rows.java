@@ -23,8 +23,9 @@ final class Rows {
         peers.add(Entry.peer("Disruptor", DisruptorSetup.choices(work, multiProducer)));
         peers.add(Entry.peer("JCTools", JcToolsSetup.choices(work, multiProducer)));
         peers.add(Entry.peer("Agrona", AgronaSetup.choices(work, multiProducer)));
-        if (multiProducer && !work.isSpinning() && work.threads() == work.workers()) {
-            peers.add(Entry.peer("JCTools blocking", JcToolsSetup.blockingChoices(work)));
+        // A blocking consumer is many times slower behind a saturating producer, so it only enters open loops.
+        if (multiProducer && work.traffic().isPaced() && !work.isSpinning() && work.threads() == work.workers()) {
+            peers.add(Entry.peer("JCTools blocking", List.of(JcToolsSetup.blocking())));
         }
         return peers;
     }

@@ -45,8 +45,7 @@ class BenchTest {
 
         assertThat(Files.readString(folder.resolve("results.md"))).contains("| `bursts` |", "| `workers-2` |");
         assertThat(Files.readString(folder.resolve("details.md")))
-                .contains("multi-producer", "(best peer)", "| Floor |", "p99.9", "Idle CPU", "p90 at 50,000/s")
-                .contains("| JCTools blocking", "MpscBlockingConsumerArrayQueue");
+                .contains("multi-producer", "(best peer)", "| Floor |", "p99.9", "Idle CPU", "p90 at 50,000/s");
         Path raw = folder.resolve("jdk-" + Runtime.version().feature());
         JsonNode json =
                 new ObjectMapper().readTree(raw.resolve("workers-2.json").toFile());

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,6 +50,34 @@ class DriverTest {
         Workload work = new Workload(capture().flatOut(), 1, 3, 1, Waiting.SLEEPING, List.of());
 
         deliversWithEverySetUp(work, RingMode.SPSC);
+    }
+
+    @Test
+    void everySetUpDeliversBatchesWithAndWithoutPauses() throws IOException, InterruptedException {
+        for (Traffic traffic : List.of(TICKS, capture().flatOut())) {
+            Workload work = new Workload(traffic.inBatches(), 1, 2, 1, Waiting.SPINNING, List.of());
+            for (Row.Entry peer : Rows.peers(work, true)) {
+                assertThat(peer.choices()).anyMatch(Setup::pauses).anyMatch(setup -> !setup.pauses());
+                for (Setup setup : peer.choices()) {
+                    delivers(work, setup);
+                }
+            }
+            delivers(oneWorker(traffic.inBatches()), AwpSetup.of(RingMode.MPSC));
+        }
+    }
+
+    @Test
+    void burstsKeepToTheirLengthsAndRateAndNoPeerPausesInThem() throws InterruptedException {
+        Traffic bursts = Traffic.of(64).inBursts(256, 512, 1_000_000);
+        long[] gaps = bursts.gapNanos();
+        Workload work = new Workload(bursts, 1, 2, 2, Waiting.SLEEPING, List.of());
+
+        assertThat(LongStream.of(gaps).filter(gap -> gap > 0)).allMatch(gap -> gap >= 256_000 && gap <= 512_000);
+        assertThat(LongStream.of(gaps).sum()).isEqualTo(1_000L * gaps.length);
+        assertThat(Rows.peers(new Workload(bursts, 1, 1, 1, Waiting.SPINNING, List.of()), true))
+                .flatExtracting(Row.Entry::choices)
+                .noneMatch(Setup::pauses);
+        deliversWithEverySetUp(work, RingMode.MPSC);
     }
 
     @Test

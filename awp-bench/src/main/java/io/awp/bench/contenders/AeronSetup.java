@@ -140,7 +140,7 @@ public record AeronSetup(boolean multiProducer, int termBytes, Conductor conduct
                             (buffer, at, length, header) -> AgronaSetup.readMessage(buffer, at, length, sink))
                     : (buffer, at, length, header) -> AgronaSetup.read(buffer, at, Words.of(words), sink);
             boolean workerConducts = who == Conductor.THE_IDLE_WORKER;
-            threads.startPolling(work, Idling.BUSY_SPIN, worker -> () -> {
+            threads.startPolling(work, Idling.BUSY_SPIN, Pause.NONE, worker -> () -> {
                 int count = image.poll(handler, 256);
                 return count == 0 && workerConducts ? conductor.invoke() : count;
             });

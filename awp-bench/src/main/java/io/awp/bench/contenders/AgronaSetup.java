@@ -3,8 +3,10 @@ package io.awp.bench.contenders;
 import io.awp.bench.work.Sink;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.BitUtil;
@@ -19,29 +21,33 @@ import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 
-/** One Agrona ring buffer for each worker, written in place through claims. */
-public final class AgronaSetup implements Setup {
-    private static final long serialVersionUID = 1L;
-
-    private final boolean multiProducer;
-    private final int ringBytes;
-    private final Idling idling;
-
-    private AgronaSetup(boolean multiProducer, int ringBytes, Idling idling) {
-        this.multiProducer = multiProducer;
-        this.ringBytes = ringBytes;
-        this.idling = idling;
-    }
+/**
+ * One Agrona ring buffer for each worker, written in place through claims.
+ *
+ * @param grouped whether a ring's part of a batch is packed into one message, as Agrona has no claim for several
+ */
+public record AgronaSetup(boolean multiProducer, int ringBytes, Idling idling, Pause pause, boolean grouped)
+        implements Setup {
 
     public static List<Setup> choices(Workload work, boolean multiProducer) {
         // A message may take an eighth of the ring.
         int least = BitUtil.findNextPositivePowerOfTwo(8 * work.traffic().maxBytes());
-        return Idling.choices(work)
-                .<Setup>flatMap(idling -> sizeChoices(work)
-                        .map(bytes -> Math.max(bytes, least))
-                        .distinct()
-                        .mapToObj(bytes -> new AgronaSetup(multiProducer, bytes, idling)))
-                .toList();
+        int[] sizes = sizeChoices(work)
+                .map(bytes -> Math.max(bytes, least))
+                .distinct()
+                .toArray();
+        List<Setup> choices = new ArrayList<>();
+        for (int bytes : sizes) {
+            // Frames of different lengths would need a format of their own to be packed.
+            Idling.choices(work)
+                    .forEach(idling -> Pause.choices(work)
+                            .forEach(pause -> GroupingSender.choices(work)
+                                    .filter(grouped ->
+                                            !grouped || !work.traffic().isRecorded())
+                                    .forEach(grouped -> choices.add(
+                                            new AgronaSetup(multiProducer, bytes, idling, pause, grouped)))));
+        }
+        return choices;
     }
 
     private static IntStream sizeChoices(Workload work) {
@@ -62,9 +68,12 @@ public final class AgronaSetup implements Setup {
                 Stream.generate(this::newRing).limit(sinks.size()).toList();
         int words = work.traffic().words();
         WorkerThreads threads = new WorkerThreads();
-        threads.startPolling(work, idling, worker -> {
+        threads.startPolling(work, idling, pause, worker -> {
             RingBuffer ring = rings.get(worker);
             Sink sink = sinks.get(worker);
+            if (grouped) {
+                return packedReader(ring, words, sink);
+            }
             MessageHandler handler = work.traffic().isRecorded()
                     ? (type, buffer, at, length) -> readMessage(buffer, at, length, sink)
                     : (type, buffer, at, length) -> read(buffer, at, Words.of(words), sink);
@@ -75,6 +84,9 @@ public final class AgronaSetup implements Setup {
             @Override
             public Sender newSender() {
                 IdleStrategy idle = Idling.forRoom(work);
+                if (grouped) {
+                    return packingSender(work, rings, idle);
+                }
                 return new Sender() {
                     @Override
                     public void send(int key, long stamp) {
@@ -98,21 +110,54 @@ public final class AgronaSetup implements Setup {
         };
     }
 
+    private Contender.Sender packingSender(Workload work, List<RingBuffer> rings, IdleStrategy idle) {
+        int size = work.traffic().words();
+        int most = rings.get(0).maxMsgLength() / (size * Long.BYTES);
+        return new GroupingSender(work) {
+            @Override
+            void publish(int index, int count) {
+                RingBuffer ring = rings.get(index);
+                int words = Words.of(size);
+                for (int first = 0; first < count; first += most) {
+                    int frames = Math.min(most, count - first);
+                    int at = claim(ring, frames * words * Long.BYTES, idle);
+                    for (int i = 0; i < frames; i++) {
+                        AgronaSetup.write(ring.buffer(), at + i * words * Long.BYTES, stamp(index, first + i), words);
+                    }
+                    ring.commit(at);
+                }
+            }
+        };
+    }
+
+    private static IntSupplier packedReader(RingBuffer ring, int size, Sink sink) {
+        MessageHandler handler = (type, buffer, at, length) -> {
+            int words = Words.of(size);
+            for (int offset = 0; offset < length; offset += words * Long.BYTES) {
+                read(buffer, at + offset, words, sink);
+            }
+        };
+        return () -> {
+            long before = sink.count();
+            return ring.read(handler, 32) == 0 ? 0 : (int) (sink.count() - before);
+        };
+    }
+
     private RingBuffer newRing() {
         UnsafeBuffer buffer = new UnsafeBuffer(
                 BufferUtil.allocateDirectAligned(ringBytes + RingBufferDescriptor.TRAILER_LENGTH, 4096));
         return multiProducer ? new ManyToOneRingBuffer(buffer) : new OneToOneRingBuffer(buffer);
     }
 
-    private static int claim(RingBuffer ring, int length, IdleStrategy idle) {
+    private int claim(RingBuffer ring, int length, IdleStrategy idle) {
         int at;
         while ((at = ring.tryClaim(1, length)) < 0) {
-            idle.idle();
+            pause.awaitRoom(idle);
         }
         return at;
     }
 
-    private static void write(RingBuffer ring, long n, int words, IdleStrategy idle) {
+    private void write(RingBuffer ring, long n, int words, IdleStrategy idle) {
         int at = claim(ring, words * Long.BYTES, idle);
         write(ring.buffer(), at, n, words);
         ring.commit(at);
@@ -164,8 +209,13 @@ public final class AgronaSetup implements Setup {
     }
 
     @Override
+    public boolean pauses() {
+        return pause.isOn();
+    }
+
+    @Override
     public String toString() {
         return (multiProducer ? "ManyToOne, " : "OneToOne, ") + (ringBytes >> 10) + " KiB, no bounds checks, "
-                + Idling.words(idling);
+                + Idling.words(idling) + pause.words() + GroupingSender.words(grouped);
     }
 }

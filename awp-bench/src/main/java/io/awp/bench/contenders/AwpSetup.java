@@ -1,5 +1,6 @@
 package io.awp.bench.contenders;
 
+import io.awp.Batch;
 import io.awp.Claim;
 import io.awp.Frame;
 import io.awp.Key;
@@ -29,6 +30,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
     /** How the pool is used. Generated frames are claimed and recorded ones submitted by key, unless it says otherwise. */
     public enum Style {
         PLAIN(""),
+        NO_FLAG(", in a JVM without --add-opens"),
         CROWDED(", after other pools, modes and handlers have run in the JVM"),
         BY_LABELS(", submit(feed, symbol, bytes)"),
         BY_KEY(", submit(key, bytes)"),
@@ -81,6 +83,12 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
                 * (style == Style.PER_FEED ? work.traffic().feeds().size() : 1);
     }
 
+    /** AWP never gets the flag that turns off Agrona's bounds checks. */
+    @Override
+    public List<String> jvmFlags() {
+        return style == Style.NO_FLAG ? List.of() : List.of(OPEN_INTERNALS);
+    }
+
     @Override
     public Contender start(Workload work, List<Sink> sinks) {
         if (style == Style.CROWDED) {
@@ -121,7 +129,10 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
                 return switch (style) {
                     case BY_LABELS -> new LabelSender(pool, work.traffic().keys(), words);
                     case BY_KEY -> new CopyingSender(pool, keys, words);
-                    default -> new KeySender(pool, keys, words);
+                    default ->
+                        work.traffic().isInBatches()
+                                ? new BatchSender(pool, keys, words)
+                                : new KeySender(pool, keys, words);
                 };
             }
 
@@ -229,6 +240,46 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
             for (int w = Words.unrolled(words); w < words; w++) {
                 claim.putLong(w * Long.BYTES, n + w);
             }
+        }
+    }
+
+    /** Sends through the producer's batch: generated frames by claims, and recorded ones by submits. */
+    private static final class BatchSender implements Contender.Sender {
+        private final Producer producer;
+        private final Key[] keys;
+        private final int size;
+        private Batch batch;
+
+        BatchSender(WorkerPool pool, Key[] keys, int size) {
+            this.producer = pool.newProducer();
+            this.keys = keys;
+            this.size = size;
+            this.batch = producer.batch();
+            batch.close();
+        }
+
+        @Override
+        public void beginBatch() {
+            batch = producer.batch();
+        }
+
+        @Override
+        public void send(int key, byte[] message) {
+            batch.submit(keys[key], message);
+        }
+
+        @Override
+        public void send(int key, long n) {
+            int words = Words.of(size);
+            try (Claim claim = batch.claim(keys[key], words * Long.BYTES)) {
+                KeySender.write(claim, n, words);
+                claim.commit();
+            }
+        }
+
+        @Override
+        public void endBatch() {
+            batch.close();
         }
     }
 

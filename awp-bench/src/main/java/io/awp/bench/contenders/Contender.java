@@ -19,6 +19,11 @@ public interface Contender extends AutoCloseable {
         default void sendUnit(int key, long firstStamp) {
             throw new UnsupportedOperationException("this contender has no batch claim");
         }
+
+        /** Starts a batch. Its frames may be held back until {@link #endBatch}. */
+        default void beginBatch() {}
+
+        default void endBatch() {}
     }
 
     /** Called once on each producer thread. */

@@ -2,7 +2,6 @@ package io.awp.bench.contenders;
 
 import com.lmax.disruptor.BatchEventProcessor;
 import com.lmax.disruptor.BatchEventProcessorBuilder;
-import com.lmax.disruptor.BlockingWaitStrategy;
 import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.LiteBlockingWaitStrategy;
@@ -22,23 +21,29 @@ import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One Disruptor for each worker. Its own processor drains it, or a poller where workers share a thread. */
-public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) implements Setup {
+/** One Disruptor for each worker. Its own processor drains it, or a poller where it pauses or shares a thread. */
+public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting, Pause pause, boolean grouped)
+        implements Setup {
+
+    /** Makes a Disruptor as it is shipped. */
+    public DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) {
+        this(multiProducer, slots, waiting, Pause.NONE, false);
+    }
 
     /** Disruptor's own wait strategies. */
     public enum Waiting {
         BUSY_SPIN,
         YIELDING,
-        BLOCKING,
         LITE_BLOCKING,
+        SLEEPING_250_MICROS,
         SLEEPING_1_MS;
 
         WaitStrategy create() {
             return switch (this) {
                 case BUSY_SPIN -> new BusySpinWaitStrategy();
                 case YIELDING -> new YieldingWaitStrategy();
-                case BLOCKING -> new BlockingWaitStrategy();
                 case LITE_BLOCKING -> new LiteBlockingWaitStrategy();
+                case SLEEPING_250_MICROS -> new SleepingWaitStrategy(0, TimeUnit.MICROSECONDS.toNanos(250));
                 case SLEEPING_1_MS -> new SleepingWaitStrategy(0, TimeUnit.MILLISECONDS.toNanos(1));
             };
         }
@@ -48,12 +53,18 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         Stream<Waiting> waits = switch (work.waiting()) {
             case SPINNING -> Stream.of(Waiting.BUSY_SPIN);
             case SLEEPING ->
-                Stream.of(Waiting.LITE_BLOCKING, work.traffic().isPaced() ? Waiting.BLOCKING : Waiting.SLEEPING_1_MS);
+                work.traffic().isPaced()
+                        ? Stream.of(Waiting.LITE_BLOCKING)
+                        : Stream.of(Waiting.SLEEPING_250_MICROS, Waiting.SLEEPING_1_MS);
             case ANY -> Stream.of(Waiting.YIELDING, Waiting.LITE_BLOCKING, Waiting.SLEEPING_1_MS);
         };
-        return waits.<Setup>flatMap(waiting ->
-                        Event.slotChoices(work).mapToObj(slots -> new DisruptorSetup(multiProducer, slots, waiting)))
-                .toList();
+        List<Setup> choices = new ArrayList<>();
+        waits.forEach(waiting -> Event.slotChoices(work)
+                .forEach(slots -> Pause.choices(work)
+                        .forEach(pause -> GroupingSender.choices(work)
+                                .forEach(grouped -> choices.add(
+                                        new DisruptorSetup(multiProducer, slots, waiting, pause, grouped))))));
+        return choices;
     }
 
     @Override
@@ -66,9 +77,9 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
                 .toList();
         List<BatchEventProcessor<Event>> processors = new ArrayList<>();
         WorkerThreads threads = new WorkerThreads();
-        if (work.threads() < work.workers()) {
+        if (pauses() || work.threads() < work.workers()) {
             Idling idling = work.isSpinning() ? Idling.BUSY_SPIN : Idling.BACKOFF;
-            threads.startPolling(work, idling, worker -> poller(rings.get(worker), sinks.get(worker)));
+            threads.startPolling(work, idling, pause, worker -> poller(rings.get(worker), sinks.get(worker)));
         } else {
             for (int worker = 0; worker < sinks.size(); worker++) {
                 processors.add(processor(rings.get(worker), sinks.get(worker)));
@@ -84,6 +95,9 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         return new Contender() {
             @Override
             public Sender newSender() {
+                if (grouped) {
+                    return groupingSender(work, rings);
+                }
                 return new Sender() {
                     @Override
                     public void send(int key, long stamp) {
@@ -122,6 +136,21 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         };
     }
 
+    private static Contender.Sender groupingSender(Workload work, List<RingBuffer<Event>> rings) {
+        return new GroupingSender(work) {
+            @Override
+            void publish(int index, int count) {
+                RingBuffer<Event> ring = rings.get(index);
+                long last = ring.next(count);
+                long first = last - (count - 1);
+                for (int i = 0; i < count; i++) {
+                    write(index, i, ring.get(first + i));
+                }
+                ring.publish(first, last);
+            }
+        };
+    }
+
     private static BatchEventProcessor<Event> processor(RingBuffer<Event> ring, Sink sink) {
         BatchEventProcessor<Event> processor = new BatchEventProcessorBuilder()
                 .build(ring, ring.newBarrier(), (event, sequence, endOfBatch) -> event.readInto(sink));
@@ -138,7 +167,10 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
         };
         return () -> {
             try {
-                return poller.poll(handler) == EventPoller.PollState.PROCESSING ? 1 : 0;
+                long before = poller.getSequence().get();
+                return poller.poll(handler) == EventPoller.PollState.PROCESSING
+                        ? (int) (poller.getSequence().get() - before)
+                        : 0;
             } catch (Exception e) {
                 throw new IllegalStateException(e);
             }
@@ -146,7 +178,13 @@ public record DisruptorSetup(boolean multiProducer, int slots, Waiting waiting) 
     }
 
     @Override
+    public boolean pauses() {
+        return pause.isOn();
+    }
+
+    @Override
     public String toString() {
-        return (multiProducer ? "multi" : "single") + "-producer, " + slots + " slots, " + Idling.words(waiting);
+        return (multiProducer ? "multi" : "single") + "-producer, " + slots + " slots, " + Idling.words(waiting)
+                + pause.words() + GroupingSender.words(grouped);
     }
 }

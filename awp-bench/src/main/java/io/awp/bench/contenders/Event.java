@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 
 /** A frame as an object, for the peers that pass objects. Up to 64 bytes are fields, with no array to reach through. */
 abstract class Event {
-    /** Keeps a ring of large events within this many bytes. */
-    private static final int MAX_RING_BYTES = 32 << 20;
+    /** All the rings' events together stay within this many bytes, as more would only miss the cache. */
+    private static final int MAX_BYTES = 16 << 20;
 
     void write(long n) {
         throw new IllegalStateException("this event holds recorded messages");
@@ -54,8 +54,10 @@ abstract class Event {
         if (work.traffic().isPaced()) {
             return IntStream.of(1024);
         }
-        int most = Integer.highestOneBit(
-                MAX_RING_BYTES / Math.max(1, work.traffic().words() * Long.BYTES));
+        int eventBytes = work.traffic().isRecorded()
+                ? Bytes.INITIAL_CAPACITY
+                : work.traffic().words() * Long.BYTES;
+        int most = Integer.highestOneBit(MAX_BYTES / eventBytes / work.workers());
         IntStream slots = !work.isSpinning()
                 ? IntStream.of(1024, 16_384)
                 : work.workers() > 1 || work.traffic().isRecorded()

@@ -23,7 +23,7 @@ public record FloorSetup() implements Setup {
         int words = work.traffic().words();
         long[] checksums = work.traffic().checksums();
         WorkerThreads threads = new WorkerThreads();
-        threads.startPolling(work, Idling.BUSY_SPIN, worker -> {
+        threads.startPolling(work, Idling.BUSY_SPIN, Pause.NONE, worker -> {
             long[] lastStamp = {Long.MIN_VALUE};
             return () -> {
                 long next = sink.count();

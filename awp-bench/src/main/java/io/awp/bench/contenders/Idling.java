@@ -11,16 +11,18 @@ import org.agrona.concurrent.SleepingIdleStrategy;
 import org.agrona.concurrent.YieldingIdleStrategy;
 
 /** How the threads of a peer that has no waiting of its own wait for frames. */
-enum Idling {
+public enum Idling {
     BUSY_SPIN,
     YIELDING,
     BACKOFF,
+    SLEEPING_250_MICROS,
     SLEEPING_1_MS;
 
     static Stream<Idling> choices(Workload work) {
         return switch (work.waiting()) {
             case SPINNING -> Stream.of(BUSY_SPIN);
-            case SLEEPING -> work.traffic().isPaced() ? Stream.of(BACKOFF) : Stream.of(BACKOFF, SLEEPING_1_MS);
+            case SLEEPING ->
+                work.traffic().isPaced() ? Stream.of(BACKOFF) : Stream.of(BACKOFF, SLEEPING_250_MICROS, SLEEPING_1_MS);
             case ANY -> Stream.of(YIELDING, BACKOFF, SLEEPING_1_MS);
         };
     }
@@ -35,6 +37,7 @@ enum Idling {
             case BUSY_SPIN -> new BusySpinIdleStrategy();
             case YIELDING -> new YieldingIdleStrategy();
             case BACKOFF -> new BackoffIdleStrategy();
+            case SLEEPING_250_MICROS -> new SleepingIdleStrategy(TimeUnit.MICROSECONDS.toNanos(250));
             case SLEEPING_1_MS -> new SleepingIdleStrategy(TimeUnit.MILLISECONDS.toNanos(1));
         };
     }

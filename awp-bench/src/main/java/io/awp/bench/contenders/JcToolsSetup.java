@@ -13,41 +13,39 @@ import org.jctools.queues.MpscBlockingConsumerArrayQueue;
 import org.jctools.queues.SpscArrayQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One JCTools array queue for each worker. Events are either new or taken in turn from a set that outlasts the queue. */
-public final class JcToolsSetup implements Setup {
-    private static final long serialVersionUID = 1L;
-
-    private final boolean multiProducer;
-    private final int slots;
-    private final boolean recycled;
-
-    /** Null for the queue whose consumer blocks. */
-    private final @Nullable Idling idling;
-
-    private JcToolsSetup(boolean multiProducer, int slots, boolean recycled, @Nullable Idling idling) {
-        this.multiProducer = multiProducer;
-        this.slots = slots;
-        this.recycled = recycled;
-        this.idling = idling;
-    }
+/**
+ * One JCTools array queue for each worker.
+ *
+ * @param recycled whether events are taken in turn from a set that outlasts the queue, instead of being new
+ * @param idling null for the queue whose consumer blocks
+ */
+public record JcToolsSetup(
+        boolean multiProducer,
+        int slots,
+        boolean recycled,
+        @Nullable Idling idling,
+        Pause pause,
+        boolean grouped) implements Setup {
 
     public static List<Setup> choices(Workload work, boolean multiProducer) {
         List<Setup> choices = new ArrayList<>();
         Idling.choices(work)
-                .forEach(idling -> Event.slotChoices(work).forEach(slots -> {
-                    choices.add(new JcToolsSetup(multiProducer, slots, false, idling));
-                    choices.add(new JcToolsSetup(multiProducer, slots, true, idling));
-                }));
+                .forEach(idling -> Event.slotChoices(work)
+                        .forEach(slots -> Pause.choices(work).forEach(pause -> {
+                            GroupingSender.choices(work)
+                                    .forEach(grouped -> choices.add(
+                                            new JcToolsSetup(multiProducer, slots, true, idling, pause, grouped)));
+                            // In an open loop, new events would only add the collector's pauses.
+                            if (!work.traffic().isPaced()) {
+                                choices.add(new JcToolsSetup(multiProducer, slots, false, idling, pause, false));
+                            }
+                        })));
         return choices;
     }
 
-    /** The set-ups of the queue whose consumer blocks. It has many producers, and needs a thread for each worker. */
-    public static List<Setup> blockingChoices(Workload work) {
-        return Event.slotChoices(work)
-                .boxed()
-                .<Setup>flatMap(
-                        slots -> Stream.of(false, true).map(recycled -> new JcToolsSetup(true, slots, recycled, null)))
-                .toList();
+    /** The queue whose consumer blocks. It has many producers, and needs a thread for each worker. */
+    public static Setup blocking() {
+        return new JcToolsSetup(true, 1024, true, null, Pause.NONE, false);
     }
 
     @Override
@@ -61,7 +59,7 @@ public final class JcToolsSetup implements Setup {
                     worker ->
                             () -> take((MpscBlockingConsumerArrayQueue<Event>) queues.get(worker), sinks.get(worker)));
         } else {
-            threads.startPolling(work, idling, worker -> {
+            threads.startPolling(work, idling, pause, worker -> {
                 MessagePassingQueue<Event> queue = queues.get(worker);
                 Sink sink = sinks.get(worker);
                 MessagePassingQueue.Consumer<Event> handler = event -> event.readInto(sink);
@@ -74,6 +72,9 @@ public final class JcToolsSetup implements Setup {
             public Sender newSender() {
                 List<Lane> lanes =
                         queues.stream().map(queue -> new Lane(queue, work)).toList();
+                if (grouped) {
+                    return new Filler(work, lanes);
+                }
                 Lane[] byKey = Arrays.stream(work.routes()).mapToObj(lanes::get).toArray(Lane[]::new);
                 return new Sender() {
                     @Override
@@ -115,6 +116,35 @@ public final class JcToolsSetup implements Setup {
         }
     }
 
+    /** Hands each queue its part of a batch through {@code fill}, which reserves many slots at once. */
+    private final class Filler extends GroupingSender implements MessagePassingQueue.Supplier<Event> {
+        private final Lane[] lanes;
+        private int ring;
+        private int filled;
+
+        Filler(Workload work, List<Lane> lanes) {
+            super(work);
+            this.lanes = lanes.toArray(Lane[]::new);
+        }
+
+        @Override
+        void publish(int index, int count) {
+            Lane lane = lanes[index];
+            ring = index;
+            filled = 0;
+            while (filled < count) {
+                if (lane.queue.fill(this, count - filled) == 0) {
+                    pause.awaitRoom(lane.idle);
+                }
+            }
+        }
+
+        @Override
+        public Event get() {
+            return write(ring, filled++, lanes[ring].nextEvent());
+        }
+    }
+
     /** One producer's way into one queue. */
     private final class Lane {
         private final MessagePassingQueue<Event> queue;
@@ -135,7 +165,7 @@ public final class JcToolsSetup implements Setup {
 
         void offer(Event event) {
             while (!queue.relaxedOffer(event)) {
-                idle.idle();
+                pause.awaitRoom(idle);
             }
         }
 
@@ -158,10 +188,16 @@ public final class JcToolsSetup implements Setup {
     }
 
     @Override
+    public boolean pauses() {
+        return pause.isOn();
+    }
+
+    @Override
     public String toString() {
         String sizes = "ArrayQueue, " + slots + " slots, " + (recycled ? "recycled" : "new") + " events";
         return idling == null
                 ? "MpscBlockingConsumer" + sizes
-                : (multiProducer ? "Mpsc" : "Spsc") + sizes + ", " + Idling.words(idling);
+                : (multiProducer ? "Mpsc" : "Spsc") + sizes + ", " + Idling.words(idling) + pause.words()
+                        + GroupingSender.words(grouped);
     }
 }

@@ -31,8 +31,8 @@ final class WorkerThreads {
         pinned.acquireUninterruptibly(work.threads());
     }
 
-    /** Starts threads that poll their workers' queues in turn until {@link #stop}. A poll returns its work count. */
-    void startPolling(Workload work, Idling idling, IntFunction<IntSupplier> pollers) {
+    /** Starts threads that poll their workers' queues in turn until {@link #stop}. A poll returns how many frames it read. */
+    void startPolling(Workload work, Idling idling, Pause pause, IntFunction<IntSupplier> pollers) {
         start(work, thread -> {
             IntSupplier[] polls = IntStream.iterate(
                             thread, worker -> worker < work.workers(), worker -> worker + work.threads())
@@ -41,7 +41,7 @@ final class WorkerThreads {
             IdleStrategy idle = idling.create();
             return () -> {
                 while (!stopped) {
-                    idle.idle(pollAll(polls));
+                    pass(polls, idle, pause);
                 }
             };
         });
@@ -58,12 +58,13 @@ final class WorkerThreads {
         thread.start();
     }
 
-    private static int pollAll(IntSupplier[] polls) {
+    private static void pass(IntSupplier[] polls, IdleStrategy idle, Pause pause) {
         int count = 0;
         for (IntSupplier poll : polls) {
             count += poll.getAsInt();
         }
-        return count;
+        idle.idle(count);
+        pause.afterPass(count, polls.length);
     }
 
     void stop() {

@@ -7,8 +7,8 @@ import io.awp.bench.work.Words;
 
 /** One producer thread's place in the traffic, with the count and checksum of all that it has sent. */
 final class Feed {
-    /** The sending loops are entered anew this often, so that they run as ordinary compiled code. */
-    private static final int CHUNK = 512;
+    /** The sending loops are entered anew this often, so that they run as ordinary compiled code. It is also a batch. */
+    private static final int CHUNK = Traffic.BATCH_FRAMES;
 
     private final Contender.Sender sender;
     private final int[] order;
@@ -36,18 +36,26 @@ final class Feed {
     /** A closed loop: sends as fast as the contender takes frames. */
     void flood(long untilNanos) {
         do {
-            if (orders.length > 0) {
-                sendOrders();
-            } else if (inUnits) {
-                sendUnits();
-            } else if (lastStamps.length > 0) {
-                sendLatest();
-            } else if (words > 0) {
-                sendGenerated();
-            } else {
-                sendRecorded();
-            }
+            // Two chunks share a reading of the clock, which keeps its cost out of the rate.
+            sendChunk();
+            sendChunk();
         } while (System.nanoTime() - untilNanos < 0);
+    }
+
+    private void sendChunk() {
+        sender.beginBatch();
+        if (orders.length > 0) {
+            sendOrders();
+        } else if (inUnits) {
+            sendUnits();
+        } else if (lastStamps.length > 0) {
+            sendLatest();
+        } else if (words > 0) {
+            sendGenerated();
+        } else {
+            sendRecorded();
+        }
+        sender.endBatch();
     }
 
     private void sendGenerated() {
@@ -141,7 +149,10 @@ final class Feed {
         for (; sent < CHUNK && due - untilNanos < 0; sent++) {
             int key = order[at];
             if (words > 0) {
-                awaitTime(due);
+                // The rest of a burst follows its first frame at full speed, with no reading of the clock.
+                if (gapBefore(at, gapNanos) > 0) {
+                    awaitTime(due);
+                }
                 sender.send(key, due);
                 sum += Words.sum(due, words);
             } else {
@@ -151,12 +162,16 @@ final class Feed {
                 sum += checksums[at] + due;
             }
             at = at + 1 == order.length ? 0 : at + 1;
-            due += gapNanos[gapNanos.length == 1 ? 0 : at];
+            due += gapBefore(at, gapNanos);
         }
         position = at;
         count += sent;
         checksum += sum;
         return due;
+    }
+
+    private static long gapBefore(int frame, long[] gapNanos) {
+        return gapNanos[gapNanos.length == 1 ? 0 : frame];
     }
 
     private static void awaitTime(long nanos) {

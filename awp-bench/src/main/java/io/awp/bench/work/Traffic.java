@@ -12,6 +12,9 @@ public final class Traffic implements Serializable {
     /** The number of frames in a unit. It is a constant, so that each contender's loop over them is unrolled. */
     public static final int UNIT_FRAMES = 8;
 
+    /** The number of frames in a batch, which may be for any keys. */
+    public static final int BATCH_FRAMES = 256;
+
     private static final long serialVersionUID = 1L;
 
     /** Long enough that a branch predictor cannot learn the order of the keys. */
@@ -28,6 +31,7 @@ public final class Traffic implements Serializable {
     private enum Delivery {
         EACH,
         UNITS,
+        BATCHES,
         LATEST
     }
 
@@ -83,6 +87,23 @@ public final class Traffic implements Serializable {
         return withGaps(new long[] {TimeUnit.SECONDS.toNanos(1) / perSecond});
     }
 
+    /** Sends generated frames in bursts of random lengths. A burst's frames are all due at once, and the rate is their mean. */
+    public Traffic inBursts(int shortest, int longest, int perSecond) {
+        int[] bursts = new Random(1)
+                .ints(ORDER_LENGTH / longest, shortest, longest + 1)
+                .toArray();
+        long[] gaps = new long[Arrays.stream(bursts).sum()];
+        int end = 0;
+        for (int burst : bursts) {
+            end += burst;
+            gaps[end % gaps.length] = TimeUnit.SECONDS.toNanos(burst) / perSecond;
+        }
+        int[] repeated = IntStream.range(0, gaps.length)
+                .map(i -> order[i % order.length])
+                .toArray();
+        return new Traffic(keys, repeated, words, messages, stamps, gaps);
+    }
+
     /** Makes an open loop of a closed one. Each recorded message gains a leading word, for the time it is due. */
     Traffic withGaps(long[] gaps) {
         byte[][] stamped = new byte[messages.length][];
@@ -98,6 +119,11 @@ public final class Traffic implements Serializable {
         return new Traffic(keys, order, words, messages, stamps, gapNanos, Delivery.UNITS);
     }
 
+    /** Sends a closed loop's generated frames or recorded messages in batches of {@link #BATCH_FRAMES}. */
+    public Traffic inBatches() {
+        return new Traffic(keys, order, words, messages, stamps, gapNanos, Delivery.BATCHES);
+    }
+
     /** Asks only for each key's last frame. It is for a closed loop of generated frames, one producer and one worker. */
     public Traffic latestOnly() {
         return new Traffic(keys, order, words, messages, stamps, gapNanos, Delivery.LATEST);
@@ -105,6 +131,10 @@ public final class Traffic implements Serializable {
 
     public boolean isInUnits() {
         return delivery == Delivery.UNITS;
+    }
+
+    public boolean isInBatches() {
+        return delivery == Delivery.BATCHES;
     }
 
     public boolean isLatestOnly() {
