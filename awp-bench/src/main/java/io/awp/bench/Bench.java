@@ -35,7 +35,7 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 15 minutes, and need a quiet machine.")
+        description = "Compares AWP with its peers. The headline rows take about 10 minutes, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
     private static final int JDK = Runtime.version().feature();
 
@@ -43,7 +43,7 @@ public final class Bench implements Callable<Integer> {
 
     @Option(
             names = "--full",
-            description = "Run the other rows too: executors, modes, payloads, threads, rates and JMH.")
+            description = "Run the other rows too: Aeron, executors, modes, payloads, threads, rates and JMH.")
     private boolean full;
 
     @Option(
@@ -89,14 +89,20 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--forks", paramLabel = "N", description = "JVMs for each contender. Default: 2.")
     private int forks = 2;
 
-    @Option(names = "--rounds", paramLabel = "N", description = "Turns in each JVM. Default: 7.")
-    private int rounds = 7;
+    @Option(names = "--rounds", paramLabel = "N", description = "Turns in each JVM. Default: 6.")
+    private int rounds = 6;
 
     @Option(
             names = "--turn-millis",
             paramLabel = "N",
-            description = "The length of a turn, doubled in a latency row. Default: 50.")
+            description =
+                    "The length of a turn. A row that times a tail takes half as many, each 40 times as long. Default: 50.")
     private int turnMillis = 50;
+
+    @Option(
+            names = "--all-peers",
+            description = "Let every peer play every round. By default those that are beaten drop out early.")
+    private boolean allPeers;
 
     @Option(
             names = "--jvm-flag",
@@ -136,8 +142,8 @@ public final class Bench implements Callable<Integer> {
         require(forks >= 1, "--forks is " + forks + ", but must be at least 1");
         require(rounds >= 1, "--rounds is " + rounds + ", but must be at least 1");
         require(
-                turnMillis >= 1 && turnMillis <= 5_000,
-                "--turn-millis is " + turnMillis + ", but must be from 1 to 5000");
+                turnMillis >= 1 && turnMillis <= 1_000,
+                "--turn-millis is " + turnMillis + ", but must be from 1 to 1000");
         List<RecordingPlace> places = RecordingPlace.all(folder);
         Suite suite = new Suite(chooseCpus(), readCapture(), places.get(0), places.get(1));
         Map<String, Row> rows = new LinkedHashMap<>();
@@ -173,7 +179,7 @@ public final class Bench implements Callable<Integer> {
     private void run(List<Row> rows, Results results, List<RecordingPlace> places)
             throws IOException, InterruptedException {
         PrintWriter progress = command.getErr();
-        Plan plan = new Plan(forks, rounds, Duration.ofMillis(turnMillis), jvmFlags, results.folderOf(JDK));
+        Plan plan = new Plan(forks, rounds, Duration.ofMillis(turnMillis), allPeers, jvmFlags, results.folderOf(JDK));
         String conditions = machine() + "; " + plan;
         HandOff handOff = new HandOff(cpus.get(0), cpus.get(1));
         handOff.warmUp();

@@ -1,5 +1,6 @@
 package io.awp.bench;
 
+import io.awp.bench.contenders.Setup;
 import io.awp.bench.turn.Fork;
 import io.awp.bench.turn.Turns;
 import io.awp.bench.work.Words;
@@ -7,6 +8,7 @@ import io.awp.bench.work.Workload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The JVMs of one row that are alive together. */
 final class Forks implements AutoCloseable {
@@ -20,10 +22,11 @@ final class Forks implements AutoCloseable {
         flags.add("-D" + Words.PROPERTY + "=" + work.traffic().words());
     }
 
-    /** Starts some JVMs side by side, to save time, and waits until all are ready and silent. */
-    void start(int count) throws IOException {
-        for (int i = 0; i < count; i++) {
-            started.add(new Fork(flags));
+    /** Starts a JVM for each set-up, side by side to save time, and waits until all are ready and silent. */
+    void start(List<Setup> setups) throws IOException {
+        for (Setup setup : setups) {
+            started.add(new Fork(
+                    Stream.concat(setup.jvmFlags().stream(), flags.stream()).toList()));
         }
         List<Fork.Answer<Boolean>> answers = new ArrayList<>();
         for (Fork fork : started) {

@@ -1,10 +1,7 @@
 package io.awp.bench;
 
-import io.awp.bench.contenders.Setup;
 import io.awp.bench.report.Outcome;
 import io.awp.bench.report.Standing;
-import io.awp.bench.turn.Audition;
-import io.awp.bench.turn.Fork;
 import io.awp.bench.turn.Score;
 import io.awp.bench.turn.Turns;
 import io.awp.bench.work.Workload;
@@ -15,9 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one comparison. Each entry first tries its set-ups and keeps the best. Then each gets a JVM, in which it starts
- * once and warms up. The JVMs take short turns, round by round, and are frozen in between. All are replaced for each
- * fork, since no two JVMs compile the same code alike.
+ * Runs one comparison. Each set-up that the {@link Audition} picks gets a JVM, in which it starts once and warms up. The JVMs
+ * take turns, round by round, and are frozen in between. All are replaced for each fork, since no two JVMs compile the same
+ * code alike. Of the peers, only the best with a pause and the best without go on after the first fork.
  */
 final class Match {
     /** Idle CPU and latency at a light rate are each measured for this many turns' time. */
@@ -42,72 +39,74 @@ final class Match {
     }
 
     Outcome run() throws IOException, InterruptedException {
-        chooseSetups();
+        new Audition(row, plan).run().forEach(pick -> players.add(new Player(pick)));
         for (int fork = 1; fork <= plan.forks(); fork++) {
             progress.printf(" fork %d", fork).flush();
+            List<Player> playing = fork == 1 || plan.allPeers() ? players : unbeaten();
             try (Forks forks = new Forks(plan, work)) {
-                startAndWarmUp(forks);
-                playRounds(forks);
-                if (fork == plan.forks() && !work.isSpinning()) {
-                    measureSleepers(forks);
+                startAndWarmUp(forks, playing);
+                playRounds(forks, playing);
+                if (fork == plan.forks()
+                        && !work.isSpinning()
+                        && !work.traffic().isInBatches()) {
+                    measureSleepers(forks, playing);
                 }
             }
         }
-        List<Standing> standings = players.stream().map(Player::standing).toList();
-        if (!work.traffic().isPaced()) {
-            return new Outcome(null, standings, handOffNanos);
-        }
-        try (LatencyLog log = new LatencyLog(plan.folder().resolve(row.id() + ".hlog"))) {
-            players.forEach(player -> log.add(player.entry.name(), player.scores));
-        }
-        return new Outcome(row.percentile(), standings, handOffNanos);
-    }
-
-    private void chooseSetups() throws IOException {
-        try (Forks forks = new Forks(plan, work)) {
-            forks.start((int) row.entries().stream()
-                    .filter(entry -> entry.choices().size() > 1)
-                    .count());
-            int next = 0;
-            for (Row.Entry entry : row.entries()) {
-                int best = 0;
-                if (entry.choices().size() > 1) {
-                    progress.printf(".").flush();
-                    Fork fork = forks.get(next++);
-                    best = fork.run(new Audition(work, entry.choices(), row.percentile(), turnNanos / 4));
-                    fork.freeze();
-                }
-                players.add(new Player(entry, entry.choices().get(best)));
+        if (work.traffic().isPaced()) {
+            try (LatencyLog log = new LatencyLog(plan.folder().resolve(row.id() + ".hlog"))) {
+                players.forEach(player -> log.add(player.pick.name(), player.scores));
             }
         }
+        return outcome();
     }
 
-    private void startAndWarmUp(Forks forks) throws IOException {
-        forks.start(players.size());
-        for (int i = 0; i < players.size(); i++) {
-            forks.get(i).run(new Turns.Start(work, players.get(i).setup, turnNanos / 2));
+    private Outcome outcome() {
+        return new Outcome(
+                work.traffic().isPaced() ? row.percentile() : null,
+                players.stream().map(Player::standing).toList(),
+                handOffNanos);
+    }
+
+    private List<Player> unbeaten() {
+        Outcome outcome = outcome();
+        return players.stream()
+                .filter(player -> !player.pick.role().isPeer() || outcome.leadsItsKind(player.standing()))
+                .toList();
+    }
+
+    private boolean timesTail() {
+        return row.percentile() >= Outcome.TAIL;
+    }
+
+    private void startAndWarmUp(Forks forks, List<Player> playing) throws IOException {
+        forks.start(playing.stream().map(player -> player.pick.setup()).toList());
+        // The rate of a tail's row may be low, so its code needs longer to become hot.
+        long nanos = timesTail() ? 2 * turnNanos : turnNanos / 4;
+        for (int i = 0; i < playing.size(); i++) {
+            forks.get(i).run(new Turns.Start(work, playing.get(i).pick.setup(), nanos));
             forks.get(i).freeze();
         }
     }
 
-    private void playRounds(Forks forks) throws IOException, InterruptedException {
-        // At the default length, a doubled turn spans a supervisor interval, so that the tails include its work.
-        long nanos = work.traffic().isPaced() ? 2 * turnNanos : turnNanos;
-        for (int round = 0; round < plan.rounds(); round++) {
+    private void playRounds(Forks forks, List<Player> playing) throws IOException, InterruptedException {
+        Turns.Measure turn = new Turns.Measure(timesTail() ? plan.tailTurn().toNanos() : turnNanos, timesTail());
+        int rounds = timesTail() ? plan.tailRounds() : plan.rounds();
+        for (int round = 0; round < rounds; round++) {
             handOffNanos.add(handOff.measure());
-            for (int i = 0; i < players.size(); i++) {
+            for (int i = 0; i < playing.size(); i++) {
                 // The order turns round, so that nobody always follows the same rival.
-                int next = round % 2 == 0 ? i : players.size() - 1 - i;
-                players.get(next).scores.add(forks.get(next).runThawed(new Turns.Measure(nanos)));
+                int next = handOffNanos.size() % 2 == 1 ? i : playing.size() - 1 - i;
+                playing.get(next).scores.add(forks.get(next).runThawed(turn));
             }
         }
     }
 
     /** Comes after the last round, so that the light load leaves no trace in the code that the rounds time. */
-    private void measureSleepers(Forks forks) throws IOException {
+    private void measureSleepers(Forks forks, List<Player> playing) throws IOException {
         long nanos = SLEEPER_TURNS * turnNanos;
-        for (int i = 0; i < players.size(); i++) {
-            Player player = players.get(i);
+        for (int i = 0; i < playing.size(); i++) {
+            Player player = playing.get(i);
             if (!work.traffic().isPaced() && !work.traffic().isRecorded()) {
                 player.lightP90Nanos =
                         forks.get(i).runThawed(new Turns.LightLoad(nanos)).getValueAtPercentile(90);
@@ -116,10 +115,9 @@ final class Match {
         }
     }
 
-    /** An entry in its best set-up, and what it has scored so far. */
+    /** A set-up that plays, and what it has scored so far. */
     private static final class Player {
-        final Row.Entry entry;
-        final Setup setup;
+        final Audition.Pick pick;
         final List<Score> scores = new ArrayList<>();
 
         @Nullable
@@ -128,16 +126,15 @@ final class Match {
         @Nullable
         Long lightP90Nanos;
 
-        Player(Row.Entry entry, Setup setup) {
-            this.entry = entry;
-            this.setup = setup;
+        Player(Audition.Pick pick) {
+            this.pick = pick;
         }
 
         Standing standing() {
             List<Standing.Turn> turns = scores.stream()
                     .map(score -> Standing.Turn.of(score.framesPerSecond(), score.latencies()))
                     .toList();
-            return new Standing(entry.name(), entry.peer(), setup.toString(), idleShare, lightP90Nanos, turns);
+            return new Standing(pick.name(), pick.role(), pick.setup().toString(), idleShare, lightP90Nanos, turns);
         }
     }
 }

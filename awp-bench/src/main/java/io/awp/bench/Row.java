@@ -2,6 +2,7 @@ package io.awp.bench;
 
 import io.awp.bench.contenders.Setup;
 import io.awp.bench.report.Figure;
+import io.awp.bench.report.Standing.Role;
 import io.awp.bench.work.Workload;
 import java.io.IOException;
 import java.util.List;
@@ -31,16 +32,15 @@ sealed interface Row {
     /**
      * A contender.
      *
-     * @param peer whether it may count as the row's best peer, unlike a variant of AWP or a point of reference
      * @param choices the set-ups to find the best of
      */
-    record Entry(String name, boolean peer, List<Setup> choices) {
+    record Entry(String name, Role role, List<Setup> choices) {
         static Entry of(String name, Setup... choices) {
-            return new Entry(name, false, List.of(choices));
+            return new Entry(name, Role.OTHER, List.of(choices));
         }
 
         static Entry peer(String name, List<Setup> choices) {
-            return new Entry(name, true, choices);
+            return new Entry(name, Role.SHIPPED_PEER, choices);
         }
     }
 }

@@ -2,12 +2,12 @@ package io.awp.bench;
 
 import io.awp.RingMode;
 import io.awp.bench.Row.Entry;
-import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AgronaSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.DisruptorSetup;
-import io.awp.bench.contenders.FloorSetup;
 import io.awp.bench.contenders.JcToolsSetup;
+import io.awp.bench.report.Outcome;
+import io.awp.bench.report.Standing.Role;
 import io.awp.bench.work.Workload;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** Puts comparisons together. */
 final class Rows {
+    private static final int FIRST_JDK_TO_WARN_OF_UNSAFE = 24;
+
     private Rows() {}
 
     /** The peers, each with the set-ups that it may try. A new peer is one more line here. */
@@ -30,32 +32,36 @@ final class Rows {
         return peers;
     }
 
-    /** One spinning ring against the peers, and Aeron. That can cross processes, so it never counts as the best peer. */
-    static Row withAeron(String id, String traffic, Workload work, RingMode mode, Entry... others) {
-        Entry aeron = new Entry("Aeron IPC", false, AeronSetup.choices(work, mode.isMultiProducer()));
-        return againstPeers(
-                id,
-                traffic,
-                work,
-                mode,
-                Stream.concat(Stream.of(aeron), Stream.of(others)).toArray(Entry[]::new));
+    /** One spinning ring against the peers. Where JVM flags decide how AWP reaches memory, it also runs without them. */
+    static Row oneRing(String id, String traffic, Workload work, RingMode mode) {
+        Entry plain = new Entry(
+                "AWP without `--add-opens`",
+                Role.VARIANT,
+                List.of(AwpSetup.of(mode).in(AwpSetup.Style.NO_FLAG)));
+        return Runtime.version().feature() >= FIRST_JDK_TO_WARN_OF_UNSAFE
+                ? againstPeers(id, traffic, work, mode, plain)
+                : againstPeers(id, traffic, work, mode);
     }
 
-    /** AWP against the peers in the same producer form, and any others. One spinning ring's latency has a floor. */
+    /** AWP against the peers in the same producer form, and any others. */
     static Row againstPeers(String id, String traffic, Workload work, RingMode mode, Entry... others) {
         List<Entry> entries = new ArrayList<>();
-        entries.add(new Entry("AWP", false, AwpSetup.choices(work, mode)));
+        entries.add(new Entry("AWP", Role.OTHER, AwpSetup.choices(work, mode)));
         entries.addAll(peers(work, mode.isMultiProducer()));
         entries.addAll(List.of(others));
-        if (work.traffic().isPaced() && work.isSpinning() && work.workers() == 1) {
-            entries.add(Entry.of("Floor", new FloorSetup()));
-        }
         return of(id, mode + ", " + traffic, work, entries);
     }
 
-    /** Spinning threads are judged by their median latency. Sleeping ones are judged by p90, where wake-ups show. */
+    /** An open loop is judged by its median latency. */
     static Row of(String id, String traffic, Workload work, List<Entry> entries) {
-        return new Row.Comparison(id, traffic + "; " + shape(work), work, work.isSpinning() ? 50 : 90, entries);
+        return new Row.Comparison(id, traffic + "; " + shape(work), work, 50, entries);
+    }
+
+    /** An open loop that is judged by its p99, in turns of seconds. */
+    static Row tail(String id, String traffic, Workload work, List<Entry> peers) {
+        List<Entry> entries =
+                Stream.concat(Stream.of(awp(RingMode.MPSC)), peers.stream()).toList();
+        return new Row.Comparison(id, "MPSC, " + traffic + "; " + shape(work), work, Outcome.TAIL, entries);
     }
 
     static Entry awp(RingMode mode) {

@@ -6,16 +6,18 @@ import static io.awp.RingMode.SPMC;
 import static io.awp.RingMode.SPSC;
 import static io.awp.bench.Rows.againstPeers;
 import static io.awp.bench.Rows.awp;
-import static io.awp.bench.Rows.withAeron;
 
 import io.awp.RingMode;
 import io.awp.Timing;
 import io.awp.bench.Row.Entry;
 import io.awp.bench.Row.Measurement;
+import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.AwpSetup.Style;
 import io.awp.bench.contenders.DisruptorSetup;
 import io.awp.bench.contenders.ExecutorSetup;
+import io.awp.bench.contenders.FloorSetup;
+import io.awp.bench.contenders.Setup;
 import io.awp.bench.probe.Balancing;
 import io.awp.bench.probe.EvenLoad;
 import io.awp.bench.probe.Footprint;
@@ -35,11 +37,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows. Those that spin take a CPU for each thread, so a machine with more CPUs gets more of them. */
 final class Suite {
+    private static final String BATCH = "-batch";
     private static final int KEYS = 2_000;
     private static final Traffic ONE_KEY = Traffic.of(64);
     private static final Traffic MANY_KEYS = Traffic.of(64, KEYS, Workload.FEED);
     private static final Entry THREAD_POOL =
             Entry.of("ThreadPoolExecutor", ExecutorSetup.ARRAY_QUEUE, ExecutorSetup.LINKED_QUEUE);
+    private static final Entry FLOOR = Entry.of("Floor", new FloorSetup());
     private static final Entry FORK_JOIN = Entry.of("ForkJoinPool", ExecutorSetup.FORK_JOIN);
 
     private final List<Integer> cpus;
@@ -58,9 +62,13 @@ final class Suite {
     List<Row> headline() {
         return join(
                 oneRing(),
-                manyRings(),
-                waitingWorkers(),
-                List.of(feeds(), orderBooks(), perKey(), conflated(), units(), coldStart()),
+                manyRings(false),
+                manyRings(true),
+                waitingWorkers(false),
+                waitingWorkers(true),
+                List.of(orderBooks(), feeds(), units()),
+                latencies(),
+                List.of(perKey(), conflated(), coldStart()),
                 recording(),
                 awpAlone());
     }
@@ -82,25 +90,46 @@ final class Suite {
 
     private List<Row> oneRing() {
         Workload one = spinning(ONE_KEY, 1, 1, 1);
-        Workload paced = spinning(Traffic.of(32).atRate(500_000), 1, 1, 1);
-        Entry crowded = Entry.of("AWP, crowded JVM", AwpSetup.of(MPSC).in(Style.CROWDED));
         return List.of(
-                withAeron("mpsc", "64 bytes", one, MPSC, crowded),
-                withAeron("spsc", "64 bytes", one, SPSC),
+                Rows.oneRing("mpsc", "64 bytes", one, MPSC),
+                Rows.oneRing("spsc", "64 bytes", one, SPSC),
                 withCapture(
                         "payload-recorded",
-                        found -> withAeron(
-                                "payload-recorded", found.toString(), spinning(found.flatOut(), 1, 1, 1), MPSC)),
-                withAeron("latency", "32 bytes at 500,000/s", paced, MPSC));
+                        found -> Rows.oneRing(
+                                "payload-recorded", found.toString(), spinning(found.flatOut(), 1, 1, 1), MPSC)));
     }
 
-    private List<Row> manyRings() {
+    private List<Row> manyRings(boolean batches) {
+        List<Row> rows = new ArrayList<>();
+        for (int rings : new int[] {8, 32}) {
+            rows.add(
+                    flood("rings-" + rings, "64 bytes", MANY_KEYS, batches, traffic -> spinning(traffic, 1, rings, 1)));
+            String id = "rings-" + rings + "-recorded";
+            rows.add(withCapture(
+                    batches ? id + BATCH : id,
+                    found -> flood(
+                            id,
+                            found.toString(),
+                            found.flatOut(),
+                            batches,
+                            traffic -> spinning(traffic, 1, rings, 1))));
+        }
+        return rows;
+    }
+
+    private static List<Row> waitingWorkers(boolean batches) {
+        return List.of(sleeping(4, batches), sleeping(8, batches), sleeping(32, batches));
+    }
+
+    private List<Row> latencies() {
         return List.of(
-                rings(8, SPSC), recordedRings(8), pacedRings(8), rings(32, SPSC), rings(32, MPSC), pacedRings(32));
-    }
-
-    private static List<Row> waitingWorkers() {
-        return List.of(sleeping(4), sleeping(8), lightlyLoaded(8), sleeping(32), lightlyLoaded(32));
+                paced("latency", 500_000),
+                bursts(1, ONE_KEY),
+                bursts(8, MANY_KEYS),
+                pacedRings(8),
+                pacedRings(32),
+                lightlyLoaded(8),
+                lightlyLoaded(32));
     }
 
     private Row feeds() {
@@ -193,19 +222,37 @@ final class Suite {
                 plan -> ColdStarts.measure(plan, twoCpus()));
     }
 
-    /** More shapes of the headline rows, and the JDK's executors. */
+    /** More shapes of the headline rows, Aeron, and the JDK's executors. */
     private List<Row> secondary() {
+        Workload one = spinning(ONE_KEY, 1, 1, 1);
+        Workload paced = spinning(Traffic.of(32).atRate(500_000), 1, 1, 1);
+        Workload light = lightLoad(8);
         return List.of(
-                rings(8, MPSC),
-                recordedRings(32),
+                againstPeers("rings-8-spsc", "64 bytes", spinning(MANY_KEYS, 1, 8, 1), SPSC),
+                againstPeers("rings-32-spsc", "64 bytes", spinning(MANY_KEYS, 1, 32, 1), SPSC),
                 lightlyLoaded(4),
+                Rows.tail("workers-8-tail-all", "64 bytes at 50,000/s", light, Rows.peers(light, true)),
+                Rows.tail(
+                        "latency-tail", "32 bytes at 500,000/s", paced, join(Rows.peers(paced, true), List.of(FLOOR))),
+                Rows.of(
+                        "aeron",
+                        "Aeron IPC, which can cross processes, 64 bytes",
+                        one,
+                        List.of(
+                                awp(MPSC),
+                                Entry.of(
+                                        "Aeron IPC",
+                                        AeronSetup.choices(one, true).toArray(Setup[]::new)))),
+                Rows.of(
+                        "crowded",
+                        "A JVM that has run other pools and handlers, 64 bytes",
+                        one,
+                        List.of(
+                                Entry.of("AWP", AwpSetup.of(MPSC).in(Style.CROWDED)),
+                                Entry.of("AWP, fresh JVM", AwpSetup.of(MPSC)))),
                 againstPeers("wide", "64 bytes", waiting(MANY_KEYS, 1, 32, Waiting.ANY), SPSC, THREAD_POOL, FORK_JOIN),
                 againstPeers("fan-in", "64 bytes", waiting(ONE_KEY, 4, 1, Waiting.ANY), MPSC, THREAD_POOL, FORK_JOIN),
-                Rows.of(
-                        "executors",
-                        "The JDK's executors, 64 bytes",
-                        spinning(ONE_KEY, 1, 1, 1),
-                        List.of(awp(MPSC), THREAD_POOL, FORK_JOIN)),
+                Rows.of("executors", "The JDK's executors, 64 bytes", one, List.of(awp(MPSC), THREAD_POOL, FORK_JOIN)),
                 Rows.of(
                         "submit",
                         "Submit by labels, 64 bytes over 2,000 keys",
@@ -268,8 +315,8 @@ final class Suite {
             rows.add(againstPeers(
                     "producers-" + producers, "64 bytes", waiting(ONE_KEY, producers, 1, Waiting.ANY), MPSC));
         }
-        rows.add(sleeping(2));
-        rows.add(sleeping(16));
+        rows.add(sleeping(2, false));
+        rows.add(sleeping(16, false));
         for (int threads = 2; threads < cpus.size() && threads <= 32; threads *= 2) {
             rows.add(againstPeers(
                     "pinned-workers-" + threads, "64 bytes", spinning(MANY_KEYS, 1, threads, threads), MPSC));
@@ -281,30 +328,25 @@ final class Suite {
         rows.add(paced("rate-100000", 100_000));
         rows.add(paced("rate-2000000", 2_000_000));
         rows.add(withCapture(
-                "bursts",
-                found -> againstPeers("bursts", found + " in bursts", spinning(found.inBursts(), 1, 1, 1), MPSC)));
+                "bursts-recorded",
+                found -> againstPeers(
+                        "bursts-recorded", found + " in bursts", spinning(found.inBursts(), 1, 1, 1), MPSC, FLOOR)));
         return rows;
     }
 
     private Row paced(String id, int rate) {
         String traffic = String.format(Locale.ROOT, "32 bytes at %,d/s", rate);
-        return againstPeers(id, traffic, spinning(Traffic.of(32).atRate(rate), 1, 1, 1), MPSC);
+        return againstPeers(id, traffic, spinning(Traffic.of(32).atRate(rate), 1, 1, 1), MPSC, FLOOR);
     }
 
-    private Row rings(int rings, RingMode mode) {
-        String id = "rings-" + rings + "-" + mode.name().toLowerCase(Locale.ROOT);
-        return againstPeers(id, "64 bytes", spinning(MANY_KEYS, 1, rings, 1), mode);
+    private Row bursts(int rings, Traffic keys) {
+        Workload work = spinning(keys.inBursts(256, 512, 1_000_000), 1, rings, 1);
+        return againstPeers("bursts-" + rings, "64 bytes in bursts of 256 to 512, at 1,000,000/s", work, MPSC);
     }
 
     private Row pacedRings(int rings) {
         Workload work = spinning(MANY_KEYS.atRate(200_000), 1, rings, 1);
         return againstPeers("rings-" + rings + "-latency", "64 bytes at 200,000/s", work, MPSC);
-    }
-
-    private Row recordedRings(int rings) {
-        String id = "rings-" + rings + "-recorded";
-        return withCapture(
-                id, found -> againstPeers(id, found.toString(), spinning(found.flatOut(), 1, rings, 1), MPSC));
     }
 
     private Row withCapture(String id, Function<Capture, Row> row) {
@@ -313,13 +355,35 @@ final class Suite {
                 : row.apply(capture);
     }
 
-    private static Row sleeping(int workers) {
-        return againstPeers("workers-" + workers, "64 bytes", waiting(MANY_KEYS, 1, workers, Waiting.SLEEPING), MPSC);
+    private static Row sleeping(int workers, boolean batches) {
+        return flood(
+                "workers-" + workers,
+                "64 bytes",
+                MANY_KEYS,
+                batches,
+                traffic -> waiting(traffic, 1, workers, Waiting.SLEEPING));
+    }
+
+    /** A closed loop over MPSC rings, either a frame at a time or in batches. */
+    private static Row flood(
+            String id, String words, Traffic traffic, boolean batches, Function<Traffic, Workload> shape) {
+        return batches
+                ? againstPeers(
+                        id + BATCH,
+                        words + " in batches of " + Traffic.BATCH_FRAMES,
+                        shape.apply(traffic.inBatches()),
+                        MPSC)
+                : againstPeers(id, words, shape.apply(traffic), MPSC);
     }
 
     private static Row lightlyLoaded(int workers) {
-        Workload work = waiting(MANY_KEYS.atRate(Turns.LIGHT_RATE), 1, workers, Waiting.SLEEPING);
-        return againstPeers("workers-" + workers + "-latency", "64 bytes at 50,000/s", work, MPSC);
+        Workload work = lightLoad(workers);
+        Entry blocking = Entry.peer("blocking Disruptor", DisruptorSetup.choices(work, true));
+        return Rows.tail("workers-" + workers + "-tail", "64 bytes at 50,000/s", work, List.of(blocking));
+    }
+
+    private static Workload lightLoad(int workers) {
+        return waiting(MANY_KEYS.atRate(Turns.LIGHT_RATE), 1, workers, Waiting.SLEEPING);
     }
 
     private static Entry sharing(RingMode mode) {

@@ -5,12 +5,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.awp.bench.report.Result;
+import io.awp.bench.report.Results;
+import io.awp.bench.report.Standing;
+import io.awp.bench.report.Standing.Role;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
@@ -38,19 +43,21 @@ class BenchTest {
                 folder.resolve("feed"),
                 "1700000000.1 {\"a\":1}\nwss://x\n1700000000.2 {\"a\":\"" + "b".repeat(200) + "\"}\n");
 
-        assertThat(run("--only=bursts", "--capture=" + capture))
+        assertThat(run("--only=bursts-recorded,workers-4-tail", "--capture=" + capture))
                 .as(printed::toString)
                 .isZero();
         assertThat(run("--only=workers-2")).as(printed::toString).isZero();
 
-        assertThat(Files.readString(folder.resolve("results.md"))).contains("| `bursts` |", "| `workers-2` |");
+        assertThat(Files.readString(folder.resolve("results.md")))
+                .contains("| `bursts-recorded` |", "## Tail latency", "| `workers-2` |");
         assertThat(Files.readString(folder.resolve("details.md")))
                 .contains("multi-producer", "(best peer)", "| Floor |", "p99.9", "Idle CPU", "p90 at 50,000/s");
         Path raw = folder.resolve("jdk-" + Runtime.version().feature());
         JsonNode json =
                 new ObjectMapper().readTree(raw.resolve("workers-2.json").toFile());
-        assertThat(json.at("/outcome/standings/3/turns")).hasSize(2);
-        try (var log = new HistogramLogReader(raw.resolve("bursts.hlog").toFile())) {
+        assertThat(json.at("/outcome/standings/1/turns")).hasSize(2);
+        try (var log =
+                new HistogramLogReader(raw.resolve("bursts-recorded.hlog").toFile())) {
             assertThat(log.nextIntervalHistogram().getTag()).isEqualTo("AWP");
         }
         if (!printed.toString().contains("No charts")) {
@@ -60,6 +67,22 @@ class BenchTest {
             }
         }
         assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+
+    @Test
+    void onlyTheBestPeersPlayTheSecondFork() throws IOException {
+        assertThat(run("--only=spsc", "--forks=2")).as(printed::toString).isZero();
+
+        Result result = new Results(folder, List.of()).load().get(0);
+        List<Standing> standings = Objects.requireNonNull(result.outcome()).standings();
+        assertThat(standings).extracting(Standing::role).contains(Role.PACED_PEER, Role.SHIPPED_PEER);
+        assertThat(standings)
+                .filteredOn(
+                        standing -> standing.role().isPeer() && standing.turns().size() == 4)
+                .hasSize(2)
+                .anyMatch(standing -> standing.role() == Role.SHIPPED_PEER);
+        assertThat(standings.stream().anyMatch(standing -> standing.role() == Role.VARIANT))
+                .isEqualTo(Runtime.version().feature() >= 24);
     }
 
     @Test
@@ -109,6 +132,11 @@ class BenchTest {
                         Stream.of("--forks=1", "--rounds=2", "--turn-millis=3", "--out=" + folder),
                         Stream.of(arguments))
                 .toArray(String[]::new);
-        return new Bench().command().setOut(out).setErr(out).execute(all);
+        return new Bench()
+                .command()
+                .setOverwrittenOptionsAllowed(true)
+                .setOut(out)
+                .setErr(out)
+                .execute(all);
     }
 }

@@ -35,8 +35,10 @@ public record JcToolsSetup(
                             GroupingSender.choices(work)
                                     .forEach(grouped -> choices.add(
                                             new JcToolsSetup(multiProducer, slots, true, idling, pause, grouped)));
-                            // In an open loop, new events would only add the collector's pauses.
-                            if (!work.traffic().isPaced()) {
+                            // New events cost collections, which a short trial does not show. They hurt an open loop,
+                            // and
+                            // a long queue most of all, since each collection copies what it holds.
+                            if (!work.traffic().isPaced() && slots <= 1024) {
                                 choices.add(new JcToolsSetup(multiProducer, slots, false, idling, pause, false));
                             }
                         })));

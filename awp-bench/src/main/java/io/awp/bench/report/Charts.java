@@ -8,6 +8,8 @@ import java.text.DecimalFormatSymbols;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import org.knowm.xchart.CategoryChart;
 import org.knowm.xchart.CategoryChartBuilder;
 import org.knowm.xchart.ChartEncoder;
@@ -35,11 +37,11 @@ final class Charts {
 
     private Charts() {}
 
-    /** The first latency row, if there is one, with each further nine of the percentile one step to the right. */
+    /** The first row that times a tail, if there is one, with each further nine of the percentile one step to the right. */
     static void latency(List<Result> results, Path file) throws IOException {
         for (Result result : results) {
             Outcome outcome = result.outcome();
-            if (outcome != null && outcome.timesLatency()) {
+            if (outcome != null && outcome.timesTail()) {
                 percentiles(result.title() + "; JDK " + result.jdk(), outcome, file);
                 return;
             }
@@ -92,39 +94,27 @@ final class Charts {
             return;
         }
         CategoryChart chart = new CategoryChartBuilder()
-                .width(Math.max(WIDTH, 120 * rows.size()))
+                .width(Math.max(WIDTH, 60 * rows.size()))
                 .height(HEIGHT)
-                .title("Median throughput on JDK " + rows.get(0).jdk() + ", with each peer in its best set-up")
+                .title("Median throughput on JDK " + rows.get(0).jdk())
                 .yAxisTitle("Million frames per second")
                 .build();
         style(chart.getStyler());
         chart.getStyler().setPlotGridVerticalLinesVisible(false).setYAxisMin(0.0);
         chart.getStyler().setXAxisLabelRotation(30);
         List<String> ids = rows.stream().map(Result::id).toList();
-        List<String> names = rows.stream()
-                .flatMap(row -> bars(row).stream())
-                .map(Standing::name)
-                .distinct()
-                .toList();
-        for (String name : names) {
-            chart.addSeries(
-                    name, ids, rows.stream().map(row -> millions(row, name)).toList());
-        }
+        chart.addSeries("AWP", ids, millions(rows, outcome -> Optional.of(outcome.subject())));
+        chart.addSeries("Best paced peer", ids, millions(rows, Outcome::bestPeer));
+        chart.addSeries("Best peer as shipped", ids, millions(rows, Outcome::bestShippedPeer));
         save(chart, file);
     }
 
-    private static List<Standing> bars(Result row) {
-        Outcome outcome = Objects.requireNonNull(row.outcome());
-        return outcome.standings().stream()
-                .filter(standing -> standing.peer() || standing.equals(outcome.subject()))
+    private static List<Double> millions(List<Result> rows, Function<Outcome, Optional<Standing>> contender) {
+        return rows.stream()
+                .map(row -> contender.apply(Objects.requireNonNull(row.outcome())))
+                .map(found ->
+                        found.map(standing -> standing.rate().median() / 1e6).orElse(0.0))
                 .toList();
-    }
-
-    private static double millions(Result row, String name) {
-        return bars(row).stream()
-                .filter(standing -> standing.name().equals(name))
-                .mapToDouble(standing -> standing.rate().median() / 1e6)
-                .sum();
     }
 
     private static void style(Styler styler) {

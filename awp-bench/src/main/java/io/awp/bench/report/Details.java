@@ -5,8 +5,6 @@ import java.util.List;
 
 /** One result in full, as Markdown: a line for each contender or figure. */
 public final class Details {
-    private static final List<Double> PERCENTILES = List.of(50.0, 90.0, 99.0, 99.9, 100.0);
-
     private Details() {}
 
     public static String of(Result result) {
@@ -22,14 +20,25 @@ public final class Details {
         return table.under(heading);
     }
 
+    private static List<Double> percentiles(Outcome outcome) {
+        return outcome.timesTail() ? List.of(50.0, 90.0, 99.0, 99.9, 100.0) : List.of(50.0, 90.0);
+    }
+
+    private static String remark(Outcome outcome, Standing standing) {
+        if (outcome.bestPeer().filter(standing::equals).isPresent()) {
+            return " (best peer)";
+        }
+        return outcome.playedAll(standing) ? "" : " (first fork only)";
+    }
+
     private static List<String> head(Outcome outcome) {
         List<String> head = new ArrayList<>(List.of("Contender"));
         Double judged = outcome.percentile();
         if (judged == null) {
             head.addAll(List.of("M/s", "Ratio"));
         } else {
-            PERCENTILES.forEach(percentile -> head.add(Cells.percentile(percentile) + ", µs"));
-            head.addAll(List.of("p99 ratio", Cells.percentile(judged) + " ratio"));
+            percentiles(outcome).forEach(percentile -> head.add(Cells.percentile(percentile) + ", µs"));
+            head.add(Cells.percentile(judged) + " ratio");
         }
         long far = outcome.farRounds().count();
         if (far > 0) {
@@ -47,23 +56,27 @@ public final class Details {
 
     private static List<String> line(Outcome outcome, Standing standing) {
         boolean subject = standing.equals(outcome.subject());
-        boolean best = outcome.bestPeer().filter(standing::equals).isPresent();
-        List<String> cells = new ArrayList<>(List.of(standing.name() + (best ? " (best peer)" : "")));
+        List<String> cells = new ArrayList<>(List.of(standing.name() + remark(outcome, standing)));
         if (outcome.timesLatency()) {
-            PERCENTILES.forEach(percentile -> cells.add(Cells.micros(standing.latencyAt(percentile))));
-            cells.add(subject ? "" : Cells.ratio(outcome.latencyRatio(standing, 99)));
+            percentiles(outcome).forEach(percentile -> cells.add(Cells.micros(standing.latencyAt(percentile))));
         } else {
             cells.add(Cells.millions(standing));
         }
-        cells.add(subject ? "" : Cells.ratio(outcome.ratio(standing)));
+        cells.add(subject ? "" : Cells.ratio(outcome.ratio(outcome.subject(), standing)));
         if (outcome.farRounds().findAny().isPresent()) {
-            cells.add(subject ? "" : Cells.number(outcome.farRatio(standing).median(), 2) + "x");
+            cells.add(
+                    subject || !outcome.playedAll(standing)
+                            ? ""
+                            : Cells.number(outcome.farRatio(standing).median(), 2) + "x");
         }
-        if (standing.idleShare() != null) {
-            cells.add(Cells.percent(standing.idleShare()));
+        if (outcome.subject().idleShare() != null) {
+            cells.add(standing.idleShare() == null ? "" : Cells.percent(standing.idleShare()));
         }
-        if (standing.lightP90Nanos() != null) {
-            cells.add(Cells.micros(standing.lightP90Nanos().doubleValue()));
+        if (outcome.subject().lightP90Nanos() != null) {
+            cells.add(
+                    standing.lightP90Nanos() == null
+                            ? ""
+                            : Cells.micros(standing.lightP90Nanos().doubleValue()));
         }
         cells.add(standing.setup());
         return cells;

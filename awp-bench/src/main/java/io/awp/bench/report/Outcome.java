@@ -1,9 +1,10 @@
 package io.awp.bench.report;
 
+import io.awp.bench.report.Standing.Role;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,15 @@ public record Outcome(@Nullable Double percentile, List<Standing> standings, Lis
     /** A slower hand-off than this means that the cores share no cache. */
     static final int FAR_NANOS = 80;
 
+    /** A row that is judged at this percentile or above takes turns of seconds. Only such a row shows its tail. */
+    public static final double TAIL = 99;
+
     boolean timesLatency() {
         return percentile != null;
+    }
+
+    boolean timesTail() {
+        return percentile != null && percentile >= TAIL;
     }
 
     /** The contender that the others are held against. */
@@ -26,26 +34,40 @@ public record Outcome(@Nullable Double percentile, List<Standing> standings, Lis
         return standings.get(0);
     }
 
-    /** One peer is the best over all rounds. Taking each round's best would credit the peers with their luck. */
+    /** The best peer with its best pause, which may be none. */
     Optional<Standing> bestPeer() {
+        return best(Role::isPeer);
+    }
+
+    Optional<Standing> bestShippedPeer() {
+        return best(role -> role == Role.SHIPPED_PEER);
+    }
+
+    /** Whether a peer is the best of those with a pause, or of those without. */
+    public boolean leadsItsKind(Standing peer) {
+        return best(role -> role == peer.role()).filter(peer::equals).isPresent();
+    }
+
+    /** One peer is the best over all rounds. Taking each round's best would credit the peers with their luck. */
+    private Optional<Standing> best(Predicate<Role> among) {
         return standings.stream()
-                .filter(Standing::peer)
-                .min(Comparator.comparingDouble(
-                        peer -> (timesLatency() ? -1 : 1) * ratio(peer).median()));
+                .filter(peer -> among.test(peer.role()) && playedAll(peer))
+                .min(Comparator.comparingDouble(peer ->
+                        (timesLatency() ? -1 : 1) * ratio(subject(), peer).median()));
     }
 
-    /** The subject's rate, or its latency, over another's. */
-    Spread ratio(Standing other) {
-        return ratio(other, rounds(), this::merit);
+    boolean playedAll(Standing standing) {
+        return standing.turns().size() == handOffNanos.size();
     }
 
-    Spread latencyRatio(Standing other, double at) {
-        return ratio(other, rounds(), turn -> turn.latencyAt(at));
+    /** One contender's rate, or its latency, over another's. */
+    Spread ratio(Standing one, Standing other) {
+        return ratio(one, other, rounds());
     }
 
-    /** The ratio in the rounds that found the cores far apart, of which there must be one. */
+    /** The subject's ratio in the rounds that found the cores far apart. The other must have played one of them. */
     Spread farRatio(Standing other) {
-        return ratio(other, farRounds(), this::merit);
+        return ratio(subject(), other, farRounds());
     }
 
     IntStream farRounds() {
@@ -60,9 +82,9 @@ public record Outcome(@Nullable Double percentile, List<Standing> standings, Lis
         return percentile == null ? turn.framesPerSecond() : turn.latencyAt(percentile);
     }
 
-    private Spread ratio(Standing other, IntStream rounds, ToDoubleFunction<Standing.Turn> measure) {
-        return Spread.of(rounds.mapToDouble(
-                round -> measure.applyAsDouble(subject().turns().get(round))
-                        / measure.applyAsDouble(other.turns().get(round))));
+    private Spread ratio(Standing one, Standing other, IntStream rounds) {
+        return Spread.of(rounds.filter(round -> round < other.turns().size())
+                .mapToDouble(round ->
+                        merit(one.turns().get(round)) / merit(other.turns().get(round))));
     }
 }

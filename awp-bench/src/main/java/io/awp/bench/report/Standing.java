@@ -9,18 +9,34 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One contender's best set-up, and its turn in each round.
+ * One contender's best set-up, and its turn in each round that it played.
  *
  * @param idleShare the share of a core that it uses with no traffic, in a row whose threads wait
  * @param lightP90Nanos its latency at a light rate, in a closed loop whose threads wait
  */
 public record Standing(
         String name,
-        boolean peer,
+        Role role,
         String setup,
         @Nullable Double idleShare,
         @Nullable Long lightP90Nanos,
         List<Turn> turns) {
+
+    /** What a contender is to its row. */
+    public enum Role {
+        /** A peer with no pause. */
+        SHIPPED_PEER,
+        /** A peer that pauses behind a saturating producer, as AWP does. */
+        PACED_PEER,
+        /** Another way to run AWP, which the summary also holds against the peers. */
+        VARIANT,
+        /** The row's subject, or a point of reference. */
+        OTHER;
+
+        public boolean isPeer() {
+            return this == SHIPPED_PEER || this == PACED_PEER;
+        }
+    }
 
     /** The percentiles that are saved. */
     static final List<Double> PERCENTILES =

@@ -17,11 +17,19 @@ import java.util.stream.Stream;
 /** All results as Markdown, with a line for each row and the JDKs side by side. */
 final class Summary {
     private static final String LEGEND = """
-            A ratio is AWP's figure over the other's in the same round: the median, and the quartiles. The other is the best
-            peer, or in a row with no peers each variant. Where threads wait, the brackets after a figure give the idle CPU
-            and, after a rate, the p90 at 50,000/s. `details.md` has every contender and its set-up.
+            A ratio is AWP's figure over the other's in the same round: the median, and the quartiles. The other's own median
+            follows it, so two figures need not divide to their ratio. A paced peer has its best pause behind a saturating
+            producer, which may be none, and a peer as shipped has none. Where threads wait, the brackets after a figure give
+            the idle CPU and, after a rate, the p90 at 50,000/s.
 
             """;
+
+    private static final Finder SUBJECT = outcome -> Optional.of(outcome.subject());
+
+    /** Finds one contender of a comparison. */
+    private interface Finder {
+        Optional<Standing> find(Outcome outcome);
+    }
 
     private final List<Result> results;
     private final List<Integer> jdks;
@@ -32,21 +40,32 @@ final class Summary {
     }
 
     String markdown() {
-        Table rates = new Table(comparisonHead());
-        Table latencies = new Table(comparisonHead());
+        Table rates = comparisons("Best paced peer", "Best peer as shipped");
+        Table medians = comparisons("p50 against the best peer");
+        Table tails = comparisons("p99 against the best peer");
+        Table features = comparisons("Against");
         Table figures = new Table(head("Measure", jdk -> Stream.of("JDK " + jdk)));
         for (List<Result> row : group(Result::id).values()) {
             Outcome outcome = row.get(0).outcome();
             if (outcome == null) {
                 addFigures(figures, row);
+            } else if (outcome.bestPeer().isEmpty()) {
+                addFeature(features, row, outcome);
+            } else if (outcome.timesLatency()) {
+                addAgainstPeers(outcome.timesTail() ? tails : medians, row, List.of(Outcome::bestPeer));
             } else {
-                addComparison(outcome.timesLatency() ? latencies : rates, row, outcome);
+                addAgainstPeers(rates, row, List.of(Outcome::bestPeer, Outcome::bestShippedPeer));
             }
         }
         return conditions()
                 + LEGEND
-                + rates.under("## Throughput, in million frames a second")
-                + latencies.under("## Latency as p50 / p90 / p99, in µs; a lower ratio is better")
+                + rates.under("## Throughput\n\nIn million frames a second.")
+                + medians.under(
+                        "## Latency\n\nAs p50 / p90, in µs from the scheduled send, so a lower ratio is better.")
+                + tails.under(
+                        "## Tail latency\n\nAs p50 / p90 / p99, in µs from the scheduled send, so a lower ratio is better.")
+                + features.under(
+                        "## What a feature costs\n\nIn million frames a second, or as p50 / p90 in µs with the ratio of the p50s.")
                 + figures.under("## Other measurements");
     }
 
@@ -64,43 +83,56 @@ final class Summary {
         return text + "\n";
     }
 
-    private void addComparison(Table table, List<Result> row, Outcome first) {
-        if (first.bestPeer().isPresent()) {
-            table.add(line(row, Outcome::bestPeer));
-            return;
-        }
-        for (Standing variant : first.standings().subList(1, first.standings().size())) {
-            table.add(line(
-                    row,
-                    outcome -> outcome.standings().stream()
-                            .filter(standing -> standing.name().equals(variant.name()))
-                            .findFirst()));
+    /** Adds a line for AWP, and one for each of its variants that any JDK has run. */
+    private void addAgainstPeers(Table table, List<Result> row, List<Finder> peers) {
+        table.add(line(row, row.get(0).title(), SUBJECT, peers));
+        row.stream()
+                .flatMap(result -> Stream.ofNullable(result.outcome()))
+                .flatMap(outcome -> outcome.standings().stream())
+                .filter(standing -> standing.role() == Standing.Role.VARIANT)
+                .map(Standing::name)
+                .distinct()
+                .forEach(name -> table.add(line(row, "The same, for " + name, named(name), peers)));
+    }
+
+    private void addFeature(Table table, List<Result> row, Outcome first) {
+        for (Standing other : first.standings().subList(1, first.standings().size())) {
+            table.add(line(row, row.get(0).title(), SUBJECT, List.of(named(other.name()))));
         }
     }
 
-    private List<String> line(List<Result> row, Function<Outcome, Optional<Standing>> rival) {
-        List<String> cells =
-                new ArrayList<>(List.of("`" + row.get(0).id() + "`", row.get(0).title()));
+    private static Finder named(String name) {
+        return outcome -> outcome.standings().stream()
+                .filter(standing -> standing.name().equals(name))
+                .findFirst();
+    }
+
+    private List<String> line(List<Result> row, String load, Finder subject, List<Finder> rivals) {
+        List<String> cells = new ArrayList<>(List.of("`" + row.get(0).id() + "`", load));
         for (int jdk : jdks) {
             cells.addAll(on(jdk, row)
                     .map(Result::outcome)
-                    .flatMap(outcome -> rival.apply(outcome).map(other -> compare(outcome, other)))
-                    .orElse(Collections.nCopies(3, "")));
+                    .flatMap(outcome -> subject.find(outcome).map(found -> compare(outcome, found, rivals)))
+                    .orElse(Collections.nCopies(1 + rivals.size(), "")));
         }
         return cells;
     }
 
-    private static List<String> compare(Outcome outcome, Standing other) {
-        Double judged = outcome.percentile();
-        return List.of(
-                cell(outcome, outcome.subject()),
-                other.name() + " " + cell(outcome, other),
-                (judged == null ? "" : Cells.percentile(judged) + " ") + Cells.ratio(outcome.ratio(other)));
+    private static List<String> compare(Outcome outcome, Standing subject, List<Finder> rivals) {
+        List<String> cells = new ArrayList<>(List.of(cell(outcome, subject)));
+        for (Finder rival : rivals) {
+            cells.add(rival.find(outcome)
+                    .map(other -> Cells.ratio(outcome.ratio(subject, other)) + " of " + other.name() + " "
+                            + cell(outcome, other))
+                    .orElse(""));
+        }
+        return cells;
     }
 
     private static String cell(Outcome outcome, Standing standing) {
         String figure = outcome.timesLatency()
                 ? Stream.of(50.0, 90.0, 99.0)
+                        .limit(outcome.timesTail() ? 3 : 2)
                         .map(at -> Cells.micros(standing.latencyAt(at)))
                         .collect(joining(" / "))
                 : Cells.millions(standing);
@@ -134,8 +166,8 @@ final class Summary {
         }
     }
 
-    private List<String> comparisonHead() {
-        return head("Load", jdk -> Stream.of("AWP, JDK " + jdk, "Against", "Ratio"));
+    private Table comparisons(String... rivals) {
+        return new Table(head("Load", jdk -> Stream.concat(Stream.of("AWP, JDK " + jdk), Stream.of(rivals))));
     }
 
     private List<String> head(String second, Function<Integer, Stream<String>> forJdk) {

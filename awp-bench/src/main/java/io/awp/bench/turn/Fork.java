@@ -12,17 +12,11 @@ import java.util.List;
 /** A JVM that runs one {@link Job} at a time. Between them it can be frozen, so that its spinning threads take no CPU. */
 public final class Fork implements AutoCloseable {
     /**
-     * The same for every contender. Agrona needs the first two to run at its best. The young generation is small enough
+     * The same for every contender. The young generation is small enough
      * for the warm-up to touch all of it, so that a peer that allocates pays for no page faults.
      */
-    public static final List<String> FLAGS = List.of(
-            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
-            "-Dagrona.disable.bounds.checks=true",
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+UseG1GC",
-            "-Xms512m",
-            "-Xmn64m",
-            "-Xmx2g");
+    public static final List<String> FLAGS =
+            List.of("--enable-native-access=ALL-UNNAMED", "-XX:+UseG1GC", "-Xms512m", "-Xmn64m", "-Xmx2g");
 
     private final Path log;
     private final Process process;

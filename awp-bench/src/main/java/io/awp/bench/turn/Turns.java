@@ -2,6 +2,7 @@ package io.awp.bench.turn;
 
 import io.awp.bench.contenders.Setup;
 import io.awp.bench.work.Workload;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import net.openhft.affinity.Affinity;
@@ -28,6 +29,30 @@ public final class Turns {
         }
     }
 
+    /** Has the code of some set-ups compiled, by trying them in turn. The stride spreads a few trials over all their kinds. */
+    public record Rehearse(Workload work, List<Setup> setups, long nanos) implements Job<Boolean> {
+        private static final int STRIDE = 7;
+
+        @Override
+        public Boolean run() throws InterruptedException {
+            int[] trials = {0};
+            Jvm.warmUp(() -> new Trial(work, setups.get(trials[0]++ * STRIDE % setups.size()), nanos).run());
+            return true;
+        }
+    }
+
+    /** Starts a set-up, runs two turns and closes it. The first turn may touch new pages, so the better one should count. */
+    public record Trial(Workload work, Setup setup, long nanos) implements Job<List<Score>> {
+        @Override
+        public List<Score> run() throws InterruptedException {
+            return Jvm.undisturbed(() -> {
+                try (Driver tried = new Driver(work, setup)) {
+                    return List.of(tried.turn(nanos), tried.turn(nanos));
+                }
+            });
+        }
+    }
+
     /** Starts the contender, and runs turns until the compiler has settled. */
     public record Start(Workload work, Setup setup, long nanos) implements Job<Boolean> {
         @Override
@@ -40,12 +65,15 @@ public final class Turns {
         }
     }
 
-    /** Runs one measured turn. A thaw can send code back to the compiler, which the warm-up could not foresee. */
-    public record Measure(long nanos) implements Job<Score> {
+    /**
+     * Runs one measured turn. A thaw can send code back to the compiler, which the warm-up could not foresee, so a short turn
+     * that meets the compiler is run again. A tail's turn is not, as a tail is made of such disturbances.
+     */
+    public record Measure(long nanos, boolean tail) implements Job<Score> {
         @Override
         public Score run() throws InterruptedException {
             Thread.sleep(SETTLE_MILLIS);
-            return Jvm.undisturbed(() -> driver().turn(nanos));
+            return tail ? driver().turn(nanos) : Jvm.undisturbed(() -> driver().turn(nanos));
         }
     }
 
