@@ -10,6 +10,7 @@ import io.awp.WorkerPool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +23,9 @@ import java.util.Objects;
  * <p>The meters of one scrape share a snapshot, which is at most a second old. Percentiles and maxima cover about the
  * last minute, and are NaN if no frame was timed in it.
  *
- * <p>The registry keeps the pool, and so its rings, in memory until these meters are removed. Pools that share a
- * registry need different names. Any thread may bind it, and read its meters. It is for Micrometer 1.
+ * <p>The registry does not keep a closed pool in memory. Once the pool has been collected, its gauges are NaN and its
+ * counters stay as they were last read. Binding a pool replaces the meters of any earlier one of the same name, so
+ * pools that run together need different names. Any thread may bind it, and read its meters. It is for Micrometer 1.
  */
 @SuppressWarnings("exports") // Micrometer is optional, so the module cannot require it transitively.
 public final class PoolMeters implements MeterBinder {
@@ -36,36 +38,46 @@ public final class PoolMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        Readings readings = new Readings(pool::metrics, registry.config().clock());
+        removeEarlierMeters(registry);
+        WeakReference<WorkerPool> weak = new WeakReference<>(pool);
+        Readings readings = new Readings(() -> Objects.requireNonNull(weak.get()).metrics(), registry.config().clock());
         Tags tags = Tags.of("pool", pool.name());
-        bindPool(new Scope<>(registry, tags, readings::current));
+        bindPool(new Scope<>(registry, pool, tags, readings::current));
         PoolMetrics layout = pool.metrics();
         for (ThreadMetrics thread : layout.threads()) {
             int index = thread.index();
             Tags own = tags.and("thread", Integer.toString(index));
             bindThread(new Scope<>(
-                    registry, own, () -> readings.current().threads().get(index)));
+                    registry, pool, own, () -> readings.current().threads().get(index)));
         }
         for (ShardMetrics shard : layout.shards()) {
             int index = shard.index();
             Tags own = tags.and("shard", Integer.toString(index));
             bindShard(
-                    new Scope<>(registry, own, () -> readings.current().shards().get(index)));
+                    new Scope<>(registry, pool, own, () -> readings.current().shards().get(index)));
         }
         for (WorkerMetrics worker : layout.workers()) {
             int index = worker.index();
             Tags own = tags.and("shard", Integer.toString(worker.shard()), "worker", Integer.toString(index));
             bindWorker(new Scope<>(
-                    registry, own, () -> readings.current().workers().get(index)));
+                    registry, pool, own, () -> readings.current().workers().get(index)));
             bindTimes(
-                    new Scope<>(registry, own, () -> readings.recent(index, WorkerMetrics::queueDelay)),
+                    new Scope<>(registry, pool, own, () -> readings.recent(index, WorkerMetrics::queueDelay)),
                     "awp.queue.delay",
                     "Recent time from a frame's commit to its call");
             bindTimes(
-                    new Scope<>(registry, own, () -> readings.recent(index, WorkerMetrics::handlerTime)),
+                    new Scope<>(registry, pool, own, () -> readings.recent(index, WorkerMetrics::handlerTime)),
                     "awp.handler.time",
                     "Recent length of a handler call");
         }
+    }
+
+    /** A registry would otherwise keep the meters of an earlier pool of this name, and ignore the new ones. */
+    private void removeEarlierMeters(MeterRegistry registry) {
+        registry.getMeters().stream()
+                .filter(meter -> meter.getId().getName().startsWith("awp."))
+                .filter(meter -> pool.name().equals(meter.getId().getTag("pool")))
+                .forEach(registry::remove);
     }
 
     private static void bindPool(Scope<PoolMetrics> pool) {

@@ -19,6 +19,7 @@ import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -128,6 +129,47 @@ class PoolMetersTest {
             assertThat(value("awp.thread.workers", "thread", "1")).isEqualTo(2);
             assertThat(value("awp.thread.busy", "thread", "1")).isBetween(0.02, 30.0);
             assertThat(value("awp.thread.busy.share", "thread", "1")).isBetween(0.0, 1.0);
+        }
+    }
+
+    @Test
+    void theRegistryLetsAClosedPoolGo() {
+        WeakReference<WorkerPool> closed = bindUseAndClose();
+
+        Await.until("the closed pool is collected", () -> {
+            System.gc();
+            return closed.refersTo(null);
+        });
+
+        clock.add(Duration.ofSeconds(1));
+        assertThat(value("awp.processed")).isEqualTo(3);
+        assertThat(value("awp.shard.open")).isNaN();
+    }
+
+    private WeakReference<WorkerPool> bindUseAndClose() {
+        WorkerPool pool = tiny(frame -> {}).timing(Timing.EVERY_FRAME).start();
+        new PoolMeters(pool).bindTo(registry);
+        submitIds(pool, pool.key("trades", "BTCUSDT"), 3);
+        pool.close();
+        assertThat(value("awp.processed")).isEqualTo(3);
+        return new WeakReference<>(pool);
+    }
+
+    @Test
+    void aPoolTakesOverTheMetersOfAnEarlierOneOfItsName() {
+        try (ThreadlessPool other = tiny(frame -> {}).name("other").startThreadless()) {
+            new PoolMeters(other).bindTo(registry);
+            try (ThreadlessPool first = tiny(frame -> {}).name("md").workers(2).startThreadless()) {
+                new PoolMeters(first).bindTo(registry);
+            }
+            try (ThreadlessPool second = tiny(frame -> {}).name("md").startThreadless()) {
+                new PoolMeters(second).bindTo(registry);
+                submitIds(second, second.keyForShard(0), 2);
+
+                assertThat(value("awp.submitted", "pool", "md", "shard", "0")).isEqualTo(2);
+                assertThat(registry.find("awp.submitted").tag("pool", "md").meters()).hasSize(1);
+                assertThat(value("awp.submitted", "pool", "other")).isZero();
+            }
         }
     }
 
