@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 
 /**
- * Gathers frames of any keys, and sends each shard's with one reservation. It suits a feed thread that reads a packet or a
- * socket buffer with many symbols in it.
+ * Gathers frames of any keys, and sends each shard's with one reservation. It suits a feed thread that reads a packet
+ * or a socket buffer with many symbols in it.
  *
  * <pre>{@code
  * try (Batch batch = producer.batch()) {
@@ -17,13 +17,13 @@ import org.agrona.DirectBuffer;
  * }
  * }</pre>
  *
- * <p>The frames are accepted by the time {@link #close()} returns, and some may be earlier. Each shard's keep their order. A
- * batch is no transaction, and an open one holds up no other producer. It has no limit on its size, and any of its methods
- * may wait for room, as {@link WorkerPool#submit(Key, byte[])} does.
+ * <p>The frames are accepted by the time {@link #close()} returns, and some may be earlier. Each shard's keep their
+ * order. A batch is no transaction, and an open one holds up no other producer. It has no limit on its size, and any of
+ * its methods may wait for room, as {@link WorkerPool#submit(Key, byte[])} does.
  *
  * <p>A payload that is too large, or a key of another pool, throws {@link IllegalArgumentException} at once. All other
- * refusals are reported together, by {@link #close()}. A batch belongs to the thread that opened it, and is reused: once
- * closed it throws {@link IllegalStateException} until its producer opens it again.
+ * refusals are reported together, by {@link #close()}. A batch belongs to the thread that opened it, and is reused:
+ * once closed it throws {@link IllegalStateException} until its producer opens it again.
  */
 public sealed interface Batch extends AutoCloseable permits PoolBatch {
     /** Copies a frame in. */

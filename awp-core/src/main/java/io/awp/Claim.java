@@ -62,8 +62,8 @@ public abstract sealed class Claim implements AutoCloseable permits PaddedClaim 
     public abstract MutableDirectBuffer asDirectBuffer();
 
     /**
-     * Ends the frame being written, and goes on to the next of a {@linkplain Producer#claimUnit unit}. Offsets then count from
-     * that frame's start, and its flags are 0.
+     * Ends the frame being written, and goes on to the next of a {@linkplain Producer#claimUnit unit}. Offsets then
+     * count from that frame's start, and its flags are 0.
      *
      * @throws IllegalStateException if this is the last frame that was claimed
      */
@@ -76,7 +76,8 @@ public abstract sealed class Claim implements AutoCloseable permits PaddedClaim 
      * Publishes the frame and ends the claim.
      *
      * @throws RejectedException if a shutdown no longer waits for this claim; the frame is then not accepted
-     * @throws IllegalStateException if the claim has ended, or its call was abandoned and the shard has gone on without it
+     * @throws IllegalStateException if the claim has ended, or its call was abandoned and the shard has gone on without
+     *     it
      */
     public abstract void commit();
 

@@ -9,6 +9,9 @@ package io.awp;
 @FunctionalInterface
 public interface ErrorHandler {
 
-    /** Takes note of a failure. The frame is valid until this returns, and is not delivered again. */
+    /**
+     * Takes note of a failure. The frame is valid until this returns, and only {@link WorkerPool#retry} delivers it
+     * again.
+     */
     void onError(Frame frame, Throwable error);
 }

@@ -10,9 +10,9 @@ public sealed interface Frame extends Payload permits FrameView {
     Key key();
 
     /**
-     * Returns the frame's place among the accepted frames and tasks of its shard's ring: 0, 1, 2 and so on. A {@linkplain
-     * WorkerPool.Builder#conflatedFeeds conflated} frame has its place among its key's instead, so a gap shows how many were
-     * replaced; and an urgent task has its place among those.
+     * Returns the frame's place among the accepted frames and tasks of its shard's ring: 0, 1, 2 and so on. A
+     * {@linkplain WorkerPool.Builder#conflatedFeeds conflated} frame has its place among its key's instead, so a gap
+     * shows how many were replaced; and an urgent task has its place among those.
      */
     long sequence();
 
@@ -24,11 +24,14 @@ public sealed interface Frame extends Payload permits FrameView {
     long submitNanos();
 
     /**
-     * Returns whether the pool has stopped waiting for this call, after a stall or at a shutdown's deadline. The bytes
-     * stay valid, but later frames may be handled meanwhile, so the call should return without further effect.
+     * Returns whether the pool has stopped waiting for this call, under {@link StallPolicy#RESTART} or at a shutdown's
+     * deadline. The bytes stay valid, but later frames may be handled meanwhile, so the call should return without
+     * further effect.
      */
     boolean isAbandoned();
 
-    /** Returns the {@link KeyExecutor} task that this frame stands for. Only an {@link ErrorHandler} gets such frames. */
+    /**
+     * Returns the {@link KeyExecutor} task that this frame stands for. Only an {@link ErrorHandler} gets such frames.
+     */
     Optional<Runnable> task();
 }

@@ -6,11 +6,12 @@ package io.awp;
  * Workers that share {@linkplain WorkerPool.Builder#threads threads} move between calls, so keep no state in a {@link
  * ThreadLocal}.
  *
- * <p>There are two exceptions. Several {@linkplain WorkerPool.Builder#workersPerShard workers on a shard} handle one key's
- * frames at once. And a call that {@link StallPolicy#RESTART} has abandoned may still run beside its replacement.
+ * <p>Two settings give that up. Several {@linkplain WorkerPool.Builder#workersPerShard workers on a shard} handle one
+ * key's frames at once, and a call that {@link StallPolicy#RESTART} has abandoned may still run beside its replacement.
  *
- * <p>A hook that throws is logged, counted in {@link PoolMetrics#callbackErrors()} and reported as a {@link
- * PoolEvent.Kind#CALLBACK_ERROR}. The worker goes on, except under {@link ErrorPolicy#FAIL_SHARD_STRICT}.
+ * <p>A hook that throws is logged, counted in {@link PoolMetrics#callbackErrors()} and reported as a
+ * {@link PoolEvent.Kind#CALLBACK_ERROR}. The worker goes on, except after {@link #onStart} or under
+ * {@link ErrorPolicy#FAIL_SHARD_STRICT}.
  */
 @FunctionalInterface
 public interface FrameHandler {
@@ -18,14 +19,15 @@ public interface FrameHandler {
     /**
      * Handles one frame, which is valid until this returns.
      *
-     * @throws Exception to send the frame to the {@link ErrorHandler}. An {@link Error} goes there too, and then ends
-     *     the worker, which the supervisor replaces.
+     * @throws Exception to send the frame to the {@link ErrorHandler}. An {@link Error} goes there too. By default the
+     *     handler keeps its state, and gets the next frame.
      */
     void onFrame(Frame frame) throws Exception;
 
     /**
-     * Runs before the worker's first frame, once it is pinned. A throw fails the start only in a threadless
-     * pool, so set-up that must succeed belongs in a {@link HandlerFactory}.
+     * Runs before the worker's first frame, once it is pinned. A throw fails the pool's
+     * {@linkplain WorkerPool.Builder#start start}, or the shard if the start no longer waits. In a replacement it ends
+     * that worker.
      */
     default void onStart(WorkerContext worker) {}
 
@@ -33,8 +35,8 @@ public interface FrameHandler {
     default void onBatchEnd() {}
 
     /**
-     * Runs between frames once every {@link WorkerPool.Builder#tickInterval}, if that is set, whether the worker is idle
-     * or saturated. Ticks that a slow call has delayed are not made up for.
+     * Runs between frames once every {@link WorkerPool.Builder#tickInterval}, if that is set, whether the worker is
+     * idle or saturated. Ticks that a slow call has delayed are not made up for.
      *
      * @param nowNanos the time on the {@link WorkerPool.Builder#clock}, by default {@link System#nanoTime()}
      */

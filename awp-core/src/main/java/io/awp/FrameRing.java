@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * The pool's off-heap ring on its own, for callers who bring their own threads. Nothing here blocks, wakes or
  * supervises. Its memory is freed once nothing can reach it.
  *
- * <p>Any thread may call these methods. Each thread that writes or reads takes a handle of its own. A single end of
- * the ring belongs to the first thread that uses it, until that thread closes its handle or dies; any other thread
- * gets an {@link IllegalStateException}. An end that a pool's handler uses belongs to its worker, on whichever thread that
+ * <p>Any thread may call these methods. Each thread that writes or reads takes a handle of its own. A single end of the
+ * ring belongs to the first thread that uses it, until that thread closes its handle or dies; any other thread gets an
+ * {@link IllegalStateException}. An end that a pool's handler uses belongs to its worker, on whichever thread that
  * runs. A replacement gets it once the old worker's last call has returned.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.

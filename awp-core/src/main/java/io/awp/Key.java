@@ -30,8 +30,8 @@ public sealed interface Key permits InternedKey {
     int shard();
 
     /**
-     * Returns a small, dense number from 0, for array-indexed state. It is reused only after retirement. Unlabelled keys
-     * take ids too, so all are below {@link WorkerPool.Builder#maxKeys} plus the number of shards.
+     * Returns a small, dense number from 0, for array-indexed state. It is reused only after retirement. Unlabelled
+     * keys take ids too, so all are below {@link WorkerPool.Builder#maxKeys} plus the number of shards.
      */
     int id();
 

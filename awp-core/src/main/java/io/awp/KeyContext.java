@@ -8,9 +8,9 @@ public sealed interface KeyContext permits KeyState {
     enum StartReason {
         /** The key has had none. */
         FIRST_FRAME,
-        /** The one before it, or one of the key's tasks, threw an {@link Error}. */
+        /** The one before it, or one of the key's tasks, threw an {@link Error} under {@link ErrorPolicy#RESTART}. */
         AFTER_ERROR,
-        /** A call of the one before it was abandoned, and may still be running. */
+        /** A call of the one before it was abandoned under {@link StallPolicy#RESTART}, and may still be running. */
         AFTER_STALL
     }
 
@@ -30,11 +30,11 @@ public sealed interface KeyContext permits KeyState {
     long nanoTime();
 
     /**
-     * Sets a timer, in place of any earlier deadline that it had. It fires once, never early, and never before a frame of
-     * the shard that was accepted before its deadline, so a backlog does not make a live symbol look stale. Frames that
-     * came later may be handled first. Timers that are due fire in the order of their deadlines, and then of their
-     * scheduling. A shutdown does not wait for timers. One earlier frame may come later: that of another key, if that key is
-     * conflated and several threads were writing to it.
+     * Sets a timer, in place of any earlier deadline that it had. It fires once, never early, and never before a frame
+     * of the shard that was accepted before its deadline, so a backlog does not make a live symbol look stale. Frames
+     * that came later may be handled first. Timers that are due fire in the order of their deadlines, and then of their
+     * scheduling. A shutdown does not wait for timers. Another key's earlier frame may come later only if that key is
+     * {@linkplain StallPolicy#ISOLATE isolated}, or is conflated and several threads were writing to it.
      *
      * <p>It allocates only the first time that the key uses a number.
      *

@@ -8,11 +8,11 @@ import java.util.concurrent.Executor;
  * Runs tasks on one key's worker, in order with the shard's frames, so a task can use the key's state with no lock. Any
  * thread that may submit to the shard may use it, and it allocates nothing.
  *
- * <p>A task is refused, supervised and counted as a frame is. If it throws, the {@link ErrorHandler} gets an empty frame
- * whose {@link Frame#task()} it is. A worker must not wait for a task of its own shard.
+ * <p>A task is refused, supervised and counted as a frame is. If it throws, the {@link ErrorHandler} gets an empty
+ * frame whose {@link Frame#task()} it is. A worker must not wait for a task of its own shard.
  *
- * <p>So a refusal is not always the {@link RejectedException} that {@link Executor} leads one to expect. A retired key gets a
- * {@link RetiredKeyException}, and a second writer to a single-producer shard an {@link IllegalStateException}.
+ * <p>So a refusal is not always the {@link RejectedException} that {@link Executor} leads one to expect. A retired key
+ * gets a {@link RetiredKeyException}, and a second writer to a single-producer shard an {@link IllegalStateException}.
  */
 public sealed interface KeyExecutor extends Executor permits TaskExecutor, DroppedTasks {
 
@@ -24,8 +24,9 @@ public sealed interface KeyExecutor extends Executor permits TaskExecutor, Dropp
     boolean tryExecute(Runnable task);
 
     /**
-     * Has a task run as soon as the worker's current call returns, ahead of its backlog: a kill switch. It needs no room in the
-     * ring, so it never waits, and any thread may call it, on a single-producer shard too. Urgent tasks keep their order.
+     * Has a task run as soon as the worker's current call returns, ahead of its backlog: a kill switch. It needs no
+     * room in the ring, so it never waits, and any thread may call it, on a single-producer shard too. Urgent tasks
+     * keep their order, except that an {@linkplain StallPolicy#ISOLATE isolated} key's wait for its stuck call.
      *
      * @throws IllegalStateException if 1,024 are waiting on the shard already
      */

@@ -3,8 +3,12 @@ package io.awp;
 /**
  * Handles one key's frames and timers, on that key's worker. Its calls never overlap, so its state needs no lock.
  *
- * <p>An {@link Error}, or a call that {@link StallPolicy#RESTART} abandons, costs the key this handler and its timers, and
- * no other key its own. That goes for the key's {@linkplain KeyExecutor tasks} too. Its next frame makes a new handler.
+ * <p>While one of its calls is {@linkplain StallPolicy#ISOLATE isolated}, the worker's other keys go on beside it, so
+ * state that it shares with them must be thread-safe.
+ *
+ * <p>By default it outlives any throw or stall. Under {@link ErrorPolicy#RESTART} an {@link Error}, and under
+ * {@link StallPolicy#RESTART} an abandoned call, costs the key this handler and its timers, even if that was one of its
+ * {@linkplain KeyExecutor tasks}. Its next frame then makes a new handler.
  */
 @FunctionalInterface
 public interface KeyHandler {

@@ -4,8 +4,8 @@ import io.awp.internal.metrics.Distribution;
 import java.time.Duration;
 
 /**
- * An immutable distribution of times, from an HdrHistogram. Values are accurate to 1%, and those over an hour count as an
- * hour. An empty one gives zero for everything. Any thread may read it.
+ * An immutable distribution of times, from an HdrHistogram. Values are accurate to 1%, and those over an hour count as
+ * an hour. An empty one gives zero for everything. Any thread may read it.
  */
 public sealed interface Latencies permits Distribution {
 

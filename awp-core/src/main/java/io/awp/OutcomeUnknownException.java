@@ -1,8 +1,8 @@
 package io.awp;
 
 /**
- * Tells the {@link ErrorHandler} that a frame's call was abandoned: it may have had its effect, or may yet have it. The
- * frame is never delivered again. The stack trace is that of the stuck thread.
+ * Tells the {@link ErrorHandler} that {@link StallPolicy#RESTART} has abandoned a frame's call: it may have had its
+ * effect, or may yet have it. The frame is never delivered again. The stack trace is that of the stuck thread.
  */
 public final class OutcomeUnknownException extends RuntimeException {
     private static final long serialVersionUID = 1L;

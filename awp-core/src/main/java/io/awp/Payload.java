@@ -40,7 +40,9 @@ public sealed interface Payload permits Frame, PayloadView {
     /** Copies {@code length} bytes from a payload offset into an array. */
     void getBytes(int offset, byte[] target, int targetOffset, int length);
 
-    /** Returns the CRC32C of the payload, from the JDK's {@link java.util.zip.CRC32C}. Only the first call allocates. */
+    /**
+     * Returns the CRC32C of the payload, from the JDK's {@link java.util.zip.CRC32C}. Only the first call allocates.
+     */
     int crc32c();
 
     /** Returns a copy of the payload. */

@@ -20,11 +20,16 @@ public sealed interface PoolEvent permits Event {
         QUARANTINE,
         /** A stalled call has returned, and was not abandoned. It has the call's duration. */
         RECOVERY,
-        /** A worker was restarted. After a stall it has the call. Unless that call was isolated, it has a cause: what ended the worker, or an {@link OutcomeUnknownException}. */
+        /**
+         * A worker was restarted. After a stall it has the call. Unless that call was isolated, it has a cause: what
+         * ended the worker, or an {@link OutcomeUnknownException}.
+         */
         RESTART,
         /** The shard has stopped, and keeps its backlog: see {@link WorkerPool#retry}. It has a cause. */
         SHARD_FAILURE,
-        /** An open claim has held up the ring for over the threshold. The call is its owner's, and it has a duration. */
+        /**
+         * An open claim has held up the ring for over the threshold. The call is its owner's, and it has a duration.
+         */
         OPEN_CLAIM,
         /**
          * A claim was aborted because its owner had died or been abandoned, and the call names the owner's thread.
@@ -33,16 +38,19 @@ public sealed interface PoolEvent permits Event {
         /** A best-effort pin failed, and the worker runs unpinned. It has a cause. */
         PIN_FAILURE,
         /**
-         * A worker has moved to another thread. If it was rescued, the call is the one that held its thread; a new thread
-         * for that has the old one's index.
+         * A worker has moved to another thread. If it was rescued, the call is the one that held its thread; a new
+         * thread for that has the old one's index.
          */
         MOVE,
         /**
-         * A hook, an agent or the error handler threw. It has a cause, and a call with no stack that names which. A worker
-         * reports one a second at most. An agent's unexpected termination is reported so too.
+         * A hook, an agent or the error handler threw. It has a cause, and a call with no stack that names which. A
+         * worker reports one a second at most. An agent's unexpected termination is reported so too.
          */
         CALLBACK_ERROR,
-        /** Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names it. */
+        /**
+         * Automatic pinning found no free CPU, and the worker's thread shares one with another pool. The cause names
+         * it.
+         */
         CPU_SHARED,
         /**
          * A call has lasted over the {@link WorkerPool.Builder#handlerBudget}. It has a duration, a call with the key
@@ -51,12 +59,19 @@ public sealed interface PoolEvent permits Event {
          */
         OVER_BUDGET,
         /**
-         * A file of the {@linkplain WorkerPool.Builder#recordTo recording} could not be written, as on a full disk, and the whole
-         * recording ends. It has a cause, and comes once. Unless that is best effort, every shard then fails. */
+         * A file of the {@linkplain WorkerPool.Builder#recordTo recording} could not be written, as on a full disk, and
+         * the whole recording ends. It has a cause, and comes once. Unless that is best effort, every shard then fails.
+         */
         RECORDING_FAILURE,
-        /** The journal has reached its {@link WorkerPool.Builder#recordLimit}, and drops its oldest calls from now on. It comes once. */
+        /**
+         * The journal has reached its {@link WorkerPool.Builder#recordLimit}, and drops its oldest calls from now on.
+         * It comes once.
+         */
         RECORDING_OVERWRITE,
-        /** The recording's file system is nearly full. The cause says how much is left. It comes again only once there has been room. */
+        /**
+         * The recording's file system is nearly full. The cause says how much is left. It comes again only once there
+         * has been room.
+         */
         RECORDING_LOW_SPACE
     }
 

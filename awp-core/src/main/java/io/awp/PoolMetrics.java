@@ -25,7 +25,7 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the number of frames whose handler returned normally. */
     long processed();
 
-    /** Returns the number of frames that went to the error handler. */
+    /** Returns the number of frames that failed, without any that a failed shard keeps for a retry. */
     long errors();
 
     /** Returns the number of frames accepted and not yet finished. */
@@ -40,7 +40,7 @@ public sealed interface PoolMetrics permits PoolSnapshot {
     /** Returns the number of throws from other callbacks, such as hooks and the error handler. */
     long callbackErrors();
 
-    /** Returns the number of workers that were replaced. */
+    /** Returns the number of restarts of workers, with those that isolated a key. */
     long restarts();
 
     /** Returns the number of calls that lasted over the stall threshold. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It is not thread-safe, but may be made on one thread and handed to another. The pool remembers it until it is
  * closed or its thread ends.
  *
- * <p>A handler's producer belongs to its worker, and follows that through moves and restarts. Once a replacement has used it,
- * an abandoned call's new claims throw {@link IllegalStateException}. A claim that such a call leaves open is stepped over.
+ * <p>A handler's producer belongs to its worker, and follows that through moves and restarts. Once a replacement has
+ * used it, an abandoned call's new claims throw {@link IllegalStateException}. A claim that such a call leaves open is
+ * stepped over.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface Producer extends AutoCloseable permits PoolProducer {
@@ -29,12 +30,13 @@ public sealed interface Producer extends AutoCloseable permits PoolProducer {
     Claim tryClaim(Key key, int length, Duration timeout);
 
     /**
-     * Reserves room for several frames of one key at once, blocking while the ring is full. The claim starts at the first, and
-     * {@link Claim#next()} moves on. Its commit publishes the frames up to the one being written, all or none, with no other
-     * producer's between them. Each is then handled, or fails, on its own.
+     * Reserves room for several frames of one key at once, blocking while the ring is full. The claim starts at the
+     * first, and {@link Claim#next()} moves on. Its commit publishes the frames up to the one being written, all or
+     * none, with no other producer's between them. Each is then handled, or fails, on its own.
      *
      * @param length the most payload bytes of each frame
-     * @throws IllegalArgumentException if the frames with their headers take over a quarter of the ring, or the key is conflated
+     * @throws IllegalArgumentException if the frames with their headers take over a quarter of the ring, or the key is
+     *     conflated
      */
     Claim claimUnit(Key key, int frames, int length);
 
@@ -48,7 +50,10 @@ public sealed interface Producer extends AutoCloseable permits PoolProducer {
      */
     Batch batch();
 
-    /** Aborts the open claim and closes the open batch, if any, and gives up the single-producer shards that the calling thread owns. */
+    /**
+     * Aborts the open claim and closes the open batch, if any, and gives up the single-producer shards that the calling
+     * thread owns.
+     */
     @Override
     void close();
 }

@@ -5,9 +5,9 @@ package io.awp;
  * compare-and-set.
  *
  * <p>A single-producer shard belongs to the first thread that writes to it, until that thread closes a {@link Producer}
- * or dies. Any other thread gets an {@link IllegalStateException}. If a handler or an agent writes, the shard belongs to its
- * worker, and follows that through moves and restarts. Taking it over from an abandoned call costs one more ring, until the
- * old one is drained.
+ * or dies. Any other thread gets an {@link IllegalStateException}. If a handler or an agent writes, the shard belongs
+ * to its worker, and follows that through moves and restarts. Taking it over from an abandoned call costs one more
+ * ring, until the old one is drained.
  */
 public enum RingMode {
     /** One producer, one consumer. */

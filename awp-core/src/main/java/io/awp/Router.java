@@ -41,8 +41,8 @@ public interface Router {
 
     /**
      * Gives each of these feeds its own range of shards, and spreads its symbols over that range by {@link #hash}. Of
-     * {@code n} feeds, the one at index {@code i} has the shards from {@code i * shards / n} up to, but without, {@code (i +
-     * 1) * shards / n}. A key of any other feed is refused with an {@link IllegalArgumentException}.
+     * {@code n} feeds, the one at index {@code i} has the shards from {@code i * shards / n} up to, but without,
+     * {@code (i + 1) * shards / n}. A key of any other feed is refused with an {@link IllegalArgumentException}.
      *
      * <p>With a thread for each feed, every ring then has one producer, so {@link RingMode#SPSC} fits and feeds never
      * contend.
@@ -52,9 +52,9 @@ public interface Router {
     }
 
     /**
-     * Returns a router that puts one named key on the given shard, and all others where this one does. So it reserves no
-     * shard, and can part feeds that {@link #bySymbol()} joins. If the pool lacks that shard, its start logs a warning, and
-     * the key is refused.
+     * Returns a router that puts one named key on the given shard, and all others where this one does. So it reserves
+     * no shard, and can part feeds that {@link #bySymbol()} joins. If the pool lacks that shard, its start logs a
+     * warning, and the key is refused.
      */
     default Router withPlacement(String feed, String symbol, int shard) {
         return Routers.place(this, feed, symbol, shard);

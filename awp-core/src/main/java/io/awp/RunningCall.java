@@ -16,6 +16,10 @@ public sealed interface RunningCall permits CallSnapshot {
     /** Returns the key of the frame concerned, if there is one. */
     Optional<Key> key();
 
-    /** Returns the thread's stack, innermost call first. */
+    /**
+     * Returns the thread's stack, innermost call first. It is empty if it could not be had in time, or without the risk
+     * of freezing the JVM: for running Java code under the Serial or Parallel collector, and for any runnable thread if
+     * the runtime lacks {@code java.management}.
+     */
     List<StackTraceElement> stack();
 }

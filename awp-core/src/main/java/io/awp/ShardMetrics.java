@@ -13,7 +13,7 @@ public sealed interface ShardMetrics permits ShardSnapshot {
         OPEN,
         /** It refuses frames until a stalled call returns. */
         QUARANTINED,
-        /** It has stopped for good, and keeps its backlog for the shutdown report. */
+        /** It has stopped, and keeps its backlog for {@link WorkerPool#retry} or the shutdown report. */
         FAILED,
         /** Shutdown has begun. */
         CLOSED

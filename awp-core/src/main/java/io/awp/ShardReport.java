@@ -11,7 +11,7 @@ public sealed interface ShardReport permits ShardAccount {
     /** Returns the shard's index. */
     int index();
 
-    /** Returns whether nothing of this shard is unprocessed and none of its calls still ran. */
+    /** Returns whether this shard is not failed, nothing of it is unprocessed, and none of its calls still ran. */
     boolean isClean();
 
     /** Returns the number of frames accepted. */
@@ -20,15 +20,17 @@ public sealed interface ShardReport permits ShardAccount {
     /** Returns the number of frames whose handler returned normally. */
     long processed();
 
-    /** Returns the number of frames that went to the error handler. */
+    /** Returns the number of frames that failed, without any that a failed shard keeps for a retry. */
     long errors();
 
-    /** Returns the number of frames and tasks never handled, or whose call was still running. */
+    /**
+     * Returns the number of frames and tasks never handled, kept by a failed shard, or whose call was still running.
+     */
     long unprocessed();
 
     /**
      * Returns the unprocessed frames in order, to log or resend. Unlike a handler's, they stay valid. A frame whose
-     * call was still running comes first, and may yet take effect.
+     * call was still running comes first among its key's, and may yet take effect. So does one that failed the shard.
      */
     List<Frame> unprocessedFrames();
 
@@ -41,6 +43,6 @@ public sealed interface ShardReport permits ShardAccount {
     /** Returns this shard's calls into user code that were still running. */
     List<RunningCall> runningCalls();
 
-    /** Returns why the shard failed, if it did. */
+    /** Returns why the shard failed, unless it did not or was reopened since. */
     Optional<Throwable> failure();
 }

@@ -12,8 +12,8 @@ import java.util.List;
 public sealed interface ShutdownReport permits FinalReport {
 
     /**
-     * Returns whether nothing is unprocessed and no user code still ran. Earlier errors do not matter, not even a {@link
-     * ShardReport#failure()} that left no backlog.
+     * Returns whether no shard is failed, nothing is unprocessed and no user code still ran. Frames that count in
+     * {@link #errors()} do not matter.
      */
     boolean isClean();
 
@@ -23,10 +23,12 @@ public sealed interface ShutdownReport permits FinalReport {
     /** Returns the number of frames whose handler returned normally. */
     long processed();
 
-    /** Returns the number of frames that went to the error handler. */
+    /** Returns the number of frames that failed, without any that a failed shard keeps for a retry. */
     long errors();
 
-    /** Returns the number of frames and tasks never handled, or whose call was still running. */
+    /**
+     * Returns the number of frames and tasks never handled, kept by a failed shard, or whose call was still running.
+     */
     long unprocessed();
 
     /** Returns the time from the first shutdown call to this report. */

@@ -1,6 +1,8 @@
 package io.awp;
 
-/** Which frames have their queue delay and handler time measured, for {@link PoolMetrics}. Later releases may add modes. */
+/**
+ * Which frames have their queue delay and handler time measured, for {@link PoolMetrics}. Later releases may add modes.
+ */
 public enum Timing {
     /** None. The latencies and the hot keys stay empty. */
     OFF,

@@ -5,7 +5,9 @@ import java.io.ObjectOutputStream;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Thrown by {@link WorkerPool#close()} when frames were left unprocessed or user code still runs. */
+/**
+ * Thrown by {@link WorkerPool#close()} when a shard is failed, frames were left unprocessed or user code still runs.
+ */
 public final class UncleanShutdownException extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 

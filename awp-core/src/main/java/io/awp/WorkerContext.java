@@ -11,7 +11,7 @@ public sealed interface WorkerContext permits WorkerInstance {
         POOL_START,
         /** The one before it died, and runs no more user code. */
         AFTER_ERROR,
-        /** The one before it was abandoned, and may still be using its handler and state. */
+        /** The one before it was isolated or abandoned in a call, which may still be running. */
         AFTER_STALL
     }
 
@@ -34,18 +34,21 @@ public sealed interface WorkerContext permits WorkerInstance {
     /** Returns why this worker was started. A replacement has the index of the worker that it replaces. */
     StartReason startReason();
 
-    /** Returns whether the pool has stopped waiting for this worker, after a stall or at a shutdown's deadline. */
+    /**
+     * Returns whether the pool has stopped waiting for this worker, under {@link StallPolicy#RESTART} or at a
+     * shutdown's deadline.
+     */
     boolean isAbandoned();
 
     /**
-     * Returns whether the worker belongs to the scratch pool of a {@linkplain WorkerPool.Builder#warmUp warm-up}. Its handler
-     * should then run the real code, but on state of its own and with no effect outside.
+     * Returns whether the worker belongs to the scratch pool of a {@linkplain WorkerPool.Builder#warmUp warm-up}. Its
+     * handler should then run the real code, but on state of its own and with no effect outside.
      */
     boolean isWarmUp();
 
     /**
-     * Returns whether its calls come from the replay of a {@linkplain WorkerPool.Builder#recordTo recording}. Its handler should
-     * then send no order again.
+     * Returns whether its calls come from the replay of a {@linkplain WorkerPool.Builder#recordTo recording}. Its
+     * handler should then send no order again.
      */
     boolean isReplay();
 }

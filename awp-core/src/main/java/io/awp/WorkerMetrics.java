@@ -39,7 +39,7 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the number of frames whose handler returned normally. */
     long processed();
 
-    /** Returns the number of frames that went to the error handler. */
+    /** Returns the number of frames that failed, without any that a failed shard keeps for a retry. */
     long errors();
 
     /** Returns how often the worker was replaced. The other counters carry on across replacements. */

@@ -36,14 +36,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>false from a try form, if the ring is full or other producers are queued for it;
- *   <li>{@link IllegalArgumentException} for a payload over {@link #maxPayloadBytes()} or a key of another pool,
- *       and its subclass {@link RetiredKeyException} for a retired key;
+ *   <li>{@link IllegalArgumentException} for a payload over {@linkplain #maxPayloadBytes() its limit} or a key of
+ *       another pool, and its subclass {@link RetiredKeyException} for a retired key;
  *   <li>{@link RejectedException} if the pool or the shard takes no frames, or the caller cannot wait;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
  *
- * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings may
- * wait for ever. A shutdown refuses such submits too; see {@link #shutdown}.
+ * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings
+ * stall until one of them is refused. A {@linkplain #shutdown drain} still accepts handlers' submits.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {
@@ -59,7 +59,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     /** Returns the number of shards: the workers divided by the workers per shard. */
     int shardCount();
 
-    /** Returns the largest payload that a frame can have: a quarter of the ring. */
+    /**
+     * Returns the largest payload that a ring takes: a quarter of its size. {@linkplain Builder#conflatedFeeds
+     * Conflated feeds} have their own limit instead, which may be smaller or larger.
+     */
     int maxPayloadBytes();
 
     /**
@@ -72,12 +75,14 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     Key key(CharSequence feed, CharSequence symbol);
 
     /**
-     * Returns this pool's counterpart of a key of any pool: the one with the same labels, and for a key that is not {@linkplain
-     * Key#isRouted() routed}, on the same shard. It throws as the calls that make such keys do.
+     * Returns this pool's counterpart of a key of any pool: the one with the same labels, and for a key that is not
+     * {@linkplain Key#isRouted() routed}, on the same shard. It throws as the calls that make such keys do.
      */
     Key key(Key like);
 
-    /** Returns the {@linkplain Key#isRouted() routed} keys that are not retired, by id. It takes a lock, and allocates. */
+    /**
+     * Returns the {@linkplain Key#isRouted() routed} keys that are not retired, by id. It takes a lock, and allocates.
+     */
     List<Key> keys();
 
     /** Returns the key for these labels, or null if there is none. It never creates one. */
@@ -128,8 +133,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     void submit(Key key, byte[] source, int offset, int length, int flags);
 
     /**
-     * Passes a frame on, with its flags, from ring to ring, blocking while this one is full. To keep its labels too: {@code
-     * next.submit(next.key(frame.key()), frame)}.
+     * Passes a frame on, with its flags, from ring to ring, blocking while this one is full. To keep its labels too:
+     * {@code next.submit(next.key(frame.key()), frame)}.
      */
     void submit(Key key, Payload frame);
 
@@ -173,15 +178,16 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     Producer newProducer();
 
     /**
-     * Copies one frame to every shard, under its {@linkplain #keyForShard(int) unlabelled key}: a halt or a reset. Shards with
-     * room get it first; then it blocks on each of the others. A shard that refuses does not stop the rest: the first
-     * refusal is thrown at the end, with the later ones suppressed.
+     * Copies one frame to every shard, under its {@linkplain #keyForShard(int) unlabelled key}: a halt or a reset.
+     * Shards with room get it first; then it blocks on each of the others. A shard that refuses does not stop the rest:
+     * the first refusal is thrown at the end, with the later ones suppressed.
      */
     void submitToAll(byte[] payload);
 
     /**
-     * Does the same with labels and flags, such as for a mark price. Each shard gets it under {@linkplain #keyForShard(int,
-     * CharSequence, CharSequence) its own key} with those labels. If the feed is conflated, it never waits.
+     * Does the same with labels and flags, such as for a mark price. Each shard gets it under
+     * {@linkplain #keyForShard(int, CharSequence, CharSequence) its own key} with those labels. If the feed is
+     * conflated, it never waits.
      */
     void submitToAll(CharSequence feed, CharSequence symbol, byte[] payload, int flags);
 
@@ -220,9 +226,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     boolean awaitHandled(Duration timeout);
 
     /**
-     * Moves a worker to another thread, without waiting. It moves between two calls, with its handler and agent, and frames
-     * that are submitted after this call are handled there. Balancing may move it again. After a shutdown has begun, it may
-     * do nothing.
+     * Moves a worker to another thread, without waiting. It moves between two calls, with its handler and agent, and
+     * frames that are submitted after this call are handled there. Balancing may move it again. After a shutdown has
+     * begun, it may do nothing.
      *
      * @throws IllegalArgumentException if an index is out of range, or the move would mix broadcast and other workers
      * @throws IllegalStateException if the pool is threadless, or several workers share each shard
@@ -230,12 +236,13 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     void moveWorker(int worker, int thread);
 
     /**
-     * Reopens a failed shard. Its handlers go on with their state, and a frame that failed under {@link
-     * ErrorPolicy#FAIL_SHARD} is delivered again, ahead of the backlog. A worker that has died is restarted, with a fresh {@link
-     * Builder#restartBudget}.
+     * Reopens a failed shard. Its handlers go on with their state, and a frame that failed under
+     * {@link ErrorPolicy#FAIL_SHARD} is delivered again, ahead of the backlog. A worker that has died is restarted,
+     * with a fresh {@link Builder#restartBudget}.
      *
      * @return false if the shard has not failed
-     * @throws IllegalStateException if a shutdown has begun, or the cause was the recording or an error inside the library
+     * @throws IllegalStateException if a shutdown has begun, or the cause was the recording or an error inside the
+     *     library
      */
     boolean retry(int shard);
 
@@ -249,12 +256,12 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     String dump();
 
     /**
-     * Closes admission, frees blocked producers, drains what was accepted and joins the pool's threads. Calls still
-     * running at the deadline get 50 ms more; then they are named in the report and left alone, and no further frame
-     * is taken.
+     * Refuses outside producers, frees those that are blocked, drains what was accepted and joins the pool's threads.
+     * Calls still running at the deadline get 50 ms more; then they are named in the report and left alone, and no
+     * further frame is taken.
      *
-     * <p>Admission closes for the pool's own handlers too. If they pass frames on, first stop the feeds, and call {@link
-     * #awaitHandled} once for each hop.
+     * <p>The handlers of this pool, and of any other that is draining, may go on submitting until no frame is left in
+     * those pools, so a pipeline finishes. Timers, ticks and agents stop once the first backlog is handled.
      *
      * <p>It may be called again and from several threads: the first deadline governs, and all get the same report. An
      * interrupt does not cut the wait short, and its flag is kept. A handler that calls this gets the report too, but
@@ -297,22 +304,23 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder workers(int workers);
 
         /**
-         * Sets how many threads run the workers, from 1 to {@link #workers}. The default is one for each worker. Many workers
-         * are headroom against skew, and few threads can each have a core: {@code workers(64).threads(4).pinTo(2, 3, 4, 5)}.
+         * Sets how many threads run the workers, from 1 to {@link #workers}. The default is one for each worker. Many
+         * workers are headroom against skew, and few threads can each have a core:
+         * {@code workers(64).threads(4).pinTo(2, 3, 4, 5)}.
          *
-         * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast workers}
-         * keep to the first threads, which carry no others. A thread's workers take turns of about 50 microseconds, or one
-         * call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once.
-         * A call that lasts for two to three {@linkplain #supervisorInterval supervisor intervals} loses its neighbours to
-         * another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
+         * <p>Worker {@code i} starts on thread {@code i % threads}, except that {@linkplain #broadcastFeeds broadcast
+         * workers} keep to the first threads, which carry no others. A thread's workers take turns of about 50
+         * microseconds, or one call; a saturated worker that suddenly slows down may make 32 slow calls in a row, once.
+         * A call that lasts for two to three {@linkplain #supervisorInterval supervisor intervals} loses its neighbours
+         * to another thread. So keep a worker's state in its handler, not in a {@link ThreadLocal}.
          *
          * <p>It is refused with several {@link #workersPerShard}.
          */
         Builder threads(int threads);
 
         /**
-         * Sets whether the supervisor moves workers to even out the threads' busy time. The default is true. It acts on a thread
-         * that has been over half busy, with a busy share 0.25 above another's, for half a second.
+         * Sets whether the supervisor moves workers to even out the threads' busy time. The default is true. It acts on
+         * a thread that has been over half busy, with a busy share 0.25 above another's, for half a second.
          */
         Builder balancing(boolean balancing);
 
@@ -332,7 +340,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /** Sets how many threads may write to and read from each ring. The default is {@link RingMode#MPSC}. */
         Builder ringMode(RingMode ringMode);
 
-        /** Sets what a thread does while its workers' rings are empty. The default is {@link WaitStrategy#parking()}. */
+        /**
+         * Sets what a thread does while its workers' rings are empty. The default is {@link WaitStrategy#parking()}.
+         */
         Builder waitStrategy(WaitStrategy waitStrategy);
 
         /**
@@ -358,8 +368,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
         /**
          * Sets the first {@code workers} workers aside for these feeds. All symbols of such a feed share one shard,
-         * {@code hash(feed, "")} modulo the shards set aside; the router spreads other traffic over the rest. No frame is
-         * copied: {@link WorkerPool#submitToAll} does that.
+         * {@code hash(feed, "")} modulo the shards set aside; the router spreads other traffic over the rest. No frame
+         * is copied: {@link WorkerPool#submitToAll} does that.
          */
         Builder broadcastFeeds(int workers, String... feeds);
 
@@ -378,17 +388,20 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          */
         Builder handlerBudget(Duration budget);
 
-        /** Sets how often each worker calls {@link FrameHandler#onTick}, from 1 microsecond. By default it never does. */
+        /**
+         * Sets how often each worker calls {@link FrameHandler#onTick}, from 1 microsecond. By default it never does.
+         */
         Builder tickInterval(Duration interval);
 
         /**
          * Gives each worker an Agrona agent to poll between batches and while idle: a socket or a timer served on the
          * worker's own core.
          *
-         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: after a throw it
-         * is still polled. If it keeps throwing, it rests between polls, from 1 ms doubling to 1 s. An {@link
-         * org.agrona.concurrent.AgentTerminationException} closes it early, and is a {@link PoolEvent.Kind#CALLBACK_ERROR} unless
-         * it is marked as expected. With {@link WaitStrategy#parking()} an idle worker polls it about once a millisecond.
+         * <p>The agent starts after the handler and closes before it, and is supervised as a hook is: a throw from its
+         * start fails the pool's, and after any other it is still polled. If it keeps throwing, it rests between polls,
+         * from 1 ms doubling to 1 s. An {@link org.agrona.concurrent.AgentTerminationException} closes it early, and is
+         * a {@link PoolEvent.Kind#CALLBACK_ERROR} unless it is marked as expected. With {@link WaitStrategy#parking()}
+         * an idle worker polls it about once a millisecond.
          */
         Builder agentFactory(AgentFactory factory);
 
@@ -402,17 +415,17 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder handlerFactory(HandlerFactory factory);
 
         /**
-         * Gives each key a handler of its own, made on its worker at its first frame. If the factory throws, so does that frame's
-         * call, and the next frame asks again. It replaces {@link #handler} and {@link #handlerFactory}, and is refused with a
-         * {@link #tickInterval} or several {@link #workersPerShard}.
+         * Gives each key a handler of its own, made on its worker at its first frame. If the factory throws, so does
+         * that frame's call, and the next frame asks again. It replaces {@link #handler} and {@link #handlerFactory},
+         * and is refused with a {@link #tickInterval} or several {@link #workersPerShard}.
          */
         Builder handlerPerKey(Function<? super KeyContext, ? extends KeyHandler> factory);
 
         /**
-         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. The default is {@link
-         * System#nanoTime()}, and any origin will do if no deadline overflows. It must never go back, and workers
-         * call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown, metrics and {@link
-         * Frame#submitNanos()} keep the real clock.
+         * Sets the clock of ticks and timers, so that a test of an hour's bars takes no time. The default is
+         * {@link System#nanoTime()}, and any origin will do if no deadline overflows. It must never go back, and
+         * workers call it concurrently. A sleeping worker looks at it once a millisecond. Supervision, shutdown,
+         * metrics and {@link Frame#submitNanos()} keep the real clock.
          */
         Builder clock(NanoClock clock);
 
@@ -428,19 +441,25 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * commit throws as soon as the key is retired or the pool closed. These frames are not {@linkplain #timing
          * timed}. It is refused with several {@link #workersPerShard}.
          *
-         * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB
+         * @param maxPayloadBytes the largest payload of these feeds, up to 16 MiB, whatever the size of the rings
          */
         Builder conflatedFeeds(int maxPayloadBytes, String... feeds);
 
-        /** Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most. */
+        /**
+         * Sets where a handler's failures go. The default logs through {@link System.Logger}, once a second at most.
+         */
         Builder errorHandler(ErrorHandler errorHandler);
 
-        /** Sets what becomes of a shard after a frame fails. The default is {@link ErrorPolicy#CONTINUE}. */
+        /**
+         * Sets what becomes of a shard and its handler after a frame fails. The default is
+         * {@link ErrorPolicy#CONTINUE}.
+         */
         Builder errorPolicy(ErrorPolicy policy);
 
         /**
          * Sets whether the supervisor watches the pool. The default is true. Without it, stalls and open claims go
-         * unnoticed, and a worker that dies fails its shard.
+         * unnoticed, a stuck call holds up all workers of its thread, and a worker that {@link ErrorPolicy#RESTART}
+         * ends fails its shard.
          */
         Builder supervised(boolean supervised);
 
@@ -450,10 +469,13 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          */
         Builder stallThreshold(Duration threshold);
 
-        /** Sets what is done about a stall. The default is {@link StallPolicy#RESTART}, which is not for order flow. */
+        /** Sets what is done about a stall. The default is {@link StallPolicy#ISOLATE}. */
         Builder stallPolicy(StallPolicy policy);
 
-        /** Sets how long an interrupted call has to return before it is abandoned. The default is the threshold. */
+        /**
+         * Sets how long a call that {@link StallPolicy#RESTART} has interrupted has to return before it is abandoned.
+         * The default is the threshold.
+         */
         Builder stallGrace(Duration grace);
 
         /**
@@ -463,14 +485,15 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder supervisorInterval(Duration interval);
 
         /**
-         * Sets how many restarts a shard may have in any window of time; needing one more fails it. The default is 10 a
-         * minute, and 0 turns restarts off.
+         * Sets how many restarts a shard may have in any window of time. Beyond that, it waits for a call that it would
+         * have isolated, and fails if it needs any other restart. The default is 10 a minute, and 0 turns restarts off.
          */
         Builder restartBudget(int restarts, Duration window);
 
         /**
-         * Sets how many abandoned threads of one shard may still run; needing one more fails the shard. Each may keep
-         * one ring in memory. The default is 16.
+         * Sets how many isolated or abandoned calls of one shard may still run. Beyond that, the shard waits under
+         * {@link StallPolicy#ISOLATE}, and fails under {@link StallPolicy#RESTART}. Each call may keep one ring in
+         * memory. The default is 16.
          */
         Builder maxAbandonedThreads(int threads);
 
@@ -488,9 +511,10 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder threadFactory(ThreadFactory factory);
 
         /**
-         * Has the start compile the code that frames will run through. It first runs a scratch pool of the same settings and
-         * factories, and calls {@code traffic} with it on the calling thread, again and again, until the JIT compiler has been
-         * quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as a full ring and a wake-up.
+         * Has the start compile the code that frames will run through. It first runs a scratch pool of the same
+         * settings and factories, and calls {@code traffic} with it on the calling thread, again and again, until the
+         * JIT compiler has been quiet for 300 ms or the limit has passed. In between it drives the rare paths, such as
+         * a full ring and a wake-up.
          *
          * <p>Each call should send some hundreds of typical frames through the code that will send the real ones.
          * Handlers see {@link WorkerContext#isWarmUp()}; a shared {@link #handler} cannot, and is refused. The scratch
@@ -500,64 +524,70 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder warmUp(Duration limit, Consumer<WorkerPool> traffic);
 
         /**
-         * Keeps the rings in mapped files in a directory, and has each worker append its calls to a journal there. However the
-         * process then dies, each accepted frame is in the {@link io.awp.journal.Journal} or among its unhandled frames, and the
-         * calls can be replayed. A loss of power is not covered. By default nothing is recorded.
+         * Keeps the rings in mapped files in a directory, and has each worker append its calls to a journal there.
+         * However the process then dies, each accepted frame is in the {@link io.awp.journal.Journal} or among its
+         * unhandled frames, and the calls can be replayed. A loss of power is not covered. By default nothing is
+         * recorded.
          *
          * <p>The directory is made if need be. The start fails if another pool uses it or it holds an earlier run. A
-         * memory-backed one, such as under {@code /dev/shm}, is fastest. It is refused with several {@link
-         * #workersPerShard}.
+         * memory-backed one is fastest, but must outlive the process: a host's {@code /dev/shm} does, and a container's
+         * own does not. A recording pool {@linkplain StallPolicy#ISOLATE isolates} no key. It is refused with several
+         * {@link #workersPerShard}.
          */
         Builder recordTo(Path directory);
 
         /**
-         * Sets how many bytes the journal's segments may take in all; then the oldest are dropped. The rings, conflated
-         * frames and keys' labels come on top. The default is 1 GiB, or if that is more, the least that the shards
-         * need: about three quarters of {@link #ringBytes} each, or six times the largest conflated payload.
+         * Sets how many bytes the journal's segments may take in all; then the oldest are dropped, which the first time
+         * is a {@link PoolEvent.Kind#RECORDING_OVERWRITE}. By default there is no limit. The rings, conflated frames
+         * and keys' labels come on top. Each shard needs about three quarters of {@link #ringBytes}, or six times the
+         * largest conflated payload if that is more.
          */
         Builder recordLimit(long bytes);
 
         /**
-         * Sets whether the pool goes on unrecorded after a {@link PoolEvent.Kind#RECORDING_FAILURE}. The default is false: every
-         * shard fails, and keeps its backlog for the journal and the shutdown report.
+         * Sets whether the pool goes on unrecorded after a {@link PoolEvent.Kind#RECORDING_FAILURE}. The default is
+         * false: every shard fails, and keeps its backlog for the journal and the shutdown report.
          */
         Builder recordBestEffort(boolean bestEffort);
 
-        /** Sets the deadline that {@link WorkerPool#close()} uses. The default is 10 seconds. */
+        /** Sets the deadline of {@link WorkerPool#close()} and of {@link #drainOnExit}. The default is 10 seconds. */
         Builder shutdownTimeout(Duration timeout);
 
         /**
-         * Sets whether a JVM shutdown hook runs {@link WorkerPool#shutdown} with the {@link #shutdownTimeout}, and logs
-         * an unclean report. The default is false, and then a SIGTERM or {@link System#exit} loses the frames that are
-         * queued. Hooks run concurrently, so if the handlers need something that another hook closes, close the pool in
-         * that hook instead.
+         * Sets whether SIGTERM, Ctrl-C and {@link System#exit} drain the pool, within its {@link #shutdownTimeout}, and
+         * log an unclean report. The default is true. All such pools drain together, so a pipeline finishes.
+         *
+         * <p>The drain starts 200 ms after the JVM's other shutdown hooks. If one of those needs longer to submit its
+         * last frames, or closes something that the handlers need, turn this off and close the pool in that hook.
          */
         Builder drainOnExit(boolean drainOnExit);
 
         /**
-         * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a name
-         * is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
-         * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a
-         * method overrides them.
+         * Applies the properties whose names begin with a prefix, such as {@code "awp."} or {@code ""}. The rest of a
+         * name is that of a method here, as in {@code awp.ringBytes=4m} or {@code awp.stallThreshold=250ms};
+         * {@code awp.pinTo=auto} stands for {@link #pinAutomatically}. Values are read now, so a later call of a method
+         * overrides them.
          *
          * @throws IllegalArgumentException if a name with the prefix is unknown, or a value is bad
          */
         Builder configure(Properties properties, String prefix);
 
         /**
-         * Puts the settings of threads, waiting, pinning and supervision back to their defaults, and gives each shard one worker.
-         * Keys keep their shards. So a test can {@link #configure} a builder from production's properties, and then {@link
-         * #startThreadless}.
+         * Puts the settings of threads, waiting, pinning and supervision back to their defaults, and gives each shard
+         * one worker. Keys keep their shards. So a test can {@link #configure} a builder from production's properties,
+         * and then {@link #startThreadless}.
          */
         Builder clearThreadSettings();
 
         /**
-         * Allocates the rings and starts the workers. It returns once each is pinned and has its handler, and does
-         * not wait for {@link FrameHandler#onStart}. If it fails, it leaves no thread behind, except one that is stuck in a
-         * factory. From a static initializer, it fails if a factory waits for that class, as a lambda of the class does.
+         * Allocates the rings and starts the workers. It returns once each is pinned, has its handler and has run
+         * {@link FrameHandler#onStart}, though it waits for those hooks only up to the {@link #stallThreshold}. If it
+         * fails, it leaves no thread behind, except one that is stuck in user code. From a static initializer, it fails
+         * if a factory waits for that class, as a lambda of the class does.
          *
          * @throws IllegalArgumentException if there is no handler, or settings conflict
-         * @throws IllegalStateException if memory, a thread, a pin, a handler or the directory to record to cannot be had
+         * @throws IllegalStateException if memory, a thread, a pin, a handler or the directory to record to cannot be
+         *     had, or a start hook throws
          */
         WorkerPool start();
 

@@ -6,8 +6,9 @@
  * <p>You implement only the callbacks. The other types are sealed, so that they can gain methods, and cannot be mocked:
  * test against a {@link io.awp.ThreadlessPool}.
  *
- * <p>Programs written against this package keep working in later releases, with Agrona 2. Enums may gain constants, so
- * give a switch a default. The texts of messages and of {@code toString} may change.
+ * <p>Programs written against this package keep compiling in later releases, with Agrona 2, and the changelog lists
+ * each change of behaviour. Enums may gain constants, so give a switch a default. The texts of messages and of
+ * {@code toString} may change.
  */
 @NullMarked
 package io.awp;

@@ -17,8 +17,8 @@ import java.util.Locale;
 import java.util.Objects;
 
 /**
- * Publishes a pool's {@link PoolMetrics} as meters named {@code awp.*}, tagged by pool, shard, worker and thread, and never by
- * key: {@code new PoolMeters(pool).bindTo(registry)}.
+ * Publishes a pool's {@link PoolMetrics} as meters named {@code awp.*}, tagged by pool, shard, worker and thread, and
+ * never by key: {@code new PoolMeters(pool).bindTo(registry)}.
  *
  * <p>The meters of one scrape share a snapshot, which is at most a second old. Percentiles and maxima cover about the
  * last minute, and are NaN if no frame was timed in it.
@@ -40,7 +40,9 @@ public final class PoolMeters implements MeterBinder {
     public void bindTo(MeterRegistry registry) {
         removeEarlierMeters(registry);
         WeakReference<WorkerPool> weak = new WeakReference<>(pool);
-        Readings readings = new Readings(() -> Objects.requireNonNull(weak.get()).metrics(), registry.config().clock());
+        Readings readings = new Readings(
+                () -> Objects.requireNonNull(weak.get()).metrics(),
+                registry.config().clock());
         Tags tags = Tags.of("pool", pool.name());
         bindPool(new Scope<>(registry, pool, tags, readings::current));
         PoolMetrics layout = pool.metrics();
@@ -53,8 +55,8 @@ public final class PoolMeters implements MeterBinder {
         for (ShardMetrics shard : layout.shards()) {
             int index = shard.index();
             Tags own = tags.and("shard", Integer.toString(index));
-            bindShard(
-                    new Scope<>(registry, pool, own, () -> readings.current().shards().get(index)));
+            bindShard(new Scope<>(
+                    registry, pool, own, () -> readings.current().shards().get(index)));
         }
         for (WorkerMetrics worker : layout.workers()) {
             int index = worker.index();

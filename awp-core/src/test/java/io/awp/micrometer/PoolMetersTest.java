@@ -167,7 +167,8 @@ class PoolMetersTest {
                 submitIds(second, second.keyForShard(0), 2);
 
                 assertThat(value("awp.submitted", "pool", "md", "shard", "0")).isEqualTo(2);
-                assertThat(registry.find("awp.submitted").tag("pool", "md").meters()).hasSize(1);
+                assertThat(registry.find("awp.submitted").tag("pool", "md").meters())
+                        .hasSize(1);
                 assertThat(value("awp.submitted", "pool", "other")).isZero();
             }
         }
