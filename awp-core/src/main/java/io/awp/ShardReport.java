@@ -11,7 +11,7 @@ public sealed interface ShardReport permits ShardAccount {
     /** Returns the shard's index. */
     int index();
 
-    /** Returns whether this shard is not failed, nothing of it is unprocessed, and none of its calls still ran. */
+    /** Returns what {@link ShutdownReport#isClean()} does, for this shard alone. */
     boolean isClean();
 
     /** Returns the number of frames accepted. */

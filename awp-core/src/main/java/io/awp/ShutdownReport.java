@@ -13,7 +13,8 @@ public sealed interface ShutdownReport permits FinalReport {
 
     /**
      * Returns whether no shard is failed, nothing is unprocessed and no user code still ran. Frames that count in
-     * {@link #errors()} do not matter.
+     * {@link #errors()} do not matter, unless a worker's thread lost them to a {@link RejectedException} with the reason
+     * {@code CLOSED} or {@code SELF_WAIT}, as when they could not be passed on.
      */
     boolean isClean();
 

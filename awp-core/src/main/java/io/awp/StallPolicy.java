@@ -27,6 +27,9 @@ public enum StallPolicy {
      * handler once its call returns. The shard waits when a ring's worth is held, at the stuck key's retirement, and at
      * a frame whose key is not {@linkplain Key#isRouted() routed}, such as one from {@link WorkerPool#submitToAll}.
      *
+     * <p>Keys that were put on one worker on purpose are held together: a symbol's under {@link Router#bySymbol()}, and
+     * a broadcast feed's.
+     *
      * <p>In any other case the shard waits for the call, as under {@link #REPORT}. So it does if the worker is the one
      * producer of a ring, while the call waits for room, and while {@link WorkerPool.Builder#restartBudget} or
      * {@link WorkerPool.Builder#maxAbandonedThreads} is used up. A wait for room that leads back to the waiting call is

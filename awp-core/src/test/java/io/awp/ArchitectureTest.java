@@ -8,7 +8,6 @@ import com.tngtech.archunit.core.domain.JavaFieldAccess;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -34,8 +33,7 @@ class ArchitectureTest {
             "playback");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("io.awp");
+            .importUrl(WorkerPool.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void eachInternalPackageUsesOnlyThoseBeforeIt() {

@@ -135,24 +135,21 @@ class AwaitHandledTest {
                     .awaitParked();
             gate.open();
             assertThat(waiter.join()).isFalse();
-            assertCounts(pool.shutdown(PATIENCE), 0, 1, 2);
+            assertCounts(pool.shutdown(PATIENCE), 0, 0, 3);
             assertThat(pool.awaitHandled(PATIENCE)).isFalse();
         }
     }
 
     @Test
-    void aLastFrameThatFailsItsShardIsWaitedFor() {
-        try (WorkerPool pool = quiet(frame -> {
-                            throw new IOException("frame");
-                        })
-                        .errorPolicy(ErrorPolicy.FAIL_SHARD)
-                        .errorHandler((frame, error) -> snag.hold())
-                        .start();
-                snag) {
+    void aLastFrameThatFailsIsWaitedFor() {
+        try (WorkerPool pool = quiet(frame -> { throw new IOException("frame"); })
+                .errorHandler((frame, error) -> snag.hold()).start(); snag) {
             submitIds(pool, anyKey(pool), 1);
             snag.awaitHeld(1);
             var waiter = waiter(pool);
+
             snag.release();
+
             assertThat(waiter.join()).isTrue();
         }
     }

@@ -26,7 +26,8 @@ class BalancingTest {
     /** Four workers on two threads. A frame takes as many milliseconds as it has bytes, and then submits itself again. */
     private WorkerPool.Builder loaded() {
         HandlerFactory factory = worker -> frame -> {
-            if (frame.length() > 0) {
+            // A drain would take its frames for ever.
+            if (frame.length() > 0 && worker.pool().metrics().shards().get(0).state() == ShardMetrics.State.OPEN) {
                 letPass(Duration.ofMillis(frame.length()));
                 worker.pool().submit(frame.key(), frame.toByteArray());
             }

@@ -1,5 +1,6 @@
 package io.awp;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.assertRejected;
@@ -127,8 +128,7 @@ class CallbackErrorTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void underFailShardAThrowIsAnEventAndTheShardGoesOn(Hook hook) {
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"START", "AGENT_START"}) void underFailShardAThrowIsAnEventAndTheShardGoesOn(Hook hook) {
         WorkerPool pool = provoke(hook, ErrorPolicy.FAIL_SHARD);
         if (hook != Hook.STOP && hook != Hook.AGENT_CLOSE) {
             pool.submit(anyKey(pool), Payloads.of(7));
@@ -142,16 +142,20 @@ class CallbackErrorTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void underTheStrictPolicyAThrowFailsTheShard(Hook hook) {
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"START", "AGENT_START"}) void underTheStrictPolicyAThrowFailsTheShard(Hook hook) {
         WorkerPool pool = provoke(hook, ErrorPolicy.FAIL_SHARD_STRICT);
 
         assertThat(pool.shutdown(PATIENCE).shards().get(0).failure()).containsSame(diskFull);
         assertThat(events.kinds()).containsExactly(Kind.CALLBACK_ERROR, Kind.SHARD_FAILURE);
     }
 
-    @Test
-    void underTheStrictPolicyNoFrameFollowsAFailedFlush() {
+    @ParameterizedTest
+    @EnumSource(names = {"START", "AGENT_START"})
+    void aThrowFromAStartHookFailsTheStart(Hook hook) {
+        assertThatThrownBy(() -> provoke(hook, ErrorPolicy.CONTINUE)).hasMessageContaining("could not start").cause().isSameAs(diskFull);
+    }
+
+    @Test void underTheStrictPolicyNoFrameFollowsAFailedFlush() {
         var flush = new Snag(recorder);
         FrameHandler handler = new FrameHandler() {
             @Override

@@ -55,7 +55,7 @@ class CallbackShutdownTest {
                 default -> throw new AssertionError("fatal, so that the listener hears of a restart");
             }
         };
-        try (WorkerPool pool = quiet(handler)
+        try (WorkerPool pool = quiet(handler).errorPolicy(ErrorPolicy.RESTART)
                 .workers(3)
                 .errorHandler((frame, error) -> {
                     if (error instanceof IOException) {
@@ -120,7 +120,7 @@ class CallbackShutdownTest {
                 throw new AssertionError("fatal");
             }
         };
-        try (WorkerPool pool = quiet(handler)
+        try (WorkerPool pool = quiet(handler).errorPolicy(ErrorPolicy.RESTART)
                 .errorHandler((frame, error) -> ask.accept("error handler"))
                 .listener(event -> ask.accept("listener"))
                 .start()) {
@@ -145,7 +145,7 @@ class CallbackShutdownTest {
                 seen.complete(self.join().halt(PATIENCE));
             }
         };
-        try (WorkerPool pool = quiet(handler).start()) {
+        try (WorkerPool pool = quiet(handler).errorPolicy(ErrorPolicy.RESTART).start()) {
             self.complete(pool);
             ShutdownReport report = pool.shutdown(PATIENCE);
             awaitNoThreads(pool);

@@ -82,7 +82,7 @@ class CloseTest {
         var events = new CopyOnWriteArrayList<PoolEvent>();
         try (WorkerPool pool = threading
                         .quiet(failing)
-                        .name("dying")
+                        .name("dying").errorPolicy(ErrorPolicy.RESTART)
                         .listener(threading.withoutRescues(events::add))
                         .start();
                 failing) {
@@ -106,7 +106,7 @@ class CloseTest {
         var dying = new Gate(frame -> {
             throw fatal;
         });
-        try (WorkerPool pool = threading.quiet(dying).supervised(false).start();
+        try (WorkerPool pool = threading.quiet(dying).errorPolicy(ErrorPolicy.RESTART).supervised(false).start();
                 dying) {
             submitIds(pool, anyKey(pool), 5);
             pool.requestShutdown(PATIENCE);

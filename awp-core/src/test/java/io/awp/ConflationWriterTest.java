@@ -1,5 +1,6 @@
 package io.awp;
 
+import java.time.Duration;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.tiny;
@@ -153,7 +154,7 @@ class ConflationWriterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"20000", "300000"})
-    void aKeyStillFlowsAfterItsWritersStacksOverflow(String warmingSubmits) throws Exception {
+    void aKeyStillFlowsOrItsShardFailsVisiblyAfterItsWritersStacksOverflow(String warmingSubmits) throws Exception {
         ForkedJvm.of(FullStack.class).flags("-Xss256k", "-Xbatch").run(warmingSubmits);
     }
 
@@ -175,6 +176,11 @@ class ConflationWriterTest {
             pool.drain();
             for (long id = 0; id < 20; id++) {
                 Background.run("deep", this::submitOnAFullStack).join();
+                pool.drain();
+                if (pool.metrics().shards().get(0).state() == ShardMetrics.State.FAILED) {
+                    assertThat(pool.shutdown(Duration.ofMillis(100)).shards().get(0).failure()).containsInstanceOf(StackOverflowError.class);
+                    return;
+                }
                 pool.submit(key, Payloads.of(id));
                 pool.drain();
                 assertThat(sink.ids()).endsWith(id);

@@ -1,5 +1,6 @@
 package io.awp;
 
+import io.awp.testing.Stalls;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.assertRejected;
@@ -199,6 +200,8 @@ class DeadlineTest {
         var trap = new Trap(activity);
         try (WorkerPool pool = threading
                         .quiet(trap)
+                        // The start waits this long for a start hook.
+                        .stallThreshold(Stalls.THRESHOLD)
                         .errorHandler((frame, error) -> trap.at("error handler"))
                         .start();
                 trap) {
@@ -221,7 +224,7 @@ class DeadlineTest {
     void aStuckListenerMakesTheReportUncleanButNoShard() {
         var trap = new Trap("listener");
         try (WorkerPool pool = threading
-                        .quiet(DIES)
+                        .quiet(DIES).errorPolicy(ErrorPolicy.RESTART)
                         .listener(event -> trap.at("listener"))
                         .start();
                 trap) {
@@ -242,7 +245,7 @@ class DeadlineTest {
         var trap = new Trap("thread 2");
         var made = new AtomicInteger();
         try (WorkerPool pool = threading
-                        .quiet(DIES)
+                        .quiet(DIES).errorPolicy(ErrorPolicy.RESTART)
                         .threadFactory(task -> {
                             trap.at("thread " + made.incrementAndGet());
                             return new Thread(task);

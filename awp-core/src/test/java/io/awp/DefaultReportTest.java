@@ -33,7 +33,7 @@ class DefaultReportTest {
                     throw new AssertionError("sink is closed");
                 }
             });
-            WorkerPool pool = tiny(gate).start();
+            WorkerPool pool = tiny(gate).errorPolicy(ErrorPolicy.RESTART).start();
             submitIds(pool, anyKey(pool), 2);
             Runnable drain = () -> {
                 gate.open();

@@ -27,7 +27,7 @@ class DrainOnExitTest {
     private static final String[] EXPECTING_SIGTERM = {"sh", "-c", "\"$@\"; test $? = 143", "sh"};
 
     @ParameterizedTest
-    @ValueSource(strings = {"method", "property"})
+    @ValueSource(strings = {"default", "method"})
     @EnabledOnOs(OS.LINUX)
     void aSigtermDrainsTheQueuedFrames(String setting) throws Exception {
         assertThat(terminate(setting))
@@ -36,8 +36,7 @@ class DrainOnExitTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void byDefaultNothingIsDrained() throws Exception {
-        assertThat(terminate("default")).isEmpty();
+    void aPoolCanOptOut() throws Exception { assertThat(terminate("property")).isEmpty();
     }
 
     @Test
@@ -56,12 +55,13 @@ class DrainOnExitTest {
             var gate = new Gate(frame -> System.out.print(Payloads.idOf(frame) + " "));
             WorkerPool.Builder builder = Pools.tiny(gate).ringBytes(1 << 17).stallThreshold(Duration.ofHours(1));
             Properties properties = new Properties();
-            properties.setProperty("awp.drainOnExit", "true");
+            properties.setProperty("awp.drainOnExit", "false");
             switch (args[0]) {
                 case "method" -> builder.drainOnExit(true);
                 case "property" -> builder.configure(properties, "awp.");
                 case "stuck" -> builder.drainOnExit(true).shutdownTimeout(Duration.ofMillis(10));
-                default -> {} // It is off unless it is asked for.
+                default -> {} // It is on unless the pool opts out.
+
             }
             WorkerPool pool = builder.start();
             Key key = Pools.anyKey(pool);

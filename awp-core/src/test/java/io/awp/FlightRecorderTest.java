@@ -58,13 +58,13 @@ class FlightRecorderTest {
                 .isEqualTo("java.io.IOException");
         RecordedEvent unclean = first(events, "io.awp.Shutdown", "orders");
         assertThat(unclean.getBoolean("clean")).isFalse();
-        assertThat(unclean.getLong("unprocessed")).isEqualTo(2);
+        assertThat(unclean.getLong("unprocessed")).isEqualTo(3);
     }
 
     @Test
     void aPoolNeedsNeitherFlightRecorderNorMicrometer() throws Exception {
         assertThat(ForkedJvm.of(Trimmed.class)
-                        .flags("--limit-modules", "java.base")
+                        .flags("--limit-modules", "java.base,jdk.unsupported")
                         .run())
                 .isEmpty();
     }
@@ -133,7 +133,7 @@ class FlightRecorderTest {
                     .start();
             submitIds(pool, anyKey(pool), 3);
             gate.open();
-            assertThat(pool.shutdown(PATIENCE).unprocessed()).isEqualTo(2);
+            assertThat(pool.shutdown(PATIENCE).unprocessed()).isEqualTo(3);
         }
     }
 }

@@ -42,7 +42,7 @@ class FullHeapTest {
                             throw new LinkageError("ends the first worker");
                         }
                     })
-                    .threadFactory(task -> new Thread(threads.getAndIncrement() == 0 ? task : () -> starve(task)))
+                    .errorPolicy(ErrorPolicy.RESTART).threadFactory(task -> new Thread(threads.getAndIncrement() == 0 ? task : () -> starve(task)))
                     .errorHandler((frame, error) -> {})
                     .listener(event -> {})
                     .start();
@@ -75,6 +75,7 @@ class FullHeapTest {
     static final class Hog {
         private static volatile Object[] held;
         private static volatile Thread culprit;
+        private static volatile boolean full;
 
         public static void main(String[] args) {
             List<Long> seen = new CopyOnWriteArrayList<>();
@@ -82,7 +83,9 @@ class FullHeapTest {
                         seen.add(frame.sequence());
                         if (frame.sequence() == 0) {
                             culprit = Thread.currentThread();
-                            throw fillHeap();
+                            OutOfMemoryError error = fillHeap();
+                            full = true;
+                            throw error;
                         }
                     })
                     .errorPolicy(ErrorPolicy.valueOf(args[0]))
@@ -91,22 +94,21 @@ class FullHeapTest {
                     })
                     .listener(event -> {})
                     .start();
-            BooleanSupplier dead = () -> culprit != null && !culprit.isAlive();
+            BooleanSupplier resting = () -> {
+                Thread worker = full ? culprit : Thread.currentThread();
+                return worker.getState() != Thread.State.RUNNABLE;
+            };
             // Links the wait's code while there is still room for that.
             long start = System.nanoTime();
-            Await.until(
-                    "the wait has parked",
-                    () -> dead.getAsBoolean()
-                            || (Thread.currentThread().isAlive() && System.nanoTime() - start > 20_000_000));
-            String what = "the worker dies";
+            Await.until("the wait has parked", () -> resting.getAsBoolean() || System.nanoTime() - start > 20_000_000);
+            String what = "the worker dies or sleeps";
             Key key = Pools.anyKey(pool);
-            try (Producer producer = pool.newProducer();
-                    Claim first = producer.claim(key, 0)) {
-                pool.submit(key, Payloads.of(1));
-                first.commit();
-                Await.until(what, dead);
-                held = null;
-            }
+            Producer producer = pool.newProducer();
+            Claim first = producer.claim(key, 0);
+            pool.submit(key, Payloads.of(1));
+            first.commit();
+            Await.until(what, resting);
+            held = null;
 
             ShutdownReport report = pool.shutdown(Await.PATIENCE);
 

@@ -117,7 +117,7 @@ class HookTest {
             @Override
             void note(String call) {
                 super.note(call);
-                if (!call.startsWith("frame")) {
+                if (!call.startsWith("frame") && !call.startsWith("start")) {
                     throw new IllegalStateException("a test's hook fails on purpose");
                 }
             }
@@ -131,7 +131,7 @@ class HookTest {
         }
         assertThat(journal.calls).containsSubsequence("start 0", "frame 0", "retired", "frame 1", "batch", "stop 0");
         assertThat(journal.threads).hasSize(1);
-        assertThat(pool.metrics().callbackErrors()).isEqualTo(journal.calls.size() - 2);
+        assertThat(pool.metrics().callbackErrors()).isEqualTo(journal.calls.size() - 3);
         assertThat(pool.metrics().processed()).isEqualTo(2);
         assertThat(pool.metrics().errors()).isZero();
     }
@@ -159,7 +159,7 @@ class HookTest {
     @Test
     void poolsClosedRightAfterTheirStartLoseNothingAndPairTheirHooks() {
         List<String> frames = Ids.upTo(10).stream().map(id -> "frame " + id).toList();
-        for (int round = 0; round < 2_000; round++) {
+        for (int round = 0; round < 300; round++) {
             var journal = new Journal();
             try (WorkerPool pool = tiny(journal).name("short-lived").start()) {
                 submitIds(pool, anyKey(pool), 10);

@@ -47,7 +47,7 @@ class JvmExitTest {
                     return Executors.defaultThreadFactory().newThread(task);
                 });
             }
-            self.complete(builder.supervised(supervised).start());
+            self.complete(builder.errorPolicy(ErrorPolicy.RESTART).supervised(supervised).start());
             submitIds(self.join(), anyKey(self.join()), 3);
         }
 
@@ -67,7 +67,7 @@ class JvmExitTest {
     static final class StuckForGood {
         public static void main(String[] args) {
             var gate = new Gate(frame -> {});
-            WorkerPool.Builder builder = quiet(gate);
+            WorkerPool.Builder builder = quiet(gate).drainOnExit(false);
             if (args[0].equals("daemons")) {
                 builder.threadFactory(StuckForGood::daemon);
             }

@@ -186,13 +186,9 @@ class MoveWorkerTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aMoveToAThreadThatHasEndedStartsAnother(boolean supervised) {
-        FrameHandler failing = frame -> {
-            throw new IOException("unreadable");
-        };
-        try (WorkerPool pool = sharing(3, 2, failing)
-                .name("ended")
-                .supervised(supervised)
-                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+        FrameHandler failing = frame -> { throw new LinkageError("unreadable"); };
+        try (WorkerPool pool = sharing(3, 2, failing).name("ended").supervised(supervised)
+                .errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
                 .errorHandler(failures)
                 .start()) {
             Thread ended = threadOf(pool, 1);
@@ -222,11 +218,10 @@ class MoveWorkerTest {
             throw new IllegalStateException("no more threads");
         };
         FrameHandler failing = frame -> {
-            throw new IOException("unreadable");
-        };
+            throw new LinkageError("unreadable"); };
         try (WorkerPool pool = sharing(3, 2, recorder)
-                        .handlerFactory(worker -> worker.index() == 1 ? failing : recorder)
-                        .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .handlerFactory(worker -> worker.index() == 1 ? failing : recorder)
+                .errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
                         .errorHandler(failures)
                         .threadFactory(twoThreads)
                         .start();

@@ -91,9 +91,7 @@ class NeighbourTest {
                 recorder.onFrame(frame);
             };
         };
-        WorkerPool pool = sharing(3, 1, recorder)
-                .handlerFactory(factory)
-                .errorHandler(failures)
+        WorkerPool pool = sharing(3, 1, recorder).handlerFactory(factory).errorPolicy(ErrorPolicy.RESTART).errorHandler(failures)
                 .listener(events)
                 .start();
         try (pool) {

@@ -109,7 +109,7 @@ class OnRoomTest {
             watch(pool);
             failing.open();
             awaitCall();
-            assertThat(pool.shutdown(PATIENCE).errors()).isEqualTo(1);
+            assertThat(pool.shutdown(PATIENCE).shards().get(0).failure()).containsInstanceOf(IOException.class);
         }
     }
 

@@ -99,6 +99,7 @@ class PropertiesTest {
             });
             assertThatThrownBy(pool::drain).hasMessage("task");
             assertRejected(Reason.SHARD_FAILED, () -> submitIds(pool, anyKey(pool), 1));
+            assertThat(pool.skip(anyKey(pool).shard())).isTrue();
         }
     }
 
@@ -114,7 +115,7 @@ class PropertiesTest {
     void supervisionTakesEffect(String line, Kind outcome) throws IOException {
         var events = new EventLog();
         var snag = new Snag(frame -> {}, 0);
-        try (WorkerPool pool = configured("stallThreshold=0.15 s", "stallGrace=1ms", line)
+        try (WorkerPool pool = configured("stallThreshold=0.15 s", "stallGrace=1ms", "stallPolicy=restart", line)
                         .handler(snag)
                         .errorHandler(new Failures())
                         .listener(events)

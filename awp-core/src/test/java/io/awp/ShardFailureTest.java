@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each way in which a shard stops for good. In all of them it fails alone, says why, and keeps its backlog. */
+/** Each way in which a shard fails. In all of them it fails alone, says why, and keeps its backlog. */
 class ShardFailureTest {
     private final Recorder recorder = new Recorder();
     private final Recorder healthy = new Recorder();
@@ -46,7 +46,7 @@ class ShardFailureTest {
     }
 
     private WorkerPool.Builder twoShards(FrameHandler doomed) {
-        return tiny(doomed)
+        return tiny(doomed).errorPolicy(ErrorPolicy.RESTART).stallPolicy(StallPolicy.RESTART)
                 .workers(2)
                 .handlerFactory(worker -> worker.shard() == 0 ? doomed : healthy)
                 .listener(events)
@@ -95,7 +95,7 @@ class ShardFailureTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void underFailShardTheFirstFailedFrameIsTheLast(boolean withAnError) {
+    void underFailShardTheFirstFailedFrameHeadsTheBacklog(boolean withAnError) {
         var rejected = new IOException("order rejected");
         FrameHandler handler = frame -> {
             if (frame.sequence() == 70) {
@@ -105,14 +105,14 @@ class ShardFailureTest {
                 throw rejected;
             }
         };
-        Throwable cause = feedUntilItFails(twoShards(handler).errorPolicy(ErrorPolicy.FAIL_SHARD), 71);
+        Throwable cause = feedUntilItFails(twoShards(handler).errorPolicy(ErrorPolicy.FAIL_SHARD), 70);
         assertThat(cause).isSameAs(withAnError ? fatal : rejected);
         assertThat(failures.all()).containsExactly(new Failure(70, cause));
         assertThat(events.kinds()).containsExactly(Kind.SHARD_FAILURE);
     }
 
     @Test
-    void aCleanReportStillNamesAShardThatFailedOnItsLastFrame() {
+    void aReportNamesAShardThatFailedOnItsLastFrame() {
         WorkerPool pool = twoShards(frame -> {
                     throw new IllegalStateException("bad order");
                 })
@@ -122,7 +122,7 @@ class ShardFailureTest {
 
         ShutdownReport report = pool.shutdown(Await.PATIENCE);
 
-        assertThat(report.isClean()).isTrue();
+        assertThat(report.isClean()).isFalse();
         assertThat(report.toString()).contains("shard 0", "bad order");
     }
 

@@ -119,11 +119,7 @@ class ShutdownFaultTest {
     void awaitHandledIsFalseOnAFailedShardWithAClaimOpen(RingMode mode) {
         var events = new EventLog();
         var gate = new Gate(frame -> {
-            throw new IllegalStateException("bad frame");
-        });
-        WorkerPool pool = quiet(gate)
-                .ringMode(mode)
-                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+            throw new LinkageError("bad frame"); }); WorkerPool pool = quiet(gate).ringMode(mode).errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
                 .listener(events)
                 .start();
         try (pool;
@@ -140,6 +136,7 @@ class ShutdownFaultTest {
 
             claim.abort();
             assertThat(pool.awaitHandled(PATIENCE)).isTrue();
+            assertThat(pool.shutdown(PATIENCE).isClean()).isFalse();
         }
     }
 }

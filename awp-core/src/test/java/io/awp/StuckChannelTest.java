@@ -33,7 +33,7 @@ class StuckChannelTest {
                         channel.write(frame.asByteBuffer());
                     }
                 })
-                .stallThreshold(Duration.ofMillis(200))
+                .stallPolicy(StallPolicy.RESTART).stallThreshold(Duration.ofMillis(200))
                 .errorHandler((frame, error) -> {})
                 .listener(event -> {})
                 .start();

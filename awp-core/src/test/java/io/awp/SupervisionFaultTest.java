@@ -65,9 +65,7 @@ class SupervisionFaultTest {
                         throw new Unspeakable(onDescribed);
                     }
                     recorder.onFrame(frame);
-                })
-                .workers(2)
-                .listener(events);
+                }).errorPolicy(ErrorPolicy.RESTART).workers(2).listener(events);
     }
 
     private void assertShardOneIsRestarted(WorkerPool pool) {
@@ -231,9 +229,7 @@ class SupervisionFaultTest {
                         throw new AssertionError("fatal frame");
                     }
                     gate.onFrame(frame);
-                })
-                .workers(2)
-                .listener(event -> {
+                }).errorPolicy(ErrorPolicy.RESTART).workers(2).listener(event -> {
                     listener.hold();
                     events.onEvent(event);
                 })

@@ -33,7 +33,7 @@ class ThreadFactoryTest {
             }
         };
         try (WorkerPool pool =
-                quiet(diesOnce).workers(2).threadFactory(this::newThread).start()) {
+                quiet(diesOnce).errorPolicy(ErrorPolicy.RESTART).workers(2).threadFactory(this::newThread).start()) {
             assertThat(made).hasSize(2);
             submitIds(pool, pool.keyForShard(1), 2);
         }

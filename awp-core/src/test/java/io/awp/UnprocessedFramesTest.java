@@ -70,7 +70,7 @@ class UnprocessedFramesTest {
     void aBacklogSpansTheRingsThatARestartLeft(RingMode mode) {
         try (WorkerPool pool = quiet(gate)
                         .ringMode(mode)
-                        .stallThreshold(Duration.ofMillis(50))
+                        .stallPolicy(StallPolicy.RESTART).stallThreshold(Duration.ofMillis(50))
                         .start();
                 Producer first = pool.newProducer();
                 Producer second = pool.newProducer();
@@ -106,15 +106,15 @@ class UnprocessedFramesTest {
                 failing) {
             submit(pool, 0, 10);
             failing.open();
-            Await.until("the shard fails", () -> pool.metrics().errors() == 1);
+            Await.until("the shard fails", () -> pool.metrics().shards().get(0).state() == ShardMetrics.State.FAILED);
             ShutdownReport report = pool.shutdown(PATIENCE);
 
-            assertCounts(report, 3, 1, 6);
+            assertCounts(report, 3, 0, 7);
             assertThat(report.isClean()).isFalse();
             assertThat(report.duration()).isLessThan(PATIENCE);
             assertThat(report.shards().get(0).failure()).containsSame(cause);
             assertThat(report.toString()).contains("the venue is down");
-            assertResends(report, Ids.upTo(10).subList(4, 10));
+            assertResends(report, Ids.upTo(10).subList(3, 10));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.awp.journal;
 
+import io.awp.ErrorPolicy;
+import io.awp.StallPolicy;
 import io.awp.Claim;
 import io.awp.Frame;
 import io.awp.Key;
@@ -41,7 +43,7 @@ final class KillVictim {
     }
 
     private WorkerPool.Builder builder() {
-        WorkerPool.Builder builder = WorkerPool.builder()
+        WorkerPool.Builder builder = WorkerPool.builder().errorPolicy(ErrorPolicy.RESTART)
                 .workers(plan.workers())
                 .threads(plan.threads())
                 .ringBytes(plan.ringBytes())
@@ -49,7 +51,7 @@ final class KillVictim {
                 .router((feed, symbol, shards) -> symbol.charAt(0) - '0')
                 .timestamps(plan.timestamps())
                 .stallThreshold(plan.stalls() ? Duration.ofMillis(10) : Duration.ofHours(1))
-                .stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
                 .supervisorInterval(Duration.ofMillis(2))
                 .restartBudget(1_000, Duration.ofMillis(1))
                 .maxAbandonedThreads(1_000)

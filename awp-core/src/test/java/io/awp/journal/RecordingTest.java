@@ -1,5 +1,6 @@
 package io.awp.journal;
 
+import io.awp.StallPolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -316,7 +317,7 @@ class RecordingTest {
         Gate gate = new Gate(frame -> {});
         WorkerPool pool = recording(gate)
                 .stallThreshold(Duration.ofMillis(100))
-                .stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
                 .errorHandler((frame, error) -> {})
                 .listener(event -> {})
                 .start();

@@ -1,5 +1,8 @@
 package io.awp.journal;
 
+import io.awp.ErrorPolicy;
+import io.awp.StallPolicy;
+import static io.awp.testing.Await.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -60,7 +63,7 @@ class ReplayTest {
     private final Transcript replayed = new Transcript();
 
     private WorkerPool.Builder recording() {
-        return WorkerPool.builder()
+        return WorkerPool.builder().errorPolicy(ErrorPolicy.RESTART)
                 .workers(4)
                 .ringBytes(Pools.TINY_RING)
                 .recordTo(directory)
@@ -155,7 +158,7 @@ class ReplayTest {
             }
         };
         WorkerPool.Builder builder =
-                recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallGrace(Duration.ZERO);
+                recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO);
         WorkerPool pool = (perKey
                         ? builder.handlerPerKey(live.keyHandlers(stalls))
                         : builder.handlerFactory(live.handlers(stalls)))
@@ -179,7 +182,7 @@ class ReplayTest {
         WorkerPool pool = recording()
                 .workers(1)
                 .stallThreshold(Duration.ofMillis(200))
-                .stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
                 .handlerPerKey(context -> new KeyHandler() {
                     @Override
                     public void onFrame(Frame frame) {}
@@ -249,6 +252,7 @@ class ReplayTest {
                 .start()) {
             pool.submit(Pools.anyKey(pool), Payloads.of(0));
             events.await(PoolEvent.Kind.SHARD_FAILURE);
+            pool.shutdown(PATIENCE);
         }
 
         replay(WorkerPool.builder().handlerFactory(once).errorHandler(broken));

@@ -1,5 +1,6 @@
 package io.awp.internal.dispatch;
 
+import io.awp.RejectedException;
 import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
 import io.awp.Key;
@@ -210,6 +211,10 @@ public final class Invoker extends Padded {
             updateWatched();
         } else {
             worker.counters().countError();
+            if (thrown instanceof RejectedException refusal && !context.config().threadless()
+                    && (refusal.reason() == RejectedException.Reason.CLOSED || refusal.reason() == RejectedException.Reason.SELF_WAIT)) {
+                worker.counters().countRefusedHandOff();
+            }
         }
         if (fatal || context.config().threadless()) {
             failure = fromErrorHandler != null && context.config().threadless() ? fromErrorHandler : thrown;

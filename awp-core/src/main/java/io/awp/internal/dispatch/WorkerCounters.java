@@ -14,6 +14,7 @@ public final class WorkerCounters {
     private final AtomicLong moves = new AtomicLong();
     private final AtomicLong parks = new AtomicLong();
     private final AtomicLong budgetViolations = new AtomicLong();
+    private final AtomicLong refusedHandOffs = new AtomicLong();
     private final Progress progress = new Progress();
     private final @Nullable Samples samples;
 
@@ -27,6 +28,15 @@ public final class WorkerCounters {
 
     public long errors() {
         return errors.get();
+    }
+
+    void countRefusedHandOff() {
+        refusedHandOffs.incrementAndGet();
+    }
+
+    /** Counts the errors in which a call could not pass a frame on, as a pool had closed or the wait had no end. */
+    public long refusedHandOffs() {
+        return refusedHandOffs.get();
     }
 
     void countCallbackError() {

@@ -36,6 +36,7 @@ public final class WorkerGroup {
     private volatile WorkerThread[] threads = {};
 
     private volatile boolean started;
+    private volatile boolean draining;
     private volatile boolean closing;
 
     /** A shutdown is making its report, and no worker changes its thread any more. */
@@ -128,7 +129,7 @@ public final class WorkerGroup {
                 close(loop);
             }
             // A worker takes no turns while its next thread is being started, but a shutdown does not wait for that.
-            members.removeIf(worker -> worker.seat().loop() != loop || (!closing && awaitsThread(worker)));
+            members.removeIf(worker -> worker.seat().loop() != loop || (!draining && awaitsThread(worker)));
             loop.adopt(members);
             return !loop.isClosed();
         }
@@ -394,17 +395,23 @@ public final class WorkerGroup {
 
     // Shutdown.
 
-    /** Lets the threads that have no workers end, and the workers that wait for a thread drain where they are. */
+    /** Lets the workers that wait for a thread drain where they are. */
+    public void beginDrain() {
+        synchronized (lock) {
+            draining = true;
+            workers.stream().filter(this::awaitsThread).forEach(WorkerGroup::alertLoopOf);
+        }
+    }
+
+    /** Does that too, and lets the threads that have no workers end. */
     public void close() {
         synchronized (lock) {
+            beginDrain();
             closing = true;
             for (ThreadSlot slot : slots) {
                 EventLoop loop = slot.loop();
                 if (loop != null && loop.members() == 0) {
-                    loop.markChanged();
-                }
-            }
-            workers.stream().filter(this::awaitsThread).forEach(WorkerGroup::alertLoopOf);
+                    loop.markChanged(); } }
         }
     }
 

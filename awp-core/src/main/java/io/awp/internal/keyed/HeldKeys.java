@@ -1,5 +1,6 @@
 package io.awp.internal.keyed;
 
+import io.awp.internal.routing.ShardMap;
 import io.awp.Key;
 import io.awp.PoolEvent;
 import io.awp.internal.dispatch.Invoker;
@@ -35,9 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class HeldKeys implements Source, Isolator {
     private record Held(Activity call, FrameView frame) {}
 
-    /** One key that is held. */
+    /** One key that is held, with those of its {@linkplain ShardMap#groupOf group}. */
     private static final class Hold {
-        final Key key;
+        final Object group;
         final ArrayDeque<Held> urgent = new ArrayDeque<>();
         final ArrayDeque<Held> frames = new ArrayDeque<>();
         final List<KeyTimer> timers = new ArrayList<>();
@@ -46,9 +47,7 @@ final class HeldKeys implements Source, Isolator {
         @Nullable
         Call call;
 
-        Hold(Key key) {
-            this.key = key;
-        }
+        Hold(Object group) { this.group = group; }
 
         boolean isStuck() {
             return call != null && !call.returned;
@@ -57,6 +56,7 @@ final class HeldKeys implements Source, Isolator {
 
     /** A call that its worker has gone on without. Its thread writes the last three fields. */
     private static final class Call {
+        final Key key;
         final Activity activity;
         final @Nullable FrameView frame;
         final long beganNanos;
@@ -67,7 +67,8 @@ final class HeldKeys implements Source, Isolator {
 
         volatile boolean returned;
 
-        Call(Activity activity, @Nullable FrameView frame, long beganNanos) {
+        Call(Key key, Activity activity, @Nullable FrameView frame, long beganNanos) {
+            this.key = key;
             this.activity = activity;
             this.frame = frame;
 
@@ -78,7 +79,8 @@ final class HeldKeys implements Source, Isolator {
     private final Worker worker;
     private final TimerHeap timers;
     private final long limitBytes;
-    private final Map<Key, Hold> holds = new LinkedHashMap<>();
+    private final ShardMap routing;
+    private final Map<Object, Hold> holds = new LinkedHashMap<>();
 
     /** The calls that have not returned, for their own threads to find. */
     private final Map<Thread, Call> running = new ConcurrentHashMap<>();
@@ -93,17 +95,18 @@ final class HeldKeys implements Source, Isolator {
     HeldKeys(Worker worker, TimerHeap timers) {
         this.worker = worker;
         this.timers = timers;
+        this.routing = worker.context().keys().shardMap();
         this.limitBytes = worker.context().config().rings().capacity();
     }
 
     @Override
     public Consumer<@Nullable Throwable> isolate(
             Key key, Activity activity, @Nullable FrameView frame, Thread thread, long lastedNanos) {
-        Hold hold = holds.computeIfAbsent(key, Hold::new);
+        Hold hold = holds.computeIfAbsent(routing.groupOf(key), Hold::new);
         if (frame != null && frame == delivering) {
             remove(hold, frame);
         }
-        Call call = new Call(activity, frame, System.nanoTime() - lastedNanos);
+        Call call = new Call(key, activity, frame, System.nanoTime() - lastedNanos);
         hold.call = call;
         running.put(thread, call);
         holding = true;
@@ -125,12 +128,12 @@ final class HeldKeys implements Source, Isolator {
     /** Takes a due timer of a held key, which is no longer in the heap, until the key is let go. */
     void setAside(KeyTimer timer) {
         timer.armed = true;
-        Objects.requireNonNull(holds.get(timer.state.key())).timers.add(timer);
+        Objects.requireNonNull(holds.get(routing.groupOf(timer.state.key()))).timers.add(timer);
     }
 
     @Override
     public boolean holds(Key key) {
-        return holds.containsKey(key);
+        return holding && holds.containsKey(routing.groupOf(key));
     }
 
     @Override
@@ -139,7 +142,7 @@ final class HeldKeys implements Source, Isolator {
             return Verdict.PASS;
         }
         Key key = frame.key();
-        Hold hold = holds.get(key);
+        Hold hold = holds.get(routing.groupOf(key));
         if (hold == null) {
             boolean followsAll = !key.isRouted() && (call == Activity.FRAME || call == Activity.TASK);
             return followsAll ? Verdict.WAIT : Verdict.PASS;
@@ -194,7 +197,7 @@ final class HeldKeys implements Source, Isolator {
         FrameView frame = call.frame;
         if (frame == null) {
             if (call.thrown != null) {
-                invoker.hookFailed(call.activity, hold.key, call.thrown);
+                invoker.hookFailed(call.activity, call.key, call.thrown);
             }
             return;
         }
@@ -227,7 +230,7 @@ final class HeldKeys implements Source, Isolator {
                 timers.schedule(timer, timer.deadline);
             }
         }
-        holds.remove(hold.key);
+        holds.remove(hold.group);
         if (holds.isEmpty()) {
             copies = new FrameCopies();
             invoker.divertTo(null);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One worker's key handlers and timers, which outlive its restarts. Inside a call they change only in a {@linkplain
- * WorkerInstance#beginStep step}, so a call that the worker has gone on without cannot touch them. The changes
+ * WorkerInstance#tryBeginStep step}, so a call that the worker has gone on without cannot touch them. The changes
  * of an isolated call wait in {@link HeldKeys} until it returns.
  *
  * <p>Timers fire in rounds. Once one may be due, the worker notes the time, and then the end of all that its shard has

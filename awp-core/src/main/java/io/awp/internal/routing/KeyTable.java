@@ -304,6 +304,10 @@ public final class KeyTable {
         return maxKeys + shardMap.shards();
     }
 
+    public ShardMap shardMap() {
+        return shardMap;
+    }
+
     public int limit() {
         return maxKeys;
     }

@@ -47,6 +47,10 @@ public final class Routers {
         }
     }
 
+    static boolean joinsFeeds(Router router) {
+        return (router instanceof Placing placing ? placing.others : router) == BY_SYMBOL;
+    }
+
     static List<String> misplacedKeys(Router router, int shards) {
         Map<List<String>, Integer> places = router instanceof Placing placing ? placing.places : Map.of();
         return places.entrySet().stream()

@@ -1,5 +1,6 @@
 package io.awp.internal.routing;
 
+import io.awp.Key;
 import io.awp.Router;
 import io.awp.internal.concurrent.Text;
 import java.util.List;
@@ -15,6 +16,14 @@ public record ShardMap(int shards, int broadcastShards, Set<String> broadcastFee
     /** Describes each key that the router places on a shard which the pool lacks. */
     public List<String> misplacedKeys() {
         return Routers.misplacedKeys(router, shards - broadcastShards);
+    }
+
+    /** Returns an object that is equal for the keys which were put on one worker in order to share state or an order. */
+    public Object groupOf(Key key) {
+        if (key.isRouted() && broadcastFeeds.contains(key.feed())) {
+            return List.of(key.feed());
+        }
+        return key.isRouted() && Routers.joinsFeeds(router) ? key.symbol() : key;
     }
 
     int route(String feed, String symbol) {

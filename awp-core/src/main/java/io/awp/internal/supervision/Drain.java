@@ -62,6 +62,7 @@ final class Drain {
     void begin() {
         join();
         group.shards().forEach(shard -> shard.shard().beginClosing(Drain::callerIsHandler));
+        group.beginDrain();
     }
 
     private static boolean callerIsHandler() {

@@ -26,6 +26,7 @@ public final class ShardAccount implements ShardReport {
     private final int index;
     private final long processed;
     private final long errors;
+    private final long refusedHandOffs;
     private final Backlog backlog;
     private final long submittedBesideRing;
 
@@ -54,6 +55,7 @@ public final class ShardAccount implements ShardReport {
         this.processed = workers.stream().mapToLong(Worker::processed).sum();
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
+        this.refusedHandOffs = workers.stream().mapToLong(worker -> worker.counters().refusedHandOffs()).sum();
         this.backlog = shard.rings().takeBacklog(keys);
         this.submittedBesideRing = unit.submittedBesideRing();
         this.frames = list(false, frame -> frame);
@@ -95,7 +97,7 @@ public final class ShardAccount implements ShardReport {
 
     @Override
     public boolean isClean() {
-        return failure == null && runningCalls.isEmpty() && held.isEmpty() && backlog.isEmpty();
+        return failure == null && refusedHandOffs == 0 && runningCalls.isEmpty() && held.isEmpty() && backlog.isEmpty();
     }
 
     @Override
@@ -146,6 +148,7 @@ public final class ShardAccount implements ShardReport {
     @Override
     public String toString() {
         return "shard " + index + ": " + FinalReport.counts(submitted(), processed, errors, unprocessed())
+                + (refusedHandOffs == 0 ? "" : "; " + refusedHandOffs + " of the errors are frames that could not be passed on")
                 + (failure == null ? "" : "; failed: " + Text.of(failure));
     }
 }
