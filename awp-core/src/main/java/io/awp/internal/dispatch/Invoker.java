@@ -19,6 +19,7 @@ import io.awp.internal.shard.ShardFlags;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +67,11 @@ public final class Invoker extends Padded {
     /** It is set only while some key is held. */
     private @Nullable Isolator isolator;
 
-    /** The view of the frame that has failed its shard, and that its source keeps. */
-    private @Nullable FrameView kept;
+    /**
+     * The views of the frames that have failed the shard and that their sources keep, each with how often the shard had been
+     * reopened by then. Another source's frame may fail before one has had its turn again.
+     */
+    private final IdentityHashMap<FrameView, Integer> kept = new IdentityHashMap<>(2);
 
     /** Whether any of those, or a budget, takes each frame off the short way. */
     private boolean watched;
@@ -101,7 +105,7 @@ public final class Invoker extends Padded {
     }
 
     private void updateWatched() {
-        watched = observer != null || isolator != null || kept != null || callbacks.handlerBudget() != PoolConfig.NEVER;
+        watched = observer != null || isolator != null || !kept.isEmpty() || callbacks.handlerBudget() != PoolConfig.NEVER;
     }
 
     // Frames and tasks.
@@ -169,10 +173,10 @@ public final class Invoker extends Padded {
 
     /** Decides whether a frame's call is made now. {@code HELD} also stands for a failed frame that is skipped. */
     private Isolator.Verdict admit(Activity call, FrameView frame) {
-        if (frame == kept) {
-            kept = null;
+        Integer failedAt = kept.isEmpty() ? null : kept.remove(frame);
+        if (failedAt != null) {
             updateWatched();
-            if (worker.shard().skipsFailedFrame()) {
+            if (worker.shard().skipsFrameFailedAt(failedAt)) {
                 if (observer != null) {
                     observer.frameKept(call, frame, true);
                 }
@@ -195,6 +199,8 @@ public final class Invoker extends Padded {
 
     private boolean fail(FrameView frame, Activity call, Throwable thrown) {
         boolean keeps = callbacks.failsShard();
+        // It is read first, as the shard may be reopened as soon as it has failed.
+        int reopenings = worker.shard().reopenings();
         if (observer != null) {
             observer.threw();
             if (keeps) {
@@ -207,7 +213,7 @@ public final class Invoker extends Padded {
         }
         Throwable fromErrorHandler = report(frame, thrown);
         if (keeps) {
-            kept = frame;
+            kept.put(frame, reopenings);
             updateWatched();
         } else {
             worker.counters().countError();

@@ -11,6 +11,7 @@ import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -61,7 +62,9 @@ public final class Shard {
     private volatile @Nullable Throwable failure;
     private int quarantines;
     private volatile int reopenings;
-    private volatile boolean skipsFailedFrame;
+
+    /** Which of its reopenings, counted from 0, were without the frame that failed. It is used under the lock. */
+    private final BitSet skips = new BitSet();
 
     /** During a drain, tells whether the caller is a handler whose frames are still taken. */
     private volatile BooleanSupplier isHandler = () -> false;
@@ -158,7 +161,7 @@ public final class Shard {
                                 + "; its backlog will be in the shutdown report",
                         failure);
             }
-            skipsFailedFrame = skip;
+            skips.set(reopenings, skip);
             reopenings++;
             failure = null;
             flags.clear(ShardFlags.FAILED);
@@ -172,9 +175,11 @@ public final class Shard {
         return reopenings;
     }
 
-    /** Whether it was last reopened without the frame that failed. */
-    public boolean skipsFailedFrame() {
-        return skipsFailedFrame;
+    /** Whether a frame is to be skipped, if it failed when the shard had been reopened so many times. */
+    public boolean skipsFrameFailedAt(int reopened) {
+        synchronized (lock) {
+            return skips.get(reopened);
+        }
     }
 
     /** Refuses frames until {@link #liftQuarantine} has been called as often. */
