@@ -56,13 +56,16 @@ public final class ConflatedSource extends Padded implements Source {
     private final List<ConflationSlot> setAside = new ArrayList<>();
 
     /** The cells that calls have kept when the worker went on without them, by those calls' views. */
-    private final Map<FrameView, ConflationCell> lent = new HashMap<>();
+    private final Map<FrameView, Loan> lent = new HashMap<>();
 
     /** A view for each slab, which is made when it is first needed. */
     private @Nullable FrameView[] views = {};
 
     /** Once all are sealed, the slots that may still have a frame pending. */
     private @Nullable ArrayDeque<ConflationSlot> draining;
+
+    /** A cell that was left to a call, and the slot that it came from. */
+    private record Loan(ConflationSlot slot, ConflationCell cell) {}
 
     ConflatedSource(ConflationSlots slots, PendingStack stack, Worker worker) {
         this.slots = slots;
@@ -231,15 +234,17 @@ public final class ConflatedSource extends Padded implements Source {
         if (reading != NO_KEY && held().isDetached()) {
             // Earlier calls' cells come back once the worker has ended their views.
             lent.entrySet().removeIf(earlier -> {
-                boolean returned = !earlier.getKey().isOpen();
+                Loan loan = earlier.getValue();
+                boolean returned = !earlier.getKey().isOpen() && !loan.slot.needs(loan.cell);
                 if (returned) {
-                    slots.giveBack(earlier.getValue());
+                    slots.giveBack(loan.cell);
                 }
                 return returned;
             });
             FrameView view = held();
             views[readingSlab] = null;
-            lent.put(view, Objects.requireNonNull(finish(true)));
+            ConflationSlot slot = slots.queued(reading);
+            lent.put(view, new Loan(slot, Objects.requireNonNull(finish(true))));
         }
     }
 

@@ -169,6 +169,11 @@ final class ConflationSlot {
         return leftToCall ? cell : null;
     }
 
+    /** Whether a cell that it has lost still holds its word, so that no other key may have that cell yet. */
+    boolean needs(ConflationCell cell) {
+        return cell.bytes == memory && cell.offset == home && (!removed || ConflationCell.isAnyInUse(word()));
+    }
+
     void seal() {
         if ((word() & SEALED) == 0) {
             long unused = (long) WORD.getAndBitwiseOr(memory, home, SEALED);
