@@ -3,6 +3,7 @@ package io.awp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.awp.testing.Allocations;
 import io.awp.testing.Await;
 import io.awp.testing.Background;
@@ -57,7 +58,8 @@ class BatchTest {
     @ParameterizedTest
     @ValueSource(strings = {"trades", "quotes"})
     void everyFormOfSubmitCopiesItsBytesAndFlags(String feed) {
-        try (ThreadlessPool pool = Pools.tiny(recorder).conflatedFeeds(256, "quotes").startThreadless();
+        try (ThreadlessPool pool =
+                        Pools.tiny(recorder).conflatedFeeds(256, "quotes").startThreadless();
                 Producer producer = pool.newProducer()) {
             try (Batch batch = producer.batch()) {
                 batch.submit(pool.key(feed, "0"), keptFrame());
@@ -107,7 +109,10 @@ class BatchTest {
     @ParameterizedTest
     @ValueSource(ints = {Pools.TINY_RING, 1 << 17})
     void theLargestFramesMixWithSmallOnes(int ringBytes) {
-        try (WorkerPool pool = Pools.tiny(recorder).ringBytes(ringBytes).timestamps(true).start();
+        try (WorkerPool pool = Pools.tiny(recorder)
+                        .ringBytes(ringBytes)
+                        .timestamps(true)
+                        .start();
                 Producer producer = pool.newProducer();
                 Batch batch = producer.batch()) {
             for (int id = 0; id < 60; id++) {
@@ -148,7 +153,8 @@ class BatchTest {
 
     @Test
     void aConflatedKeyKeepsItsLastCommittedFrame() {
-        try (ThreadlessPool pool = Pools.tiny(recorder).conflatedFeeds(256, "quotes").startThreadless();
+        try (ThreadlessPool pool =
+                        Pools.tiny(recorder).conflatedFeeds(256, "quotes").startThreadless();
                 Producer producer = pool.newProducer();
                 Batch batch = producer.batch()) {
             Key quote = pool.key("quotes", "BTC");
@@ -169,8 +175,8 @@ class BatchTest {
         try (WorkerPool pool = Shutdowns.quiet(gate).start();
                 gate) {
             int next = Pools.fill(pool, Pools.anyKey(pool), gate);
-            Background<Object> feed = Background.run("feed", () -> sendBatch(pool, next, MANY))
-                    .awaitParked();
+            Background<Object> feed =
+                    Background.run("feed", () -> sendBatch(pool, next, MANY)).awaitParked();
 
             gate.open();
 
@@ -204,7 +210,9 @@ class BatchTest {
             Batch batch = producer.batch();
             batch.submit(pool.key("trades", "BTC"), Payloads.of(0), 0, Payloads.lengthFor(0), 5);
             Claim claim = batch.claim(pool.key("trades", "BTC"), 32);
-            assertThat(Background.call("closer", () -> pool.shutdown(Await.PATIENCE)).join().isClean())
+            assertThat(Background.call("closer", () -> pool.shutdown(Await.PATIENCE))
+                            .join()
+                            .isClean())
                     .isTrue();
             Payloads.write(claim, 1).commit();
             batch.submit(pool.key("quotes", "ETH"), Payloads.of(2));
@@ -232,7 +240,10 @@ class BatchTest {
             }
             recorder.onFrame(frame);
         });
-        try (WorkerPool pool = builder.workers(2).errorPolicy(ErrorPolicy.FAIL_SHARD).listener(events).start();
+        try (WorkerPool pool = builder.workers(2)
+                        .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                        .listener(events)
+                        .start();
                 Producer producer = pool.newProducer()) {
             pool.submit(pool.keyForShard(1), new byte[0]);
             events.await(PoolEvent.Kind.SHARD_FAILURE);
@@ -250,7 +261,8 @@ class BatchTest {
                 refusal.frames().forEach(frame -> again.submit(frame.key(), frame));
             }
             assertThat(reasonOf(refusal)).isEqualTo(RejectedException.Reason.SHARD_FAILED);
-            assertThat(refusedIds(refusal)).isEqualTo(ids(0, MANY).stream().filter(id -> id % 2 == 1).toList());
+            assertThat(refusedIds(refusal))
+                    .isEqualTo(ids(0, MANY).stream().filter(id -> id % 2 == 1).toList());
         }
         assertThat(recorder.ids()).containsExactlyInAnyOrderElementsOf(ids(0, MANY));
         assertThat(deliveriesOn(1)).map(Recorder.Delivery::id).isSorted();
@@ -414,7 +426,10 @@ class BatchTest {
 
     @Test
     void aBatchAllocatesNothing() {
-        try (WorkerPool pool = Pools.tiny(frame -> {}).workers(2).conflatedFeeds(64, "quotes").start();
+        try (WorkerPool pool = Pools.tiny(frame -> {})
+                        .workers(2)
+                        .conflatedFeeds(64, "quotes")
+                        .start();
                 Producer producer = pool.newProducer()) {
             Key[] keys = {pool.keyForShard(0), pool.keyForShard(1), pool.key("quotes", "BTC")};
             byte[] payload = Payloads.of(0, 40);
@@ -452,7 +467,9 @@ class BatchTest {
 
     /** Returns a payload with three bytes on each side. */
     private static byte[] padded(long id) {
-        return ByteBuffer.allocate(Payloads.lengthFor(id) + 6).put(3, Payloads.of(id)).array();
+        return ByteBuffer.allocate(Payloads.lengthFor(id) + 6)
+                .put(3, Payloads.of(id))
+                .array();
     }
 
     private static RejectedBatchException refusalOf(Runnable call) {
@@ -476,7 +493,9 @@ class BatchTest {
     }
 
     private List<Recorder.Delivery> deliveriesOn(int shard) {
-        return recorder.deliveries().stream().filter(frame -> frame.key().shard() == shard).toList();
+        return recorder.deliveries().stream()
+                .filter(frame -> frame.key().shard() == shard)
+                .toList();
     }
 
     private List<Long> idsOf(String symbol) {

@@ -1,8 +1,9 @@
 package io.awp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.awp.PoolEvent.Kind;
 import io.awp.journal.Journal;
 import io.awp.testing.Await;
@@ -87,12 +88,15 @@ class HostTest {
 
     @Test
     void metricsKeepsTheInterruptFlag() {
-        try (WorkerPool pool = Pools.tiny(frame -> {}).timing(Timing.EVERY_FRAME).start()) {
+        try (WorkerPool pool =
+                Pools.tiny(frame -> {}).timing(Timing.EVERY_FRAME).start()) {
             Background<Object> reader = Background.run("reader", () -> {
                 for (int i = 0; i < 2_000; i++) {
                     Thread.currentThread().interrupt();
                     PoolMetrics metrics = pool.metrics();
-                    assertThat(Thread.interrupted()).as("the flag after %d frames", metrics.processed()).isTrue();
+                    assertThat(Thread.interrupted())
+                            .as("the flag after %d frames", metrics.processed())
+                            .isTrue();
                 }
             });
             byte[] payload = Payloads.of(0);
@@ -161,7 +165,8 @@ class HostTest {
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         collector,
-                        // These have the loop compiled before it runs, and leave the JVM no safepoint of its own to ask for.
+                        // These have the loop compiled before it runs, and leave the JVM no safepoint of its own to ask
+                        // for.
                         "-XX:-TieredCompilation",
                         "-Xbatch",
                         "-Xmn256m",
@@ -201,7 +206,8 @@ class HostTest {
             Key key = events.await(Kind.STALL).call().flatMap(RunningCall::key).orElseThrow();
             ShutdownReport report = pool.shutdown(Duration.ofMillis(100));
 
-            System.out.println("stalled in " + key.symbol() + ", with " + report.runningCalls().size() + " call running");
+            System.out.println("stalled in " + key.symbol() + ", with "
+                    + report.runningCalls().size() + " call running");
         }
 
         private static double spin(int steps, double seed) {
@@ -217,7 +223,8 @@ class HostTest {
     @Test
     void maxPayloadBytesIsTheLimitOfTheRingsAndAConflatedFeedHasItsOwn() {
         var recorder = new Recorder();
-        try (WorkerPool pool = Pools.tiny(recorder).conflatedFeeds(100_000, "books").start()) {
+        try (WorkerPool pool =
+                Pools.tiny(recorder).conflatedFeeds(100_000, "books").start()) {
             pool.submit("trades", "BTC", Payloads.of(0, pool.maxPayloadBytes()));
             pool.submit("books", "BTC", Payloads.of(1, 100_000));
 

@@ -1,6 +1,7 @@
 package io.awp;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.awp.testing.Await;
 import io.awp.testing.Background;
 import io.awp.testing.Failures;
@@ -116,25 +117,27 @@ class PipelineDrainTest {
         var gate = new Gate(frame -> {});
         WorkerPool pool = roomy(recorder)
                 .workers(2)
-                .handlerFactory(worker -> worker.index() == 0 ? recorder : new FrameHandler() {
-                    private long seen;
-                    private long flushed;
+                .handlerFactory(worker -> worker.index() == 0
+                        ? recorder
+                        : new FrameHandler() {
+                            private long seen;
+                            private long flushed;
 
-                    @Override
-                    public void onFrame(Frame frame) throws Exception {
-                        gate.onFrame(frame);
-                        seen++;
-                    }
+                            @Override
+                            public void onFrame(Frame frame) throws Exception {
+                                gate.onFrame(frame);
+                                seen++;
+                            }
 
-                    @Override
-                    public void onBatchEnd() {
-                        // A slow flush, which a drain that only counted frames would not wait for.
-                        Stalls.letPass(Duration.ofMillis(30));
-                        while (flushed < seen) {
-                            worker.pool().submit(worker.pool().keyForShard(0), Payloads.of(flushed++));
-                        }
-                    }
-                })
+                            @Override
+                            public void onBatchEnd() {
+                                // A slow flush, which a drain that only counted frames would not wait for.
+                                Stalls.letPass(Duration.ofMillis(30));
+                                while (flushed < seen) {
+                                    worker.pool().submit(worker.pool().keyForShard(0), Payloads.of(flushed++));
+                                }
+                            }
+                        })
                 .start();
         try (pool;
                 gate) {
@@ -175,7 +178,8 @@ class PipelineDrainTest {
     @Test
     void poolsThatAreClosedFromSourceToSinkLoseNothing() {
         try (WorkerPool sink = Pools.tiny(recorder).start();
-                WorkerPool source = roomy(frame -> sink.submit(Pools.anyKey(sink), frame)).start()) {
+                WorkerPool source =
+                        roomy(frame -> sink.submit(Pools.anyKey(sink), frame)).start()) {
             Pools.submitIds(source, Pools.anyKey(source), FRAMES);
         }
         assertAllArrived();
@@ -215,7 +219,8 @@ class PipelineDrainTest {
                 .start();
         Await.until("it ticks", () -> ticks.get() > 10);
 
-        ShutdownReport report = Background.call("closer", () -> pool.shutdown(Duration.ofHours(1))).join();
+        ShutdownReport report = Background.call("closer", () -> pool.shutdown(Duration.ofHours(1)))
+                .join();
 
         Shutdowns.assertCounts(report, ticks.get(), 0, 0);
     }
@@ -226,7 +231,8 @@ class PipelineDrainTest {
         self.set(pool);
         pool.submit(Pools.anyKey(pool), Payloads.of(0));
 
-        ShutdownReport report = Background.call("closer", () -> pool.shutdown(Duration.ofMillis(50))).join();
+        ShutdownReport report = Background.call("closer", () -> pool.shutdown(Duration.ofMillis(50)))
+                .join();
 
         assertThat(report.errors() + report.unprocessed()).isPositive();
         Shutdowns.awaitNoThreads(pool);

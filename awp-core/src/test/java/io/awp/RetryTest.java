@@ -2,6 +2,8 @@ package io.awp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.awp.PoolEvent.Kind;
 import io.awp.journal.Journal;
 import io.awp.testing.Await;
 import io.awp.testing.EventLog;
@@ -21,15 +23,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.awp.PoolEvent.Kind;
 
 /** A failed shard that is reopened, with or without the frame that failed; and what an {@link Error} costs. */
 class RetryTest {
@@ -200,7 +201,8 @@ class RetryTest {
                 throw new IllegalStateException("the exchange is down");
             }
         };
-        WorkerPool pool = failing(Pools.tiny(gate)).conflatedFeeds(256, "quotes").start();
+        WorkerPool pool =
+                failing(Pools.tiny(gate)).conflatedFeeds(256, "quotes").start();
         try (pool) {
             switch (kind) {
                 case "task" -> pool.executor(Pools.anyKey(pool)).execute(task);
@@ -219,7 +221,8 @@ class RetryTest {
 
     @Test
     void aConflatedFrameThatWasPendingOutlastsTheFailure() {
-        WorkerPool pool = failing(Pools.tiny(gate)).conflatedFeeds(256, "quotes").start();
+        WorkerPool pool =
+                failing(Pools.tiny(gate)).conflatedFeeds(256, "quotes").start();
         try (pool;
                 gate) {
             pool.submit(Pools.anyKey(pool), Payloads.of(1));
@@ -408,14 +411,17 @@ class RetryTest {
                 counts.add(seen.incrementAndGet());
             };
         };
-        WorkerPool.Builder builder = Pools.tiny(frame -> {}).errorHandler(failures).listener(events);
+        WorkerPool.Builder builder =
+                Pools.tiny(frame -> {}).errorHandler(failures).listener(events);
         return perKey
                 ? builder.handlerPerKey(context -> counters.get()::onFrame)
                 : builder.handlerFactory(worker -> counters.get());
     }
 
     private WorkerPool.Builder failing(WorkerPool.Builder builder) {
-        return builder.errorPolicy(ErrorPolicy.FAIL_SHARD).errorHandler(failures).listener(events);
+        return builder.errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler(failures)
+                .listener(events);
     }
 
     /** Queues frames 0 to 3, and waits until the second has failed the shard. */

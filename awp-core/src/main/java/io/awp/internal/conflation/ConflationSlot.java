@@ -170,6 +170,7 @@ final class ConflationSlot {
     }
 
     /** Whether a cell that it has lost still holds its word, so that no other key may have that cell yet. */
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal by content, and this asks for the same slab.
     boolean needs(ConflationCell cell) {
         return cell.bytes == memory && cell.offset == home && (!removed || ConflationCell.isAnyInUse(word()));
     }

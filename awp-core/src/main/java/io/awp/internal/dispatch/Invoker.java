@@ -105,7 +105,10 @@ public final class Invoker extends Padded {
     }
 
     private void updateWatched() {
-        watched = observer != null || isolator != null || !kept.isEmpty() || callbacks.handlerBudget() != PoolConfig.NEVER;
+        watched = observer != null
+                || isolator != null
+                || !kept.isEmpty()
+                || callbacks.handlerBudget() != PoolConfig.NEVER;
     }
 
     // Frames and tasks.
