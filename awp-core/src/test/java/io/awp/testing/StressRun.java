@@ -25,7 +25,7 @@ import org.openjdk.jcstress.infra.grading.ReportUtils;
  *
  * <p>A test whose name starts with {@code Weakened} is a twin with a deliberate fault, and is <i>caught</i> if it shows an
  * interesting outcome. One that is not caught is run again for longer, and in the end fails the run, because then the real
- * test's success proves little. A twin named {@code WeakenedBeyondX86} has a fault that x86 hides, and is only reported.
+ * test's success proves little.
  */
 public final class StressRun {
     /** The milliseconds of an iteration in each further run of the twins that have not been caught. */
@@ -133,8 +133,6 @@ public final class StressRun {
             print("ok", name, detail);
         } else if (faults > 0) {
             print("caught", name, detail);
-        } else if (name.endsWith(".WeakenedBeyondX86")) {
-            print("not caught", name, detail + ", as expected on x86");
         } else {
             print("NOT CAUGHT", name, detail);
             return Verdict.NOT_CAUGHT;

@@ -53,32 +53,11 @@ public class CommitReadStress {
     public static class Weakened extends CommitReadStress {
         @Actor
         public void writer() {
-            long position = rig.ring.reserve(RingRig.SPAN);
+            long position = rig.ring.reserve(RingRig.SPAN, true);
             start.await();
             rig.ring.publish(position, RingRig.COMMITTED);
             StartLine.stagger();
             rig.writeAt(position, 7);
-        }
-
-        @Actor
-        public void reader(I_Result r) {
-            r.r1 = read();
-        }
-    }
-
-    /** Commits with a plain store. That cannot show on x86, which keeps stores in order. */
-    @JCStressTest
-    @Outcome(id = "-1", expect = ACCEPTABLE, desc = "Not committed yet.")
-    @Outcome(id = "7", expect = ACCEPTABLE, desc = "Read whole.")
-    @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "Read before its payload was written.")
-    @State
-    public static class WeakenedBeyondX86 extends CommitReadStress {
-        @Actor
-        public void writer() {
-            long position = rig.ring.reserve(RingRig.SPAN);
-            start.await();
-            rig.writeAt(position, 7);
-            rig.ring.buffer().putLong(rig.ring.offset(position), RingRig.COMMITTED);
         }
 
         @Actor

@@ -11,7 +11,7 @@ final class RingRig {
     static final int FRAMES = 4;
     static final int SPAN = 4 * Header.CELL;
     static final int LENGTH = SPAN - Header.PAYLOAD_OFFSET;
-    static final int SHAPE = Header.shape(LENGTH, false);
+    static final int SHAPE = Header.shape(LENGTH);
     static final long COMMITTED = Header.word(SHAPE, Header.FRAME, LENGTH);
 
     /** What {@link #read} returns when no frame is ready. */
@@ -61,13 +61,13 @@ final class RingRig {
 
     /** Writes a payload in place, whoever owns the space. */
     void writeAt(long position, int tag) {
-        ring.buffer().put(ring.offset(position) + Header.PAYLOAD_OFFSET, PAYLOADS[tag]);
+        ring.region().buffer().put(ring.region().offset(position) + Header.PAYLOAD_OFFSET, PAYLOADS[tag]);
     }
 
     /** Reads a tag in place, whoever owns the space. */
     int tagAt(long position) {
-        int first = ring.offset(position) + Header.PAYLOAD_OFFSET;
-        return tagOf(ring.buffer().get(first), ring.buffer().get(first + LENGTH - 1));
+        int first = ring.region().offset(position) + Header.PAYLOAD_OFFSET;
+        return tagOf(ring.region().buffer().get(first), ring.region().buffer().get(first + LENGTH - 1));
     }
 
     private static int tagOf(byte first, byte last) {

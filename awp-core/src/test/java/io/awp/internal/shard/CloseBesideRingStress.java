@@ -5,9 +5,8 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RejectedException;
 import io.awp.RingMode;
-import io.awp.internal.worker.WorkerRig;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.testing.StartLine;
-import java.util.Objects;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -35,24 +34,15 @@ public class CloseBesideRingStress {
 
         /** The first frame makes the slot, so that the race is not settled by the lock around that. */
         public Conflated() {
-            submit(1);
+            rig.producers.submit(1);
             rig.catchUp();
-        }
-
-        private void submit(int tag) {
-            Objects.requireNonNull(rig.shard.conflation()).submit(rig.producers.key, new byte[] {(byte) tag}, 0, 1, 0);
         }
 
         @Actor
         public void producer(ZI_Result r) {
             start.await();
             StartLine.stagger();
-            try {
-                submit(2);
-                r.r1 = true;
-            } catch (RejectedException e) {
-                r.r1 = false;
-            }
+            r.r1 = rig.producers.submit(2);
         }
 
         @Actor

@@ -5,9 +5,8 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
-import io.awp.internal.ring.Header;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.worker.WorkerRig;
 import io.awp.testing.StartLine;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -62,7 +61,7 @@ public class CloseClaimStress {
         }
     }
 
-    /** The producer has no fence, and the close brings it to a safepoint. */
+    /** The producer has no fence, and the close waits for its stores. */
     @JCStressTest
     @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "Accepted and handled.")
     @Outcome(id = "false, false", expect = ACCEPTABLE, desc = "Refused.")
@@ -85,7 +84,7 @@ public class CloseClaimStress {
     }
 
     /**
-     * Loads the flags before it stores the tail, as a processor may, against a closer with no safepoint. The result is
+     * Loads the flags before it stores the tail, as a processor may, against a closer that does not wait. The result is
      * whether the producer saw the close, and whether the closer saw the reservation.
      */
     @JCStressTest
@@ -108,7 +107,7 @@ public class CloseClaimStress {
             start.await();
             r.r1 = flags.has(ShardFlags.CLOSED);
             StartLine.stagger();
-            ring.publish(ring.reserve(Header.CELL), ShardRig.COMMITTED);
+            ring.publish(ring.reserve(ShardRig.SPAN, false), ShardRig.COMMITTED);
         }
 
         @Actor

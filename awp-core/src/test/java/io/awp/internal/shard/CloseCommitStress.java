@@ -6,10 +6,9 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.Claim;
 import io.awp.RingMode;
-import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
-import io.awp.internal.worker.WorkerRig;
 import io.awp.testing.StartLine;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -42,12 +41,10 @@ public class CloseCommitStress {
             Thread.onSpinWait();
         }
         start.await();
-        producers.close();
-        producers.shard.halt();
-        return producers.shard.rings().takeBacklog(Safepoints::awaitAll).size() == 1;
+        return producers.haltAndCount() == 1;
     }
 
-    /** The count brings all threads to a safepoint before it passes over the record. */
+    /** The count waits until a commit that missed the close is visible. */
     @JCStressTest
     @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "Accepted and reported.")
     @Outcome(id = "false, false", expect = ACCEPTABLE, desc = "Refused.")
@@ -69,7 +66,7 @@ public class CloseCommitStress {
         }
     }
 
-    /** The close brings the producer to a safepoint as well. */
+    /** The same wait makes a single producer's reservation visible. */
     @JCStressTest
     @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "Accepted and reported.")
     @Outcome(id = "false, false", expect = ACCEPTABLE, desc = "Refused.")
@@ -92,7 +89,7 @@ public class CloseCommitStress {
     }
 
     /**
-     * Loads the flags before it stores the commit word, as a processor may, against a closer with no safepoint. The result is
+     * Loads the flags before it stores the commit word, as a processor may, against a closer that does not wait. The result is
      * whether the producer saw the close, and whether the closer saw the commit.
      */
     @JCStressTest
@@ -112,7 +109,7 @@ public class CloseCommitStress {
 
         @Actor
         public void producer(ZZ_Result r) {
-            long position = ring.reserve(Header.CELL);
+            long position = ring.reserve(ShardRig.SPAN, true);
             start.await();
             r.r1 = flags.has(ShardFlags.CLOSED);
             StartLine.stagger();

@@ -5,7 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.Claim;
 import io.awp.RingMode;
-import io.awp.internal.worker.WorkerRig;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.testing.StartLine;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

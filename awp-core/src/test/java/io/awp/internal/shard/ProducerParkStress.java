@@ -5,10 +5,9 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
-import io.awp.internal.ring.Header;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
-import io.awp.internal.worker.WorkerRig;
 import io.awp.testing.StartLine;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +47,7 @@ public class ProducerParkStress {
         public void producer() {
             producer = Thread.currentThread();
             start.await();
-            accepted = rig.producers.submit(5, ShardPublisher.FOREVER);
+            accepted = rig.producers.submit(5, Publication.FOREVER);
         }
 
         @Actor
@@ -107,7 +106,7 @@ public class ProducerParkStress {
         public void producer(ZZ_Result r) {
             start.await();
             flags.set(ShardFlags.WAITERS);
-            r.r1 = ring.hasRoom(Header.CELL);
+            r.r1 = ring.hasRoom(ShardRig.SPAN);
         }
 
         @Actor

@@ -6,7 +6,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
 import io.awp.internal.ring.RingMemory;
-import io.awp.internal.worker.WorkerRig;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.testing.StartLine;
 import java.nio.ByteBuffer;
 import org.openjdk.jcstress.annotations.Actor;

@@ -4,7 +4,7 @@ import io.awp.Claim;
 import io.awp.Producer;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
-import io.awp.internal.concurrent.Safepoints;
+import io.awp.internal.concurrent.StoreDelay;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.routing.InternedKey;
@@ -14,10 +14,11 @@ import io.awp.internal.routing.KeyTable;
 public final class ShardRig {
     public static final String FEED = "feed";
     public static final int FRAMES = 64;
-    public static final int CAPACITY = FRAMES * Header.CELL;
+    public static final int SPAN = Header.shape(1);
+    public static final int CAPACITY = FRAMES * SPAN;
 
     /** The commit word of such a frame. */
-    public static final long COMMITTED = Header.word(Header.CELL, Header.FRAME, 1);
+    public static final long COMMITTED = Header.word(SPAN, Header.FRAME, 1);
 
     public final Shard shard;
     public final InternedKey key;
@@ -37,7 +38,7 @@ public final class ShardRig {
     /** The same, with a wait for room. */
     public boolean submit(int tag, long timeoutNanos) {
         try {
-            return shard.publisher().submit(key, Header.FRAME, new byte[] {(byte) tag}, 0, 1, 0, timeoutNanos);
+            return shard.publication().submitAny(key, new byte[] {(byte) tag}, 0, 1, 0, timeoutNanos);
         } catch (RejectedException | RetiredKeyException e) {
             return false;
         }
@@ -56,7 +57,7 @@ public final class ShardRig {
     }
 
     Producer newProducer() {
-        return new PoolProducer(keys, new ShardPublisher[] {shard.publisher()}, shard.claims());
+        return new PoolProducer(keys, new Shard[] {shard});
     }
 
     /** Returns whether the frame was accepted. */
@@ -71,19 +72,25 @@ public final class ShardRig {
 
     /** For a weakened twin: writes a frame to a ring with no look at the flags or the key. */
     public void submitUnchecked(Ring ring, int tag) {
-        long position = ring.reserve(Header.CELL);
-        Ring.open(ring.buffer(), ring.offset(position), Header.CELL, key.id());
-        ring.buffer().put(ring.offset(position) + Header.PAYLOAD_OFFSET, (byte) tag);
+        long position = ring.reserve(SPAN, ring.isMultiProducer());
+        ring.region().putHeader(position, Header.word(SPAN, Header.OPEN, 0), key.id(), 0);
+        ring.region().putPayload(position, new byte[] {(byte) tag}, 0, 1);
         ring.publish(position, COMMITTED);
     }
 
     /** Closes the shard in the steps that a shutdown takes. */
     public void close() {
         shard.close();
-        Thread producer = shard.singleProducer().thread();
-        if (producer.isAlive()) {
-            Safepoints.await(producer);
+        if (!shard.rings().current().isMultiProducer()) {
+            StoreDelay.await(StoreDelay.begin());
+            shard.beginDrain();
         }
-        shard.beginDrain();
+    }
+
+    /** Halts the shard as a shutdown does at its deadline, and counts the frames that are left. */
+    long haltAndCount() {
+        shard.halt();
+        StoreDelay.await(StoreDelay.begin());
+        return shard.rings().takeBacklog(keys).size();
     }
 }

@@ -6,7 +6,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.Claim;
 import io.awp.RingMode;
-import io.awp.internal.worker.WorkerRig;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.testing.StartLine;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;

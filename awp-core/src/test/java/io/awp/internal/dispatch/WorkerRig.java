@@ -1,25 +1,27 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
+import io.awp.ErrorPolicy;
 import io.awp.Frame;
 import io.awp.FrameHandler;
+import io.awp.HandlerFactory;
 import io.awp.Key;
 import io.awp.RingMode;
 import io.awp.Router;
+import io.awp.StallPolicy;
 import io.awp.Timing;
-import io.awp.WorkerPool;
+import io.awp.internal.config.Layout;
+import io.awp.internal.config.Pinning;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.config.Waiting;
+import io.awp.internal.conflation.ConflationQueue;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.ClaimRegistry;
-import io.awp.internal.shard.ConflationQueue;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardMemory;
 import io.awp.internal.shard.ShardRig;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -36,10 +38,10 @@ public final class WorkerRig {
     /** A wait this long is taken to be for ever. */
     static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** The settings and the notifier of closed pools, which all samples share. Nothing is delivered. */
-    private static final Map<List<?>, PoolContext> TEMPLATES = new ConcurrentHashMap<>();
-
-    private static final Router BY_SYMBOL = (feed, symbol, shards) -> Integer.parseInt(symbol.toString());
+    /** Gives all samples one notifier and one log, which are costly to make. Nothing is delivered. */
+    private static final PoolContext SHARED = PoolContext.of(config(RingMode.MPSC, 1, started -> frame -> {}), keys(1, false), () -> {
+        throw new AssertionError("a rig has no pool");
+    });
 
     /** The first shard, and its producers' side, worker and loop. */
     public final Shard shard;
@@ -72,47 +74,55 @@ public final class WorkerRig {
     private WorkerRig(RingMode mode, int workers, Runnable inHandler, boolean conflates) {
         this.inHandler = inHandler;
         this.logs = new int[workers];
-        PoolContext template = TEMPLATES.computeIfAbsent(List.of(mode, workers), unused -> template(mode, workers));
-        PoolConfig config = template.config();
-        KeyTable keys = new KeyTable(
-                new ShardMap(workers, 0, Set.of(), BY_SYMBOL), workers, conflates ? Set.of(ShardRig.FEED) : Set.of());
-        ConflationQueue.Setup conflation = conflates ? new ConflationQueue.Setup(1, keys.idLimit()) : null;
+        PoolConfig config = config(mode, workers, started -> new LoggingHandler(started.index()));
+        KeyTable keys = keys(workers, conflates);
         ClaimRegistry claims = new ClaimRegistry();
         List<Shard> shards = IntStream.range(0, workers)
-                .mapToObj(i -> new Shard(config, i, claims, conflation, ShardMemory.DIRECT))
+                .mapToObj(i -> new Shard(config, i, claims, ShardMemory.DIRECT))
                 .toList();
         WorkerGroup made = new WorkerGroup(
-                new PoolContext(config, keys, template.notifier(), template.log(), template.pool()), shards);
+                new PoolContext(config, keys, SHARED.notifier(), SHARED.log(), (frame, error) -> {}, SHARED.pool()), shards);
+        if (conflates) {
+            ConflationQueue.install(made, 1);
+        }
         group = made;
         threads = IntStream.range(0, workers)
                 .mapToObj(i -> new WorkerThread(made, i))
                 .toList();
-        group.populate(threads.stream().map(WorkerThread::loop).toList());
+        List<EventLoop> loops = threads.stream().map(WorkerThread::loop).toList();
+        group.populate(loops);
         shard = shards.get(0);
         producers = new ShardRig(shard, keys);
         worker = group.workers().get(0);
-        loop = threads.get(0).loop();
-        threads.forEach(thread -> thread.loop().startOnCaller());
-        for (Worker each : group.workers()) {
-            each.instance.dispatcher.handler = new LoggingHandler(each.index());
+        loop = loops.get(0);
+        for (EventLoop each : loops) {
+            // A loop begins inside the call that stands for its thread's start.
+            each.calls().leave(each.calls().ticket());
+            group.refresh(each);
+            each.startOnCaller();
         }
     }
 
-    private static PoolContext template(RingMode mode, int workers) {
-        CompletableFuture<PoolContext> context = new CompletableFuture<>();
-        WorkerPool.builder()
-                .workers(workers)
-                .ringMode(mode)
-                .ringBytes(ShardRig.CAPACITY)
-                .timing(Timing.OFF)
-                .errorHandler((frame, error) -> {})
-                .handlerFactory(started -> {
-                    context.complete(((WorkerInstance) started).worker.context);
-                    return frame -> {};
-                })
-                .start()
-                .close();
-        return context.join();
+    private static PoolConfig config(RingMode mode, int workers, HandlerFactory handlers) {
+        long never = PoolConfig.NEVER;
+        // No thread starts, so none is pinned. With a core for each, the loops park and never nap, on any machine.
+        Pinning coreEach = new Pinning(IntStream.range(0, workers).boxed().toList(), false, false, null);
+        return new PoolConfig(
+                "stress",
+                false,
+                PoolConfig.Purpose.WARM_UP,
+                new Layout(workers, 1, workers, 0),
+                new PoolConfig.Rings(mode, ShardRig.CAPACITY, false, Timing.OFF, workers),
+                new PoolConfig.Callbacks(handlers, null, null, ErrorPolicy.CONTINUE, event -> {}, never, never, null),
+                new PoolConfig.Threading(Waiting.PARKING, coreEach, null, false),
+                new PoolConfig.Supervision(false, never, never, never, StallPolicy.RESTART, 0, never, 0),
+                never);
+    }
+
+    /** A key's symbol is the number of its shard. */
+    private static KeyTable keys(int shards, boolean conflates) {
+        Router bySymbol = (feed, symbol, count) -> Integer.parseInt(symbol.toString());
+        return new KeyTable(new ShardMap(shards, 0, Set.of(), bySymbol), shards, conflates ? Set.of(ShardRig.FEED) : Set.of());
     }
 
     private final class LoggingHandler implements FrameHandler {
@@ -153,14 +163,14 @@ public final class WorkerRig {
 
     /** Gives turns until the first worker has nothing to do. */
     public void catchUp() {
-        while (!worker.instance.hasEnded() && worker.instance.hasWork()) {
+        while (!worker.instance().hasEnded() && (worker.hasBacklog() || worker.ring().canAdvance())) {
             turn();
         }
     }
 
     /** Takes turns until the first worker has stopped. Its shard must be closed. */
     public void drain() {
-        while (!worker.instance.hasEnded()) {
+        while (!worker.instance().hasEnded()) {
             turn();
         }
     }
@@ -176,7 +186,7 @@ public final class WorkerRig {
     /** Idles and takes turns, with real parks. The other actor must call {@link #sleepsThrough}. */
     void serveUntil(BooleanSupplier done) {
         while (!done.getAsBoolean()) {
-            loop.idler.idle();
+            loop.idler().idle();
             turn();
         }
     }

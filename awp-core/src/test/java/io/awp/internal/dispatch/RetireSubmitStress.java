@@ -1,4 +1,4 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
@@ -25,7 +25,7 @@ public class RetireSubmitStress {
 
     final void retire() {
         start.await();
-        rig.worker.barriers.retire(rig.producers.key);
+        rig.group.shards().get(0).barriers().retire(rig.producers.key);
     }
 
     /** Waits until the retirement is nearly at the key, which takes it far longer than a submit takes. */

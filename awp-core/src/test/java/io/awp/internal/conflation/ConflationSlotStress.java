@@ -1,16 +1,14 @@
-package io.awp.internal.shard;
+package io.awp.internal.conflation;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
-import io.awp.Timing;
+import io.awp.internal.dispatch.WorkerRig;
 import io.awp.internal.ring.Header;
-import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.RingMemory;
+import io.awp.internal.ring.Region;
 import io.awp.internal.routing.InternedKey;
-import io.awp.internal.worker.WorkerRig;
 import io.awp.testing.StartLine;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
@@ -31,13 +29,12 @@ public class ConflationSlotStress {
     private static final InternedKey KEY = new WorkerRig(RingMode.MPSC).producers.key;
 
     /** There are far more cells than a run has states alive. */
-    private static final int CELLS = 1 << 19;
+    private static final int CELLS = 1 << 16;
 
-    private static final Ring SLAB =
-            new Ring(RingMode.SPSC, RingMemory.allocate(CELLS * Header.CELL), CELLS * Header.CELL, 0, Timing.OFF);
+    private static final Region SLAB = Region.allocate(CELLS * Header.LINE, 0);
     private static final AtomicInteger MADE = new AtomicInteger();
 
-    final ConflationSlot slot = new ConflationSlot(KEY, 1, new ConflationCell(SLAB, Header.CELL * nextCell()));
+    final ConflationSlot slot = new ConflationSlot(KEY, 1, new ConflationCell(SLAB, 0, Header.LINE * nextCell()));
     final StartLine start = new StartLine();
     private final int[] heads = new int[ConflationCell.BUFFERS];
     private final int[] tails = new int[ConflationCell.BUFFERS];

@@ -1,11 +1,10 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
-import io.awp.internal.ring.Header;
 import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.shard.ShardRig;
 import io.awp.testing.StartLine;
@@ -45,7 +44,7 @@ public class RoomCallbackStress {
         @Actor
         public void producer(III_Result r) {
             start.await();
-            rig.shard.publisher().onRoom(1, called::incrementAndGet, callback -> sent.incrementAndGet());
+            rig.shard.publication().onRoom(1, called::incrementAndGet, callback -> sent.incrementAndGet());
             r.r3 = rig.sleepsThrough(this::isDone) ? 1 : 0;
             if (r.r3 != 0) {
                 // A close sends every callback, which lets the worker go.
@@ -81,14 +80,14 @@ public class RoomCallbackStress {
         @Actor
         public void producer(ZZ_Result r) {
             start.await();
-            r.r1 = rig.shard.rings().current().hasRoom(Header.CELL);
+            r.r1 = rig.shard.rings().current().hasRoom(ShardRig.SPAN);
             StartLine.stagger();
             rig.shard.flags().set(ShardFlags.WATCHED);
         }
 
         @Actor
         public void worker(ZZ_Result r) {
-            FrameDispatcher reader = rig.worker.instance.dispatcher;
+            RingSource reader = rig.worker.ring();
             reader.finish(reader.peek());
             start.await();
             reader.release();

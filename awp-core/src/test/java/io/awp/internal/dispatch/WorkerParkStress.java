@@ -1,4 +1,4 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
@@ -27,7 +27,7 @@ public class WorkerParkStress {
     WorkerParkStress(RingMode mode) {
         rig = new WorkerRig(mode);
         // Starts the spin that comes before a park, so that it is over when the race begins.
-        rig.loop.idler.idle();
+        rig.loop.idler().idle();
     }
 
     private boolean isHandled() {

@@ -1,11 +1,13 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
+import io.awp.internal.event.Activity;
 import io.awp.testing.StartLine;
+import java.util.Objects;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -60,7 +62,7 @@ public class GiveUpReturnStress {
     }
 
     /**
-     * Intercepts with no safepoint. The result is whether the call still seemed to run, and whether it came back through its
+     * Intercepts with no wait. The result is whether the call still seemed to run, and whether it came back through its
      * monitor.
      */
     @JCStressTest
@@ -72,7 +74,15 @@ public class GiveUpReturnStress {
     @State
     public static class Weakened extends GiveUpReturnStress {
         private final CallState calls = new CallState(Thread.currentThread(), true);
-        private final long ticket = calls.enter(CallState.call(Activity.HANDLER, 0));
+        private final long ticket = calls.enter(CallState.call(Activity.FRAME, 0));
+        private boolean cameBack;
+
+        /** Leaves an action with the monitor, which the call runs if it comes back that way, and clears the flag again. */
+        public Weakened() {
+            CallMonitor monitor = calls.monitor();
+            Objects.requireNonNull(monitor.intercept(ticket)).markStalled(() -> cameBack = true);
+            calls.setIntercepted(false);
+        }
 
         @Actor
         public void worker() {
@@ -83,13 +93,13 @@ public class GiveUpReturnStress {
         @Actor
         public void supervisor(ZZ_Result r) {
             start.await();
-            calls.intercepted = true;
+            calls.setIntercepted(true);
             r.r1 = calls.ticket() == ticket;
         }
 
         @Arbiter
         public void held(ZZ_Result r) {
-            r.r2 = !calls.intercepted;
+            r.r2 = cameBack;
         }
     }
 }

@@ -1,8 +1,9 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import io.awp.internal.event.Activity;
 import io.awp.testing.StartLine;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -23,12 +24,12 @@ import org.openjdk.jcstress.infra.results.II_Result;
 @Outcome(expect = FORBIDDEN, desc = "The step ran beside the supervisor, or after it.")
 @State
 public class StepAbandonStress {
-    /** About as long as a safepoint takes, so that a step often outlasts one. */
+    /** Long enough for a step to be often under way when the supervisor has waited out its delay. */
     private static final long STEP_NANOS = 100_000;
 
     private final StartLine start = new StartLine();
     private final CallState calls = new CallState(Thread.currentThread(), true);
-    private final long ticket = calls.enter(CallState.call(Activity.HANDLER, 0));
+    private final long ticket = calls.enter(CallState.call(Activity.FRAME, 0));
     private volatile boolean entered;
     private int changes;
 

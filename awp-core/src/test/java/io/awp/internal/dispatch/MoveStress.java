@@ -1,4 +1,4 @@
-package io.awp.internal.worker;
+package io.awp.internal.dispatch;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
@@ -7,6 +7,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 import io.awp.RingMode;
 import io.awp.internal.shard.ShardRig;
 import io.awp.testing.StartLine;
+import java.util.List;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -30,7 +31,7 @@ public class MoveStress {
 
     /** Puts both workers on the source loop and closes their shards, so that each loop ends once its work is done. */
     MoveStress() {
-        rig.group.requestMove(mover, source.slot);
+        rig.group.requestMove(mover, source.slot());
         rig.group.refresh(target);
         rig.group.refresh(source);
         earlierMoves = mover.counters().moves();
@@ -73,8 +74,8 @@ public class MoveStress {
         @Actor
         public void target() {
             start.await();
-            rig.group.requestMove(mover, target.slot);
-            while (mover.loop == source) {
+            rig.group.requestMove(mover, target.slot());
+            while (mover.seat().loop() == source) {
                 Thread.onSpinWait();
             }
             run(target);
@@ -114,7 +115,7 @@ public class MoveStress {
             start.await();
             CallMonitor.InterceptedCall call = source.monitor().intercept(ticket);
             if (call != null) {
-                call.whileRunning(() -> rig.group.rescue(source, call, worker -> target.slot, null));
+                call.whileRunning(() -> rig.group.rescue(source, call, List.of(), worker -> target.slot(), null));
             }
             run(target);
         }
@@ -131,11 +132,11 @@ public class MoveStress {
     @Outcome(expect = ACCEPTABLE_INTERESTING, desc = "A frame was lost, repeated or out of order.")
     @State
     public static class Weakened extends MoveStress {
-        private void dispatch(EventLoop loop) {
-            rig.group.refresh(loop);
+        private void dispatch() {
+            rig.group.refresh(source);
             start.await();
             try {
-                mover.instance.dispatcher.dispatch(loop, FRAMES);
+                mover.ring().poll(mover.invoker(), FRAMES);
             } catch (IllegalStateException e) {
                 // The other thread has ended this one's frame.
             }
@@ -143,12 +144,12 @@ public class MoveStress {
 
         @Actor
         public void source() {
-            dispatch(source);
+            dispatch();
         }
 
         @Actor
         public void target() {
-            dispatch(target);
+            dispatch();
         }
 
         @Arbiter
