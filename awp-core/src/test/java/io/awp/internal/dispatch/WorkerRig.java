@@ -39,9 +39,10 @@ public final class WorkerRig {
     static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** Gives all samples one notifier and one log, which are costly to make. Nothing is delivered. */
-    private static final PoolContext SHARED = PoolContext.of(config(RingMode.MPSC, 1, started -> frame -> {}), keys(1, false), () -> {
-        throw new AssertionError("a rig has no pool");
-    });
+    private static final PoolContext SHARED =
+            PoolContext.of(config(RingMode.MPSC, 1, started -> frame -> {}), keys(1, false), () -> {
+                throw new AssertionError("a rig has no pool");
+            });
 
     /** The first shard, and its producers' side, worker and loop. */
     public final Shard shard;
@@ -81,7 +82,8 @@ public final class WorkerRig {
                 .mapToObj(i -> new Shard(config, i, claims, ShardMemory.DIRECT))
                 .toList();
         WorkerGroup made = new WorkerGroup(
-                new PoolContext(config, keys, SHARED.notifier(), SHARED.log(), (frame, error) -> {}, SHARED.pool()), shards);
+                new PoolContext(config, keys, SHARED.notifier(), SHARED.log(), (frame, error) -> {}, SHARED.pool()),
+                shards);
         if (conflates) {
             ConflationQueue.install(made, 1);
         }
@@ -122,7 +124,8 @@ public final class WorkerRig {
     /** A key's symbol is the number of its shard. */
     private static KeyTable keys(int shards, boolean conflates) {
         Router bySymbol = (feed, symbol, count) -> Integer.parseInt(symbol.toString());
-        return new KeyTable(new ShardMap(shards, 0, Set.of(), bySymbol), shards, conflates ? Set.of(ShardRig.FEED) : Set.of());
+        return new KeyTable(
+                new ShardMap(shards, 0, Set.of(), bySymbol), shards, conflates ? Set.of(ShardRig.FEED) : Set.of());
     }
 
     private final class LoggingHandler implements FrameHandler {
@@ -163,7 +166,8 @@ public final class WorkerRig {
 
     /** Gives turns until the first worker has nothing to do. */
     public void catchUp() {
-        while (!worker.instance().hasEnded() && (worker.hasBacklog() || worker.ring().canAdvance())) {
+        while (!worker.instance().hasEnded()
+                && (worker.hasBacklog() || worker.ring().canAdvance())) {
             turn();
         }
     }

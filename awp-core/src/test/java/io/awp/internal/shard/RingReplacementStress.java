@@ -5,8 +5,8 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.awp.RingMode;
-import io.awp.internal.ring.RingMemory;
 import io.awp.internal.dispatch.WorkerRig;
+import io.awp.internal.ring.RingMemory;
 import io.awp.testing.StartLine;
 import java.nio.ByteBuffer;
 import org.openjdk.jcstress.annotations.Actor;
