@@ -28,7 +28,7 @@ final class FaultyHandler implements FrameHandler {
         private static final long serialVersionUID = 1L;
     }
 
-    /** Ends a worker on purpose. */
+    /** Ends a worker on purpose, under {@link io.awp.ErrorPolicy#RESTART}. */
     static final class PlannedError extends Error {
         private static final long serialVersionUID = 1L;
     }

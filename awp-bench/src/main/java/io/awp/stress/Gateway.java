@@ -1,5 +1,6 @@
 package io.awp.stress;
 
+import io.awp.ErrorPolicy;
 import io.awp.RingMode;
 import io.awp.StallPolicy;
 import io.awp.WaitStrategy;
@@ -35,7 +36,7 @@ record Gateway(
     static final int MAX_PAYLOAD = 160;
     static final int MAX_UNIT = 5;
 
-    /** Whether this seed's round is a gateway. One in five is. */
+    /** Whether this seed's round is a gateway, unless it is an {@link Isolation}. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 5) == 1;
     }
@@ -74,6 +75,7 @@ record Gateway(
                 .timestamps(timestamps)
                 .conflatedFeeds(MAX_PAYLOAD, CONFLATED_FEED)
                 .stallPolicy(stallPolicy)
+.errorPolicy(ErrorPolicy.RESTART)
                 .restartBudget(restartBudget, Duration.ofMinutes(1));
     }
 }

@@ -1,5 +1,6 @@
 package io.awp.stress;
 
+import io.awp.ErrorPolicy;
 import io.awp.RingMode;
 import io.awp.StallPolicy;
 import io.awp.WorkerPool;
@@ -46,12 +47,13 @@ record Pipeline(
                     .balancing(balancing)
                     .ringBytes(ringBytes)
                     .stallPolicy(stallPolicy)
+.errorPolicy(ErrorPolicy.RESTART)
                     .restartBudget(100_000, Duration.ofMinutes(1))
                     .maxAbandonedThreads(100_000);
         }
     }
 
-    /** Whether this seed's round is a pipeline, unless it is a {@link Gateway}. One in five is. */
+    /** Whether this seed's round is a pipeline, unless it is an {@link Isolation} or a {@link Gateway}. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 4) == 0;
     }
@@ -71,7 +73,7 @@ record Pipeline(
                         random,
                         mode,
                         secondWorkers,
-                        Scenario.pick(random, StallPolicy.RESTART, StallPolicy.RESTART, StallPolicy.REPORT)),
+                        Scenario.pick(random, StallPolicy.RESTART, StallPolicy.RESTART, StallPolicy.REPORT, StallPolicy.ISOLATE)),
                 random.nextBoolean(),
                 random.nextBoolean(),
                 frames,

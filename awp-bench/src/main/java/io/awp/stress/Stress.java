@@ -13,8 +13,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
 /**
- * Runs one random {@link Round}, {@link PipelineRound} or {@link GatewayRound} after another, until the time is up or a
- * promise is broken.
+ * Runs one random {@link Round}, {@link PipelineRound}, {@link GatewayRound} or {@link IsolationRound} after another, until
+ * the time is up or a promise is broken.
  */
 @Command(
         name = "scripts/stress",
@@ -55,6 +55,7 @@ public final class Stress implements Callable<Integer> {
     private long errors;
     private long stalls;
     private long restarts;
+    private long isolated;
     private long moves;
 
     Stress() {
@@ -88,13 +89,14 @@ public final class Stress implements Callable<Integer> {
             runRounds(Math.min(PROGRESS_NANOS, end - System.nanoTime()));
             leaks.check(violations);
             out.printf(
-                    "%4d s: %,d rounds, %,d frames, %,d errors, %,d stalls, %,d restarts, %,d moves; %s%n",
+                    "%4d s: %,d rounds, %,d frames, %,d errors, %,d stalls, %,d restarts, %,d isolated calls, %,d moves; %s%n",
                     TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
                     rounds,
                     frames,
                     errors,
                     stalls,
                     restarts,
+                    isolated,
                     moves,
                     leaks);
         }
@@ -117,6 +119,13 @@ public final class Stress implements Callable<Integer> {
 
     /** Returns the settings that the seed has drawn. */
     private Record runRound(long roundSeed) throws InterruptedException {
+        if (Isolation.isDrawnBy(roundSeed)) {
+            Isolation isolation = Isolation.draw(roundSeed);
+            PoolMetrics metrics = new IsolationRound(isolation, violations).run();
+            count(metrics);
+            isolated += metrics.restarts();
+            return isolation;
+        }
         if (Gateway.isDrawnBy(roundSeed)) {
             Gateway gateway = Gateway.draw(roundSeed);
             count(new GatewayRound(gateway, violations).run());
