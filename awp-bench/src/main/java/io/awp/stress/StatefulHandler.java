@@ -6,6 +6,7 @@ import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
+import io.awp.WorkerContext;
 import io.awp.WorkerPool;
 import io.awp.stress.IsolationLedger.Entry;
 import java.util.SplittableRandom;
@@ -50,7 +51,7 @@ final class StatefulHandler implements KeyHandler {
         entry.call(() -> {
             history.frameCounted(frames++);
             changeATimer();
-            boolean stalled = maybeMisbehave(random, isolation.faultEvery());
+            boolean stalled = misbehaveRarely();
             if (stalled) {
                 if (!entry.equals(ledger.identify(frame))) {
                     violations.add(entry + " changed under a stalled call");
@@ -67,7 +68,7 @@ final class StatefulHandler implements KeyHandler {
     public void onTimer(int timer, long deadlineNanos) {
         hook("timer " + timer, () -> {
             history.timerFired(timer, deadlineNanos);
-            maybeMisbehave(random, isolation.faultEvery());
+            misbehaveRarely();
             if (random.nextBoolean()) {
                 changeATimer();
             }
@@ -127,6 +128,24 @@ final class StatefulHandler implements KeyHandler {
             if (isolation.ending().drains() && !isolation.failsShards()) {
                 violations.threw("a handler's own submit", e);
             }
+        }
+    }
+
+    /** Returns whether it stalled. */
+    private boolean misbehaveRarely() {
+        boolean awaits = random.nextInt(2 * isolation.faultEvery()) == 0;
+        if (awaits) {
+            awaitIsolation();
+        }
+        return maybeMisbehave(random, awaits ? 2 : 2 * isolation.faultEvery()) || awaits;
+    }
+
+    /** A stall of a fixed length would seldom be long enough on a busy machine. Not every call can be isolated, though. */
+    private void awaitIsolation() {
+        WorkerContext before = context.worker();
+        long giveUpAt = System.nanoTime() + 4 * STALL_NANOS;
+        while (before.equals(context.worker()) && giveUpAt - System.nanoTime() > 0) {
+            LockSupport.parkNanos(STALL_NANOS / 20);
         }
     }
 

@@ -1,19 +1,29 @@
 package io.awp.examples;
 
 import io.awp.Claim;
+import io.awp.Frame;
 import io.awp.Key;
+import io.awp.KeyHandler;
 import io.awp.Producer;
 import io.awp.WorkerPool;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** The README's example: one frame copied in, and one written in place. */
+/** The README's example: a handler for each key, one frame copied in, and one written in place. */
 public final class QuickStart {
     private QuickStart() {}
 
     public static void main(String[] args) {
         // README begin
-        long[] lastPrice = new long[16]; // by key id
+        class Ticker implements KeyHandler {
+            long high; // one key's calls never overlap, so this needs no lock
+
+            @Override
+            public void onFrame(Frame frame) {
+                high = Math.max(high, frame.getLong(0));
+                System.out.println(frame.key().symbol() + " high " + high);
+            }
+        }
         byte[] bytes = ByteBuffer.allocate(8)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(64_000)
@@ -21,7 +31,7 @@ public final class QuickStart {
 
         try (WorkerPool pool = WorkerPool.builder()
                 .workers(2)
-                .handler(frame -> lastPrice[frame.key().id()] = frame.getLong(0))
+                .handlerPerKey(context -> new Ticker()) // a stuck call holds up only its key
                 .start()) {
 
             pool.submit("trades", "BTCUSDT", bytes); // copies; blocks while the ring is full
@@ -33,7 +43,6 @@ public final class QuickStart {
                 claim.commit(); // leaving without it aborts
             }
         } // drains, then stops
-        System.out.println("BTCUSDT " + lastPrice[0] + ", ETHUSDT " + lastPrice[1]);
         // README end
     }
 }

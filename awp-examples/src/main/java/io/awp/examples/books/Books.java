@@ -3,7 +3,6 @@ package io.awp.examples.books;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.Router;
-import io.awp.StallPolicy;
 import io.awp.WorkerPool;
 import io.awp.examples.books.sbe.Side;
 import java.util.Map;
@@ -22,7 +21,6 @@ public final class Books {
         try (WorkerPool pool = WorkerPool.builder()
                         .workers(2)
                         .router(Router.bySymbol()) // A symbol's trades and depth meet on one thread.
-                        .stallPolicy(StallPolicy.QUARANTINE) // A restart could put two threads in one book.
                         .handlerFactory(worker -> new BookHandler(books))
                         .start();
                 Producer producer = pool.newProducer()) {

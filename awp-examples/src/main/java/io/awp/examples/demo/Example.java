@@ -30,7 +30,7 @@ enum Example {
             "Books, gaps, bars and time-outs. It may take a Binance capture, --record or --replay.",
             GatewayExample::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
-    STALL("A stall and its restart, seen in a Prometheus scrape.", Stall::main),
+    STALL("A stuck call that holds up only its key, seen in a Prometheus scrape.", Stall::main),
     AERON("Keys partitioned over two processes through Aeron. It has its own --help.", AeronExample::main);
 
     @FunctionalInterface

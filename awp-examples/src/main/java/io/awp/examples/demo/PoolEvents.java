@@ -26,9 +26,11 @@ final class PoolEvents implements PoolListener {
             }
             case RECORDING_FAILURE -> {
                 recordingFailure = firstLine(event);
-                addWarning(event);
+                addWarning(recordingFailure);
             }
-            default -> addWarning(event);
+            case RECORDING_OVERWRITE ->
+                addWarning("the journal has reached --record-limit, and has dropped its oldest calls");
+            default -> addWarning(firstLine(event));
         }
     }
 
@@ -45,9 +47,9 @@ final class PoolEvents implements PoolListener {
         }
     }
 
-    private void addWarning(PoolEvent event) {
+    private void addWarning(String warning) {
         if (warningCount++ < MAX_KEPT) {
-            warnings.add(firstLine(event));
+            warnings.add(warning);
         }
     }
 

@@ -110,7 +110,7 @@ final class PoolOptions {
             names = "--record-limit",
             paramLabel = "SIZE",
             converter = Converters.FileSize.class,
-            description = "Size of the journal, beyond which its oldest calls are dropped (default: 1g).")
+            description = "Size of the journal, beyond which its oldest calls are dropped (default: no limit).")
     private @Nullable Long recordLimit;
 
     private @Nullable Layout fitted;

@@ -17,7 +17,7 @@ class ExamplesTest {
 
     @Test
     void quickStartHandlesBothFrames() throws Exception {
-        assertThat(run("quickstart")).containsExactly("BTCUSDT 64000, ETHUSDT 3100");
+        assertThat(run("quickstart")).containsExactlyInAnyOrder("BTCUSDT high 64000", "ETHUSDT high 3100");
     }
 
     @Test
@@ -76,15 +76,19 @@ class ExamplesTest {
     }
 
     @Test
-    void aStallCostsOneFrameAndShowsInTheScrape() throws Exception {
+    void aStuckCallHoldsUpOnlyItsKeyAndLosesNothing() throws Exception {
         String worker = "{pool=\"prices\",shard=\"0\",worker=\"0\"} ";
         assertThat(run("stall"))
                 .containsSubsequence("STALL on shard 0", "RESTART on shard 0")
+                .containsSubsequence(
+                        "ETHUSDT has counted 100 of 100 frames in order",
+                        "BTCUSDT gets the reply that it has been waiting for",
+                        "BTCUSDT has counted 100 of 100 frames in order")
                 .contains(
-                        "frame 40 failed: OutcomeUnknownException",
-                        "awp_submitted_total{pool=\"prices\",shard=\"0\"} 100.0",
-                        "awp_processed_total" + worker + "99.0",
-                        "awp_errors_total" + worker + "1.0",
+                        "RECOVERY on shard 0",
+                        "awp_submitted_total{pool=\"prices\",shard=\"0\"} 201.0",
+                        "awp_processed_total" + worker + "201.0",
+                        "awp_errors_total" + worker + "0.0",
                         "awp_restarts_total" + worker + "1.0");
     }
 

@@ -125,8 +125,10 @@ class JournalCommandTest {
 
     @Test
     void aLostStartIsNoted() {
-        DemoResult.run("--frames 100000 --workers 1 --ring-bytes 64k --record-limit 1m --record " + run())
+        DemoResult recorded = DemoResult.run(
+                        "--frames 100000 --workers 1 --ring-bytes 64k --record-limit 1m --record " + run())
                 .assertVerified();
+        assertThat(recorded.out()).contains("the journal has reached --record-limit");
         assertThat(journal("").row("Note")).contains("the start is gone");
         DemoResult frames = journal("--to 0");
         assertThat(frames.out()).isEmpty();
