@@ -44,6 +44,7 @@ final class Run {
         WorkerPool pool = options.start(WorkerPool.builder()
                 .name("demo")
                 .timestamps(true)
+                .drainOnExit(false) // Ctrl-C should end a measurement at once.
                 .listener(events)
                 .handlerFactory(this::newHandler)
                 .errorHandler((frame, error) -> firstError.compareAndSet(null, error.toString())));
