@@ -202,7 +202,7 @@ final class HeldKeys implements Source, Isolator {
             return;
         }
         // It is first in the queue until it is counted, as a failure may keep it there.
-        hold.frames.addFirst(new Held(call.activity, frame));
+        (call.activity == Activity.URGENT_TASK ? hold.urgent : hold.frames).addFirst(new Held(call.activity, frame));
         heldBytes += Header.span(frame.commitWord());
         if (invoker.conclude(frame, invoker.callOf(call.activity), call.thrown)) {
             remove(hold, frame);
