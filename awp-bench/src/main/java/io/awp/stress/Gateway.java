@@ -75,7 +75,7 @@ record Gateway(
                 .timestamps(timestamps)
                 .conflatedFeeds(MAX_PAYLOAD, CONFLATED_FEED)
                 .stallPolicy(stallPolicy)
-.errorPolicy(ErrorPolicy.RESTART)
+                .errorPolicy(ErrorPolicy.RESTART)
                 .restartBudget(restartBudget, Duration.ofMinutes(1));
     }
 }

@@ -111,8 +111,8 @@ final class IsolationFeeder implements Runnable {
     private void sendTask(Key key) {
         SplittableRandom own = random.split();
         Lane lane = random.nextInt(3) == 0 ? Lane.URGENT : Lane.RING;
-        Task task = ledger.newTask(
-                key, index, lane, () -> StatefulHandler.maybeMisbehave(own, isolation.faultEvery() / 2));
+        Task task =
+                ledger.newTask(key, index, lane, () -> StatefulHandler.maybeMisbehave(own, isolation.faultEvery() / 2));
         if (lane == Lane.URGENT) {
             pool.executor(key).executeUrgently(task);
         } else {

@@ -250,7 +250,8 @@ final class IsolationLedger {
         histories.values().forEach(KeyHistory::audit);
         report.shards().forEach(this::auditShard);
         long seen = entries.values().stream().filter(Entry::isSeen).count();
-        long accepted = entries.values().stream().filter(entry -> entry.accepted).count();
+        long accepted =
+                entries.values().stream().filter(entry -> entry.accepted).count();
         violations.expect("submitted in the metrics", metrics.submitted(), seen);
         violations.expect("conflated in the metrics", metrics.conflated(), accepted - seen);
     }
@@ -270,7 +271,8 @@ final class IsolationLedger {
             violations.expect("the number of failures" + where, shard.failure().isPresent() ? 1 : 0, 0);
             return;
         }
-        long repeats = own.stream().mapToLong(entry -> Math.max(0, entry.calls - 1)).sum();
+        long repeats =
+                own.stream().mapToLong(entry -> Math.max(0, entry.calls - 1)).sum();
         // A shutdown may come between a reopening and its effect.
         if (repeats > retries[index]
                 || errors > skips[index]

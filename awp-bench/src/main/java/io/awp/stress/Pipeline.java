@@ -47,7 +47,7 @@ record Pipeline(
                     .balancing(balancing)
                     .ringBytes(ringBytes)
                     .stallPolicy(stallPolicy)
-.errorPolicy(ErrorPolicy.RESTART)
+                    .errorPolicy(ErrorPolicy.RESTART)
                     .restartBudget(100_000, Duration.ofMinutes(1))
                     .maxAbandonedThreads(100_000);
         }
@@ -73,7 +73,12 @@ record Pipeline(
                         random,
                         mode,
                         secondWorkers,
-                        Scenario.pick(random, StallPolicy.RESTART, StallPolicy.RESTART, StallPolicy.REPORT, StallPolicy.ISOLATE)),
+                        Scenario.pick(
+                                random,
+                                StallPolicy.RESTART,
+                                StallPolicy.RESTART,
+                                StallPolicy.REPORT,
+                                StallPolicy.ISOLATE)),
                 random.nextBoolean(),
                 random.nextBoolean(),
                 frames,

@@ -59,6 +59,11 @@ final class PipelineRound {
                 .start();
         int sent = feed(first, second);
         ledger.endFeed();
+        if (!pipeline.cutShort() && random.nextBoolean()) {
+            // As at an exit, the second pool drains while the first one's handlers still feed it.
+            first.requestShutdown(ThreadSet.PATIENCE);
+            second.requestShutdown(ThreadSet.PATIENCE);
+        }
         ShutdownReport firstReport = drain(first);
         ShutdownReport secondReport = pipeline.cutShort() ? second.shutdown(Duration.ZERO) : drain(second);
         workers.join();

@@ -124,6 +124,10 @@ final class Round {
                         .anyMatch(shard -> !shard.isClean() && shard.failure().isEmpty())) {
             violations.add("a shard did not drain: " + report);
         }
+        if (report.isClean()
+                && report.shards().stream().anyMatch(shard -> shard.failure().isPresent())) {
+            violations.add("a report with a failed shard is clean: " + report);
+        }
         return report;
     }
 }

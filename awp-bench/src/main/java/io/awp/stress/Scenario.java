@@ -85,8 +85,16 @@ record Scenario(
                 frames,
                 maxPayload,
                 Math.max(1, frames * producers / pick(random, 1, 10, 40)),
-                pick(random, StallPolicy.RESTART, StallPolicy.RESTART, StallPolicy.QUARANTINE, StallPolicy.REPORT, StallPolicy.ISOLATE),
-                random.nextInt(12) == 0 ? ErrorPolicy.FAIL_SHARD : pick(random, ErrorPolicy.RESTART, ErrorPolicy.RESTART, ErrorPolicy.CONTINUE),
+                pick(
+                        random,
+                        StallPolicy.RESTART,
+                        StallPolicy.RESTART,
+                        StallPolicy.QUARANTINE,
+                        StallPolicy.REPORT,
+                        StallPolicy.ISOLATE),
+                random.nextInt(12) == 0
+                        ? ErrorPolicy.FAIL_SHARD
+                        : pick(random, ErrorPolicy.RESTART, ErrorPolicy.RESTART, ErrorPolicy.CONTINUE),
                 random.nextInt(12) == 0 ? random.nextInt(3) : 100_000,
                 random.nextBoolean() ? Ending.AFTER_PRODUCERS : pick(random, Ending.values()),
                 random.nextInt(3) == 0 ? shards : random.nextInt(1, shards + 1),
