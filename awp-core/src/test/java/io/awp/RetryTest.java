@@ -34,6 +34,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A failed shard that is reopened, with or without the frame that failed; and what an {@link Error} costs. */
 class RetryTest {
+    @Test
+    void aRetriedUrgentTaskComesBeforeTheFramesBehindIt() {
+        List<String> calls = new CopyOnWriteArrayList<>();
+        var failures = new EventLog();
+        try (WorkerPool pool = Shutdowns.quiet(frame -> calls.add("frame")).errorPolicy(ErrorPolicy.FAIL_SHARD).listener(failures).start()) {
+            Key key = Pools.anyKey(pool);
+            pool.executor(key).executeUrgently(() -> {
+                calls.add("task");
+                if (calls.size() == 1) {
+                    pool.submit(key, Payloads.of(0));
+                    throw new IllegalStateException("not yet");
+                }
+            });
+            failures.await(PoolEvent.Kind.SHARD_FAILURE);
+
+            pool.retry(0);
+
+            Await.until("both are handled", () -> calls.size() == 3);
+            assertThat(calls).containsExactly("task", "task", "frame");
+        }
+    }
     private final EventLog events = new EventLog();
     private final Failures failures = new Failures();
     private final Recorder recorder = new Recorder();

@@ -11,7 +11,7 @@ public final class StartLine {
     private static final int MAX_WAIT_SPINS = 4096;
     private static final int MAX_STAGGER_SPINS = 16;
 
-    /** A few times as long as it takes to bring a thread to a safepoint. */
+    /** A few times as long as a rare side waits for a store to show. */
     private static final int MAX_LINGER_NANOS = 300_000;
 
     private static final int SLOW_STORES = 12;
@@ -39,7 +39,7 @@ public final class StartLine {
         storeToContendedLines();
     }
 
-    /** The same again, but some samples go on much later, to race with what the other actor does after a safepoint. */
+    /** The same again, but some samples go on much later, to race with what the other actor does after that wait. */
     public void awaitOrLinger() {
         meet();
         ThreadLocalRandom random = ThreadLocalRandom.current();

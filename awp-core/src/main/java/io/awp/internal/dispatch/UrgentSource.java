@@ -15,7 +15,6 @@ final class UrgentSource implements Source {
     private final UrgentTasks tasks;
     private final ShardFlags flags;
 
-    /** It is open for as long as it holds a task. */
     private FrameView frame = new FrameView(Region.EMPTY, null);
 
     UrgentSource(Shard shard) {
@@ -30,8 +29,9 @@ final class UrgentSource implements Source {
         while (calls < limit
                 && hasWork()
                 && invoker.mayCall()
-                && (frame.isOpen() || tasks.take(frame))
+                && tasks.showFirst(frame)
                 && invoker.deliver(frame, invoker.callOf(Activity.URGENT_TASK), Invoker.NOT_SAMPLED)) {
+            tasks.removeFirst();
             frame.end();
             frame.setTask(null);
             calls++;
@@ -41,7 +41,7 @@ final class UrgentSource implements Source {
 
     @Override
     public boolean hasWork() {
-        return flags.has(ShardFlags.URGENT) || frame.isOpen();
+        return flags.has(ShardFlags.URGENT);
     }
 
     @Override
@@ -52,15 +52,13 @@ final class UrgentSource implements Source {
     @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
         if (frame.isDetached()) {
+            tasks.removeFirst();
             frame = new FrameView(Region.EMPTY, null);
         }
     }
 
     @Override
     public void listLeftOver(List<FrameView> left) {
-        if (frame.isOpen()) {
-            left.add(frame.copy());
-        }
         tasks.listLeftOver(left);
     }
 

@@ -84,7 +84,7 @@ final class Backpressure {
             if (worker != null) {
                 worker.setBlocker(shard);
             }
-            boolean hasParked = false;
+            long joinedAfter = 0;
             for (long attempt = 0; position < 0; attempt++) {
                 long waited = System.nanoTime() - began;
                 long left = timeoutNanos - waited;
@@ -97,10 +97,10 @@ final class Backpressure {
                 } else if (waiter == null) {
                     flightEvent = shard.isScratch() ? null : Flight.beginWait();
                     waiter = shard.waiters().join(span);
+                    joinedAfter = System.nanoTime() - began;
                 } else {
                     requireAbleToWait();
-                    park(hasParked ? left : Math.min(left, RECHECK_NANOS));
-                    hasParked = true;
+                    park(waited - joinedAfter >= RECHECK_NANOS ? left : Math.min(left, RECHECK_NANOS));
                 }
                 shard.requireOpen();
                 requireNotInterrupted();

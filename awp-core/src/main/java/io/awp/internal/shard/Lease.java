@@ -1,5 +1,7 @@
 package io.awp.internal.shard;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import io.awp.internal.concurrent.Actor;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.routing.KeyTable;
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * so it shares nothing with an abandoned call that a late write could harm.
  */
 final class Lease extends Padded {
+    private static final VarHandle CLAIM = MethodHandles.arrayElementVarHandle(PoolClaim[].class);
+
     /** It is 1 while a claim or the batch is open. It is a long so that it lies before the padding. */
     private long busy;
 
@@ -117,7 +121,8 @@ final class Lease extends Padded {
         for (int i = shard; i < claims.length; i += shards.length) {
             PoolClaim claim = claims[i];
             if (claim != null && claim.ring.isSpent() && !claim.isOpen()) {
-                claims[i] = null;
+                // The owner may just have put a claim on the fresh ring here.
+                boolean unused = CLAIM.compareAndSet(claims, i, claim, (PoolClaim) null);
             }
         }
     }

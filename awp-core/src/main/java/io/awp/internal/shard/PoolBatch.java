@@ -31,7 +31,7 @@ public final class PoolBatch extends Padded implements Batch {
     private static final long CLAIMING = 2;
 
     private static final int MAX_CAUSES = 16;
-    private static final int REFUSED_CHUNK_BYTES = 16 * 1024;
+    
 
     private long state = CLOSED;
 
@@ -56,8 +56,7 @@ public final class PoolBatch extends Padded implements Batch {
     private final List<Frame> refused = new ArrayList<>();
     private final List<RuntimeException> causes = new ArrayList<>();
 
-    /** The rest of the memory that refused frames are copied to. */
-    private @Nullable ByteBuffer spare;
+    private final FrameCopies copies = new FrameCopies();
 
     PoolBatch(Lease lease, KeyTable keys) {
         this.lease = lease;
@@ -201,22 +200,13 @@ public final class PoolBatch extends Padded implements Batch {
 
     /** Keeps a copy of a frame that was refused, for the close to report. */
     void refuse(Region from, long position, long word, Key key, RuntimeException cause) {
-        ByteBuffer copy = refusedSpace(Header.span(word));
-        copy.put(0, from.buffer(), from.offset(position), Header.span(word));
-        refused.add(FrameView.fixed(Region.around(copy, 0, Header.length(word)), 0, word, refused.size(), key, null));
+        refused.add(copies.copy(from, position, word, refused.size(), key, null));
         if (causes.size() < MAX_CAUSES && !causes.contains(cause)) {
             causes.add(cause);
         }
     }
 
-    private ByteBuffer refusedSpace(int span) {
-        if (spare == null || spare.remaining() < span) {
-            spare = ByteBuffer.allocateDirect(Math.max(REFUSED_CHUNK_BYTES, span));
-        }
-        ByteBuffer space = spare.slice(spare.position(), span);
-        spare.position(spare.position() + span);
-        return space;
-    }
+    
 
     @Override
     public void close() {

@@ -26,6 +26,7 @@ public final class UrgentTasks {
     private @Nullable Runnable[] tasks = {};
     private @Nullable Key[] keys = {};
     private long taken;
+    private boolean firstIsShown;
     private volatile long submitted;
 
     UrgentTasks(Shard shard) {
@@ -34,8 +35,7 @@ public final class UrgentTasks {
 
     synchronized void prepare() {
         if (keys.length == 0) {
-            tasks = new Runnable[CAPACITY];
-            keys = new Key[CAPACITY];
+            tasks = new Runnable[CAPACITY + 1]; keys = new Key[CAPACITY + 1];
         }
     }
 
@@ -55,12 +55,12 @@ public final class UrgentTasks {
             if (key.isRetired()) {
                 throw new RetiredKeyException(key);
             }
-            if (submitted - taken == CAPACITY) {
+            if (submitted - taken - (firstIsShown ? 1 : 0) == CAPACITY) {
                 throw new IllegalStateException(
                         shard + " already has its limit of " + CAPACITY + " urgent tasks waiting");
             }
-            tasks[(int) (submitted % CAPACITY)] = task;
-            keys[(int) (submitted % CAPACITY)] = key;
+            tasks[(int) (submitted % keys.length)] = task;
+            keys[(int) (submitted % keys.length)] = key;
             submitted++;
             return true;
         } finally {
@@ -69,21 +69,27 @@ public final class UrgentTasks {
         }
     }
 
-    /** Opens a view of {@link Region#EMPTY} on the next task. Returns false if there is none. */
-    public synchronized boolean take(FrameView target) {
+    /** Opens a view of {@link Region#EMPTY} on the first task. Returns false if there is none. */
+    public synchronized boolean showFirst(FrameView target) {
         boolean any = taken < submitted;
         if (any) {
             show(taken, target);
-            tasks[(int) (taken % CAPACITY)] = null;
-            keys[(int) (taken % CAPACITY)] = null;
-            taken++;
+            firstIsShown = true;
         }
-        clearIfEmpty();
         return any;
     }
 
+    /** Drops the first task. Until then the flag stays set, so nothing overtakes a task that has failed its shard. */
+    public synchronized void removeFirst() {
+        tasks[(int) (taken % keys.length)] = null;
+        keys[(int) (taken % keys.length)] = null;
+        taken++;
+        firstIsShown = false;
+        clearIfEmpty();
+    }
+
     private FrameView show(long number, FrameView target) {
-        int at = (int) (number % CAPACITY);
+        int at = (int) (number % keys.length);
         target.open(0, WORD, number, Objects.requireNonNull(keys[at]), tasks[at]);
         return target;
     }
