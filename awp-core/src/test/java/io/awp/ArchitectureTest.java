@@ -70,7 +70,7 @@ class ArchitectureTest {
 
     @Test
     void aHandlerIsCalledInOnePlaceAndAPoolsRecordIsReservedInOne() {
-        assertThat(callersOf(FrameHandler.class.getName(), "onFrame")).containsExactly("Invoker.deliver");
+        assertThat(callersOf(FrameHandler.class.getName(), "onFrame")).containsExactly("Invoker.run");
         assertThat(callersOf(INTERNAL + "shard.ShardRing", "reserve")).containsExactly("Publication.tryReserve");
         assertThat(callersOf(INTERNAL + "ring.Ring", "reserve")).containsExactly("StandaloneWriter.reserve");
     }

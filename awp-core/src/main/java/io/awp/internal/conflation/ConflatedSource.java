@@ -85,7 +85,7 @@ public final class ConflatedSource extends Padded implements Source {
             if (frame == null) {
                 continue;
             }
-            if (!invoker.deliver(frame, call, Invoker.NOT_SAMPLED)) {
+            if (!invoker.deliver(frame, call)) {
                 break;
             }
             frame.end();

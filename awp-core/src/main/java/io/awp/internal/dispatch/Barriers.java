@@ -65,6 +65,7 @@ public final class Barriers {
                 try {
                     shard.requireOpen();
                     flagKey.run();
+                    shard.countRetirement();
                     // The next mark must come behind this barrier.
                     lastMark = null;
                     hooks.position = shard.rings().horizon();

@@ -31,6 +31,9 @@ public final class EventLoop extends Padded {
     private volatile long busyNanos;
     private long agentWork;
 
+    /** The most work that one worker did in the last pass. */
+    private long longestTurn;
+
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
@@ -81,6 +84,7 @@ public final class EventLoop extends Padded {
         boolean spinning = false;
         for (int passes = 0; !changed || group.refresh(this); passes++) {
             boolean tidy = passes % TIDY_PASSES == 0;
+            longestTurn = 0;
             int work = spinning && ringsAlone && !tidy ? passOverRings() : pass();
             if (tidy && !changed) {
                 releaseFinished();
@@ -147,6 +151,7 @@ public final class EventLoop extends Padded {
     public int turn(Worker worker) {
         int work = worker.takeTurn(this);
         if (work > 0) {
+            longestTurn = Math.max(longestTurn, work);
             charge(worker);
         }
         return work;
@@ -294,6 +299,10 @@ public final class EventLoop extends Padded {
 
     boolean hasChanged() {
         return changed;
+    }
+
+    long longestTurn() {
+        return longestTurn;
     }
 
     int batchLimit() {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Invoker extends Padded {
     /** In place of the commit time of a frame that the metrics do not sample. */
-    public static final long NOT_SAMPLED = Long.MIN_VALUE;
+    static final long NOT_SAMPLED = Long.MIN_VALUE;
 
     private static final VarHandle PROCESSED = Handles.field(MethodHandles.lookup(), "processed", long.class);
     private static final long NO_SEQUENCE = -1;
@@ -127,25 +127,35 @@ public final class Invoker extends Padded {
      * Hands a frame to the handler, or runs its task. Returns true if the source is done with it, and false if
      * it must stay where it is. If the source must stop, the shard's flags have changed and {@link #mayCall} is false.
      */
-    public boolean deliver(FrameView frame, int call, long committedAt) {
-        boolean unusual = watched || committedAt != NOT_SAMPLED;
-        if (unusual) {
-            Isolator.Verdict verdict = admit(CallState.activity(call), frame);
-            if (verdict != Isolator.Verdict.PASS) {
-                return verdict == Isolator.Verdict.HELD;
-            }
+    public boolean deliver(FrameView frame, int call) {
+        return watched ? deliver(frame, call, NOT_SAMPLED) : conclude(frame, call, run(frame, call));
+    }
+
+    /** Does the same for a frame that the metrics may sample. It is apart so that the other stays small enough to inline. */
+    boolean deliver(FrameView frame, int call, long committedAt) {
+        Isolator.Verdict verdict = watched ? admit(CallState.activity(call), frame) : Isolator.Verdict.PASS;
+        if (verdict != Isolator.Verdict.PASS) {
+            return verdict == Isolator.Verdict.HELD;
         }
+        boolean timed = committedAt != NOT_SAMPLED || callbacks.handlerBudget() != PoolConfig.NEVER;
+        long began = timed ? System.nanoTime() : 0;
+        Throwable thrown = run(frame, call);
+        if (timed) {
+            measure(frame, call, committedAt, began, thrown);
+        }
+        return conclude(frame, call, thrown);
+    }
+
+    /** Makes the call, and returns what it threw. */
+    private @Nullable Throwable run(FrameView frame, int call) {
         if (lastFrame != frame) {
             // Storing a reference costs a garbage collector's barrier.
             lastFrame = frame;
         }
-        boolean timed = unusual && (committedAt != NOT_SAMPLED || callbacks.handlerBudget() != PoolConfig.NEVER);
-        long began = timed ? System.nanoTime() : 0;
         Runnable task = frame.taskOrNull();
         FrameHandler target = handler;
         CallState state = calls;
         Throwable thrown = null;
-
         long ticket = state.enter(call);
         try {
             if (task == null) {
@@ -158,11 +168,7 @@ public final class Invoker extends Padded {
             state.noteThrow(ticket, t);
         }
         state.leave(ticket);
-
-        if (timed) {
-            measure(frame, call, committedAt, began, thrown);
-        }
-        return conclude(frame, call, thrown);
+        return thrown;
     }
 
     /** Counts a frame whose call is over, or deals with its failure. It returns as {@link #deliver} does. */

@@ -15,15 +15,15 @@ final class Pacer {
     private static final long GAP_NANOS = 400;
 
     /** Frames that come less often than this are slow enough to need only a short pause. */
-    private static final long FAST_GAP_NANOS = 100;
+    private static final long FAST_GAP_NANOS = 250;
 
     private static final int LASTING_FRAMES = 2048;
     private static final int LASTED_PER_PAUSE = 16;
     private static final long SHORT_PAUSE_NANOS = 4_000;
-    private static final long LONG_PAUSE_NANOS = Long.getLong("lp", 30_000);
+    private static final long LONG_PAUSE_NANOS = 30_000;
 
-    /** A pass that finds fewer frames than this for each worker is close behind. */
-    private static final int CLOSE_FRAMES = Integer.getInteger("cf", 32);
+    /** A pass in which no worker finds this many frames is close behind. */
+    private static final int CLOSE_FRAMES = 192;
 
     /** A pause lets in about one frame for this many bytes of ring at most, so that it does not fill a small one. */
     private static final int RING_BYTES_PER_FRAME = 256;
@@ -52,7 +52,7 @@ final class Pacer {
         if (gap >= GAP_NANOS) {
             saturatedSince = now;
             saturatedFrames = 0;
-        } else if ((saturatedFrames += frames) >= LASTING_FRAMES && found < CLOSE_FRAMES * loop.count()) {
+        } else if ((saturatedFrames += frames) >= LASTING_FRAMES && loop.longestTurn() < CLOSE_FRAMES) {
             long most = Math.min((now - saturatedSince) / LASTED_PER_PAUSE, gap * framesPerRing * loop.count());
             long pause = Math.min(most, gap < FAST_GAP_NANOS ? LONG_PAUSE_NANOS : SHORT_PAUSE_NANOS);
             while (loop.readClock() - now < pause) {

@@ -70,7 +70,7 @@ public final class RingSource extends RingReader implements Source {
             }
             if (take(word)) {
                 int most = (seen & ShardFlags.ROOM_WANTED) != 0 ? 1 : limit - records;
-                int taken = Header.state(word) == Header.FRAME && !isShared()
+                int taken = Header.isUntimedFrame(word) && !isShared()
                         ? deliverRun(invoker, word, seen, most, Math.min(runEnd(), barrier))
                         : deliverOne(invoker, word);
                 if (taken == 0) {
@@ -87,30 +87,30 @@ public final class RingSource extends RingReader implements Source {
 
     /** The hot loop. It delivers frames in a row for as long as the shard's flags stay as they were, and returns how many. */
     private int deliverRun(Invoker invoker, long firstWord, int seen, int limit, long end) {
-        FrameView view = frame;
-        long position = position();
-        long word = firstWord;
-        int frames = 0;
-        while (true) {
-            view.open(position, word, firstSequence + frames());
-            boolean counted = invoker.deliver(view, frameCall, commitTime(position, word));
-            view.end();
+        long before = frames();
+        long last = before + limit;
+        // Few variables live across the call, so that the compiler has registers left for the handler's code.
+        for (long word = firstWord; ; ) {
+            long next = position() + Header.span(word);
+            frame.open(position(), word, firstSequence + frames());
+            boolean counted = invoker.deliver(frame, frameCall);
+            frame.end();
             if (!counted) {
-                return frames;
+                break;
             }
-            position += Header.span(word);
-            finishFrame(position);
-            if (++frames == limit || position >= end) {
-                return frames;
+            finishFrame(next);
+            if (frames() == last || next >= end) {
+                break;
             }
-            word = view.region().word(position);
-            if (Header.state(word) != Header.FRAME || flags.get() != seen) {
-                return frames;
+            word = frame.wordAt(next);
+            if (!Header.isUntimedFrame(word) || flags.get() != seen) {
+                break;
             }
         }
+        return (int) (frames() - before);
     }
 
-    /** Takes an aborted record, a task, or any record of a shared ring. Returns 0 if that must stay where it is. */
+    /** Takes an aborted record, a task, a timed frame or any record of a shared ring. Returns 0 if that must stay where it is. */
     private int deliverOne(Invoker invoker, long word) {
         if (Header.isAccepted(word)) {
             boolean isTask = show(word);

@@ -30,7 +30,7 @@ final class UrgentSource implements Source {
                 && hasWork()
                 && invoker.mayCall()
                 && tasks.showFirst(frame)
-                && invoker.deliver(frame, invoker.callOf(Activity.URGENT_TASK), Invoker.NOT_SAMPLED)) {
+                && invoker.deliver(frame, invoker.callOf(Activity.URGENT_TASK))) {
             tasks.removeFirst();
             frame.end();
             frame.setTask(null);

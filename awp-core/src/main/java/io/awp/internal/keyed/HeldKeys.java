@@ -212,7 +212,7 @@ final class HeldKeys implements Source, Isolator {
 
     private void deliver(Hold hold, Held next, Invoker invoker) {
         delivering = next.frame;
-        if (invoker.deliver(next.frame, invoker.callOf(next.call), Invoker.NOT_SAMPLED)) {
+        if (invoker.deliver(next.frame, invoker.callOf(next.call))) {
             remove(hold, next.frame);
             next.frame.end();
         }

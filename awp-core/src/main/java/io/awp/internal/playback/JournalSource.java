@@ -157,7 +157,7 @@ final class JournalSource implements Source, CallObserver {
         FrameView frame = copy.show(cursor);
         cursor.advance();
         long errorHandlerFailures = worker.counters().callbackErrors();
-        invoker.deliver(frame, invoker.callOf(Activity.FRAME), Invoker.NOT_SAMPLED);
+        invoker.deliver(frame, invoker.callOf(Activity.FRAME));
         frame.end();
         Throwable thrown = invoker.takeFailure();
         if (thrown != null && !threwAsRecorded) {

@@ -76,6 +76,10 @@ public final class Header {
         return (int) word < 0;
     }
 
+    public static boolean isUntimedFrame(long word) {
+        return ((int) word & ((int) TIMED | STATE_MASK)) == FRAME;
+    }
+
     public static int span(long word) {
         return (int) word & SPAN_MASK;
     }

@@ -18,8 +18,8 @@ import org.agrona.UnsafeApi;
  * <p>It goes through {@code sun.misc.Unsafe} before JDK 23, where that prints no warning, and through Agrona's access on
  * later ones that have Agrona's flag. Otherwise, or with {@code -Dio.awp.unsafe=false}, it uses the buffer's own methods.
  *
- * <p>Each method takes a buffer, that buffer's {@link #address} and an index. <b>The caller guarantees that the index is in
- * bounds</b>, even if user code races with it. The buffer is kept reachable during the access, so its memory is never freed
+ * <p>Each method takes a buffer and a <i>location</i>, which is that buffer's {@link #address} plus an index. <b>The caller
+ * guarantees that the index is in bounds</b>, even if user code races with it. The buffer is kept reachable during the access, so its memory is never freed
  * under it.
  */
 // No access throws, so a fence needs no finally block. Unsafe is used only on the JDKs that do not deprecate it.
@@ -50,73 +50,73 @@ public final class Memory {
         }
     }
 
-    static int getInt(ByteBuffer buffer, long address, int index) {
+    static int getInt(ByteBuffer buffer, long at) {
         int value = JDK
-                ? UNSAFE.getInt(address + index)
-                : AGRONA ? UnsafeApi.getInt(address + index) : buffer.getInt(index);
+                ? UNSAFE.getInt(at)
+                : AGRONA ? UnsafeApi.getInt(at) : buffer.getInt((int) at);
         Reference.reachabilityFence(buffer);
         return value;
     }
 
-    static long getLong(ByteBuffer buffer, long address, int index) {
+    static long getLong(ByteBuffer buffer, long at) {
         long value = JDK
-                ? UNSAFE.getLong(address + index)
-                : AGRONA ? UnsafeApi.getLong(address + index) : buffer.getLong(index);
+                ? UNSAFE.getLong(at)
+                : AGRONA ? UnsafeApi.getLong(at) : buffer.getLong((int) at);
         Reference.reachabilityFence(buffer);
         return value;
     }
 
-    /** The index is a multiple of 8. */
-    static long getLongAcquire(ByteBuffer buffer, long address, int index) {
+    /** The location is a multiple of 8. */
+    static long getLongAcquire(ByteBuffer buffer, long at) {
         long value = JDK
-                ? UNSAFE.getLongVolatile(null, address + index)
-                : AGRONA ? UnsafeApi.getLongAcquire(null, address + index) : (long) WORD.getAcquire(buffer, index);
+                ? UNSAFE.getLongVolatile(null, at)
+                : AGRONA ? UnsafeApi.getLongAcquire(null, at) : (long) WORD.getAcquire(buffer, (int) at);
         Reference.reachabilityFence(buffer);
         return value;
     }
 
-    static void putInt(ByteBuffer buffer, long address, int index, int value) {
+    static void putInt(ByteBuffer buffer, long at, int value) {
         if (JDK) {
-            UNSAFE.putInt(address + index, value);
+            UNSAFE.putInt(at, value);
         } else if (AGRONA) {
-            UnsafeApi.putInt(address + index, value);
+            UnsafeApi.putInt(at, value);
         } else {
-            buffer.putInt(index, value);
+            buffer.putInt((int) at, value);
         }
         Reference.reachabilityFence(buffer);
     }
 
-    static void putLong(ByteBuffer buffer, long address, int index, long value) {
+    static void putLong(ByteBuffer buffer, long at, long value) {
         if (JDK) {
-            UNSAFE.putLong(address + index, value);
+            UNSAFE.putLong(at, value);
         } else if (AGRONA) {
-            UnsafeApi.putLong(address + index, value);
+            UnsafeApi.putLong(at, value);
         } else {
-            buffer.putLong(index, value);
+            buffer.putLong((int) at, value);
         }
         Reference.reachabilityFence(buffer);
     }
 
-    /** The index is a multiple of 8. */
-    static void putLongRelease(ByteBuffer buffer, long address, int index, long value) {
+    /** The location is a multiple of 8. */
+    static void putLongRelease(ByteBuffer buffer, long at, long value) {
         if (JDK) {
-            UNSAFE.putOrderedLong(null, address + index, value);
+            UNSAFE.putOrderedLong(null, at, value);
         } else if (AGRONA) {
-            UnsafeApi.putLongRelease(null, address + index, value);
+            UnsafeApi.putLongRelease(null, at, value);
         } else {
-            WORD.setRelease(buffer, index, value);
+            WORD.setRelease(buffer, (int) at, value);
         }
         Reference.reachabilityFence(buffer);
     }
 
     /** The caller has checked the slice of the array too. */
-    static void putBytes(ByteBuffer buffer, long address, int index, byte[] source, int offset, int length) {
+    static void putBytes(ByteBuffer buffer, long at, byte[] source, int offset, int length) {
         if (JDK) {
-            UNSAFE.copyMemory(source, ARRAY_BASE + offset, null, address + index, length);
+            UNSAFE.copyMemory(source, ARRAY_BASE + offset, null, at, length);
         } else if (AGRONA) {
-            UnsafeApi.copyMemory(source, ARRAY_BASE + offset, null, address + index, length);
+            UnsafeApi.copyMemory(source, ARRAY_BASE + offset, null, at, length);
         } else {
-            buffer.put(index, source, offset, length);
+            buffer.put((int) at, source, offset, length);
         }
         Reference.reachabilityFence(buffer);
     }

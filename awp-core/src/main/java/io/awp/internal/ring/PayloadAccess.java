@@ -13,10 +13,10 @@ final class PayloadAccess {
 
     private PayloadAccess() {}
 
-    /** Returns the buffer index of {@code size} bytes at a payload offset, or throws if they are outside. */
-    static int index(int base, int length, int offset, int size) {
+    /** Returns a payload offset, or throws if {@code size} bytes there are outside. */
+    static int check(int length, int offset, int size) {
         // HotSpot treats this check as an array's: it merges those of a message's fields, and lifts it out of loops.
-        return base + Objects.checkIndex(offset, length - size + 1);
+        return Objects.checkIndex(offset, length - size + 1);
     }
 
     static IndexOutOfBoundsException outside(int offset, int size, int length) {

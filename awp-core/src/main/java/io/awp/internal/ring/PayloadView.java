@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public non-sealed class PayloadView extends Padded implements Payload {
     private long position;
 
+    /** The payload's {@link Memory} location. */
+    private long payload;
+
     /** The payload's length, or {@link PayloadAccess#ENDED}. It is a long so that it lies before the padding. */
     private long length = PayloadAccess.ENDED;
 
@@ -39,11 +42,13 @@ public non-sealed class PayloadView extends Padded implements Payload {
         this.buffer = region.buffer;
         this.mask = region.mask;
         this.maxPayload = region.maxPayload;
+        this.payload = address + Header.PAYLOAD_OFFSET;
     }
 
     /** Points the view at a record, until {@link #end}. */
     public final void begin(long recordPosition, long word) {
         position = recordPosition;
+        payload = address + ((int) recordPosition & mask) + Header.PAYLOAD_OFFSET;
         // A late write through a raw buffer view can spoil a word, and that must not lead a reader out of the memory.
         length = Math.min(word >>> 32, maxPayload);
     }
@@ -67,6 +72,11 @@ public non-sealed class PayloadView extends Padded implements Payload {
         }
     }
 
+    /** Does {@link Region#word}, with one dependent load less. */
+    public final long wordAt(long recordPosition) {
+        return Memory.getLongAcquire(buffer, address + ((int) recordPosition & mask));
+    }
+
     public final Region region() {
         return region;
     }
@@ -82,28 +92,32 @@ public non-sealed class PayloadView extends Padded implements Payload {
     }
 
     private int base() {
-        return ((int) position & mask) + Header.PAYLOAD_OFFSET;
+        return (int) (payload - address);
     }
 
-    private int headerIndex(int headerOffset) {
+    private long header() {
         requireOpen();
-        return ((int) position & mask) + headerOffset;
+        return payload - Header.PAYLOAD_OFFSET;
     }
 
     private int index(int offset, int size) {
+        return base() + checked(offset, size);
+    }
+
+    private int checked(int offset, int size) {
         try {
-            return PayloadAccess.index(base(), (int) length, offset, size);
+            return PayloadAccess.check((int) length, offset, size);
         } catch (IndexOutOfBoundsException e) {
             throw PayloadAccess.outside(offset, size, length());
         }
     }
 
     public final int keyId() {
-        return Memory.getInt(buffer, address, headerIndex(Header.KEY_OFFSET));
+        return Memory.getInt(buffer, header() + Header.KEY_OFFSET);
     }
 
     public long commitWord() {
-        return Memory.getLong(buffer, address, headerIndex(0));
+        return Memory.getLong(buffer, header());
     }
 
     public final long submitNanos() {
@@ -111,12 +125,12 @@ public non-sealed class PayloadView extends Padded implements Payload {
         if (!Header.isStamped(word)) {
             throw new IllegalStateException("frames carry no submit time; build the pool with timestamps(true)");
         }
-        return buffer.getLong(headerIndex(Header.stampOffset(word)));
+        return buffer.getLong(base() - Header.PAYLOAD_OFFSET + Header.stampOffset(word));
     }
 
     @Override
     public final int flags() {
-        return Memory.getInt(buffer, address, headerIndex(Header.FLAGS_OFFSET));
+        return Memory.getInt(buffer, header() + Header.FLAGS_OFFSET);
     }
 
     @Override
@@ -131,12 +145,12 @@ public non-sealed class PayloadView extends Padded implements Payload {
 
     @Override
     public final int getInt(int offset) {
-        return Memory.getInt(buffer, address, index(offset, Integer.BYTES));
+        return Memory.getInt(buffer, payload + checked(offset, Integer.BYTES));
     }
 
     @Override
     public final long getLong(int offset) {
-        return Memory.getLong(buffer, address, index(offset, Long.BYTES));
+        return Memory.getLong(buffer, payload + checked(offset, Long.BYTES));
     }
 
     @Override

@@ -56,23 +56,23 @@ public final class Region {
 
     /** Loads a record's commit word with acquire. */
     public long word(long position) {
-        return Memory.getLongAcquire(buffer, address, offset(position));
+        return Memory.getLongAcquire(buffer, address + offset(position));
     }
 
     /** Stores a record's commit word with release. */
     public void publish(long position, long word) {
-        Memory.putLongRelease(buffer, address, offset(position), word);
+        Memory.putLongRelease(buffer, address + offset(position), word);
     }
 
     public int keyId(long position) {
-        return Memory.getInt(buffer, address, offset(position) + Header.KEY_OFFSET);
+        return Memory.getInt(buffer, address + offset(position) + Header.KEY_OFFSET);
     }
 
     /** Writes a record's header with plain stores, ahead of its payload. */
     public void putHeader(long position, long word, int keyId, int flags) {
         int offset = offset(position);
-        Memory.putLong(buffer, address, offset, word);
-        Memory.putLong(buffer, address, offset + Header.KEY_OFFSET, (long) flags << 32 | keyId);
+        Memory.putLong(buffer, address + offset, word);
+        Memory.putLong(buffer, address + offset + Header.KEY_OFFSET, (long) flags << 32 | keyId);
         VarHandle.storeStoreFence();
     }
 
@@ -92,7 +92,7 @@ public final class Region {
     public void putPayload(long position, Object source, int offset, int length) {
         int index = offset(position) + Header.PAYLOAD_OFFSET;
         if (source instanceof byte[] array) {
-            Memory.putBytes(buffer, address, index, array, offset, Math.min(length, maxPayload));
+            Memory.putBytes(buffer, address + index, array, offset, Math.min(length, maxPayload));
         } else {
             putPayloadOfBuffer(index, source, offset, length);
         }

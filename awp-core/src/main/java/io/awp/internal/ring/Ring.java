@@ -111,7 +111,7 @@ public class Ring extends Padded {
     }
 
     private void mirror(int index, long position) {
-        Memory.putLongRelease(region.buffer, region.address, index, position);
+        Memory.putLongRelease(region.buffer, region.address + index, position);
     }
 
     public static int markOffset(ByteBuffer memory) {
@@ -180,7 +180,7 @@ public class Ring extends Padded {
         for (long from = head; from < position; ) {
             int offset = region.offset(from);
             int bytes = (int) Math.min(position - from, Math.min(capacity - offset, ZEROES.length));
-            Memory.putBytes(buffer, region.address, offset, ZEROES, 0, bytes);
+            Memory.putBytes(buffer, region.address + offset, ZEROES, 0, bytes);
             from += bytes;
         }
         if (mirrored) {

@@ -15,6 +15,9 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     protected static final int ENDED = PayloadAccess.ENDED;
 
     protected long position;
+    /** The payload's {@link Memory} location. */
+    private long payload;
+
     protected int shape;
 
     /** The bytes claimed, which are at most the region's largest payload; or {@link #ENDED}. */
@@ -34,6 +37,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         this.address = region.address;
         this.mask = region.mask;
         this.buffer = region.buffer;
+        this.payload = address + Header.PAYLOAD_OFFSET;
     }
 
     /** Stores the commit word, and ends the claim. */
@@ -42,12 +46,18 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     /** Opens the claim on a record whose header has just been written. */
     public final void begin(long recordPosition, int recordShape, int payloadLength) {
         position = recordPosition;
+        payload = address + ((int) recordPosition & mask) + Header.PAYLOAD_OFFSET;
         shape = recordShape;
         length = payloadLength;
     }
 
+    /** Stores the record's commit word with release. */
+    protected final void storeWord(long word) {
+        Memory.putLongRelease(buffer, payload - Header.PAYLOAD_OFFSET, word);
+    }
+
     private int base() {
-        return ((int) position & mask) + Header.PAYLOAD_OFFSET;
+        return (int) (payload - address);
     }
 
     public final boolean isOpen() {
@@ -67,8 +77,12 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
     }
 
     private int index(int offset, int size) {
+        return base() + checked(offset, size);
+    }
+
+    private int checked(int offset, int size) {
         try {
-            return PayloadAccess.index(base(), length, offset, size);
+            return PayloadAccess.check(length, offset, size);
         } catch (IndexOutOfBoundsException e) {
             throw PayloadAccess.outside(offset, size, length());
         }
@@ -88,13 +102,13 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
 
     @Override
     public final Claim putInt(int offset, int value) {
-        Memory.putInt(buffer, address, index(offset, Integer.BYTES), value);
+        Memory.putInt(buffer, payload + checked(offset, Integer.BYTES), value);
         return this;
     }
 
     @Override
     public final Claim putLong(int offset, long value) {
-        Memory.putLong(buffer, address, index(offset, Long.BYTES), value);
+        Memory.putLong(buffer, payload + checked(offset, Long.BYTES), value);
         return this;
     }
 
@@ -113,11 +127,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         if (length < 0) {
             throw PayloadAccess.outside(offset, length, length());
         }
-        int index = index(offset, length);
-        Memory.putBytes(
-                buffer,
-                address,
-                index,
+        Memory.putBytes(buffer, payload + checked(offset, length),
                 source,
                 Objects.checkFromIndexSize(sourceOffset, length, source.length),
                 length);
@@ -126,7 +136,7 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
 
     @Override
     public final Claim flags(int flags) {
-        Memory.putInt(buffer, address, index(0, 0) - Header.PAYLOAD_OFFSET + Header.FLAGS_OFFSET, flags);
+        Memory.putInt(buffer, payload + checked(0, 0) - Header.PAYLOAD_OFFSET + Header.FLAGS_OFFSET, flags);
         return this;
     }
 

@@ -135,9 +135,9 @@ public final class PoolBatch extends Padded implements Batch {
         InternedKey key = (InternedKey) anyKey;
         InternedKey[] byId = known;
         int id = key.id();
-        if (state == OPEN && id < byId.length && byId[id] == key) {
+        if (state == OPEN && id < byId.length && byId[id] == key && !key.isRetired()) {
             Stage stage = stages[key.shard()];
-            if (stage != null && stage.hasRoom(length)) {
+            if (stage != null && stage.takesPlainly(length)) {
                 return stage;
             }
         }
@@ -167,7 +167,7 @@ public final class PoolBatch extends Padded implements Batch {
             stage = new Stage(this, publication, span, stage);
             stages[key.shard()] = stage;
         }
-        stage.use();
+        stage.use(key);
         return stage;
     }
 

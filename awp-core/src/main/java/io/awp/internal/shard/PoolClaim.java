@@ -34,15 +34,16 @@ sealed class PoolClaim extends RingClaim permits UnitClaim {
 
     @Override
     protected void publish(long word) {
-        end(position, publication.sample(ring, position, word), shape);
+        end(publication.sample(ring, position, word), shape);
     }
 
     /** Ends the claim, and stores the word that ends its whole reservation. */
-    final void end(long start, long word, int reservedShape) {
-        lease.setBusy(false);
-        length = ENDED;
+    final void end(long word, int reservedShape) {
         try {
-            publication.commit(ring, start, word, reservedShape);
+            storeWord(word);
+            length = ENDED;
+            lease.setBusy(false);
+            publication.committed(ring, position, word, reservedShape);
         } catch (StackOverflowError e) {
             lease.shards[ring.shard].fault = e;
             throw e;

@@ -108,8 +108,9 @@ public final class Publication {
             return Ring.FULL;
         }
         int shape = Header.shape(length);
+        Region region = into.region();
         long position = tryReserve(into, shape, IN_THE_WAY | ShardFlags.CLOCKED);
-        return position < 0 || markOpen(into, position, shape, key, userFlags) ? position : Ring.FULL;
+        return position < 0 || markOpen(into, region, position, shape, key, userFlags) ? position : Ring.FULL;
     }
 
     /** Moves a ring's tail, unless one of the given flags is set or the ring is not the caller's. Nothing else reserves. */
@@ -121,8 +122,8 @@ public final class Publication {
     }
 
     /** Writes the header of a reserved record. If its key is retired, it aborts the record and returns false. */
-    private boolean markOpen(ShardRing into, long position, int shape, InternedKey key, int userFlags) {
-        into.region().putHeader(position, Header.word(shape, Header.OPEN, 0), key.id(), userFlags);
+    private boolean markOpen(ShardRing into, Region region, long position, int shape, InternedKey key, int userFlags) {
+        region.putHeader(position, Header.word(shape, Header.OPEN, 0), key.id(), userFlags);
         // This must come after the reservation: see KeyTable.
         if (key.isRetired()) {
             abort(into, position, shape);
@@ -133,9 +134,10 @@ public final class Publication {
 
     /** Returns a commit word, marked as timed if its position is one of those that the metrics sample. */
     long sample(ShardRing into, long position, long word) {
-        if (!RingNotes.isTimed(position, timedBelow)) {
-            return word;
-        }
+        return RingNotes.isTimed(position, timedBelow) ? time(into, position, word) : word;
+    }
+
+    long time(ShardRing into, long position, long word) {
         into.notes().setTime(position, System.nanoTime());
         return word | Header.TIMED;
     }
@@ -143,6 +145,11 @@ public final class Publication {
     /** Stores the word that ends a reservation of the given shape. It throws if a frame came too late to be accepted. */
     void commit(ShardRing into, long position, long word, int shape) {
         into.publish(position, word);
+        committed(into, position, word, shape);
+    }
+
+    /** Follows the store of such a word. */
+    void committed(ShardRing into, long position, long word, int shape) {
         if (flags.has(AFTER_COMMIT)) {
             afterCommit(into, position, Header.isAccepted(word), shape);
         }
@@ -199,7 +206,7 @@ public final class Publication {
         long position = reserve(Header.span(shape), timeoutNanos);
         if (position >= 0) {
             ShardRing into = ringAt(position);
-            if (!markOpen(into, position, shape, key, userFlags)) {
+            if (!markOpen(into, into.region(), position, shape, key, userFlags)) {
                 throw new RetiredKeyException(key);
             }
             into.region().putStamp(position, shape, stamp);
@@ -274,6 +281,15 @@ public final class Publication {
     /** For a pool that only drops its frames: has a producer that finds the ring full run a step that empties it. */
     public void makeRoomWith(Runnable step) {
         backpressure.makeRoomWith(step);
+    }
+
+    /** Whether all records have the plain {@link Header#shape(int)}. */
+    boolean isPlain() {
+        return !flags.has(ShardFlags.CLOCKED);
+    }
+
+    int timedBelow() {
+        return timedBelow;
     }
 
     boolean isStamping() {

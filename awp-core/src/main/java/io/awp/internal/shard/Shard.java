@@ -62,6 +62,7 @@ public final class Shard {
     private volatile @Nullable Throwable failure;
     private int quarantines;
     private volatile int reopenings;
+    private volatile long retirements;
 
     /** Which of its reopenings, counted from 0, were without the frame that failed. It is used under the lock. */
     private final BitSet skips = new BitSet();
@@ -180,6 +181,17 @@ public final class Shard {
         synchronized (lock) {
             return skips.get(reopened);
         }
+    }
+
+    /** Counts a key that has just been flagged as retired. The caller holds the key table's lock. */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    public void countRetirement() {
+        retirements++;
+    }
+
+    /** While this stays the same, no key of the shard has been retired. */
+    public long retirements() {
+        return retirements;
     }
 
     /** Refuses frames until {@link #liftQuarantine} has been called as often. */

@@ -1,5 +1,7 @@
 package io.awp.internal.shard;
 
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.ring.RingNotes;
 import io.awp.Claim;
 import io.awp.Key;
 import io.awp.RejectedException;
@@ -19,11 +21,27 @@ import org.jspecify.annotations.Nullable;
 final class Stage extends RingClaim {
     private static final int USUAL_BYTES = 8 * 1024;
 
-    /** Where the next record goes. */
-    private int end;
+    private static final int NONE = -1;
 
-    /** Records must end by here. It is 0 until the open batch has used this stage. */
-    private int limit;
+    // These are longs so that they lie before the padding.
+    /** Where the next record goes. */
+    private long end;
+
+    /** A payload of the plain shape must end by here. It is 0 until the open batch has used this stage. */
+    private long plainLimit;
+
+    /** The bytes of all earlier sends. It stands in for the ring's position in picking the frames to time. */
+    private long sent;
+
+    /** The record that is to be timed, if any. */
+    private long timedAt = NONE;
+
+    private final boolean plain;
+    private final int timedBelow;
+    private boolean inUse;
+
+    /** The shard's count of retirements before any staged key was seen to be live, or {@link #NONE} if one was not. */
+    private long retirements;
 
     private final PoolBatch batch;
     private final Publication publication;
@@ -38,6 +56,8 @@ final class Stage extends RingClaim {
     /** Makes a stage with room for a record of the given span, in place of one that is empty. */
     Stage(PoolBatch batch, Publication publication, int span, @Nullable Stage smaller) {
         super(regionFor(capacityFor(publication, span)));
+        this.plain = publication.isPlain();
+        this.timedBelow = publication.timedBelow();
         this.batch = batch;
         this.publication = publication;
         this.capacity = capacityFor(publication, span);
@@ -58,23 +78,34 @@ final class Stage extends RingClaim {
     }
 
     boolean isInUse() {
-        return limit > 0;
+        return inUse;
     }
 
-    void use() {
-        limit = capacity;
+    /** Prepares for a frame of a key. */
+    void use(InternedKey key) {
+        if (end == 0) {
+            retirements = publication.shard().retirements();
+        }
+        retirements = key.isRetired() ? NONE : retirements;
+        inUse = true;
+        plainLimit = plain ? Math.min(capacity - Header.PAYLOAD_OFFSET, publication.maxPayload()) : 0;
+    }
+
+    /** A quick test for room. It may say no where {@link #hasRoom} says yes. */
+    boolean takesPlainly(int payloadLength) {
+        return end + Integer.toUnsignedLong(payloadLength) < plainLimit;
     }
 
     /** It throws if no frame may have this length. */
     boolean hasRoom(int payloadLength) {
-        return Header.span(publication.shape(payloadLength)) <= limit - end;
+        return Header.span(publication.shape(payloadLength)) <= capacity - end;
     }
 
     /** Adds a frame, from a source that {@link Region#putPayload} takes. */
     void add(int keyId, Object source, int offset, int payloadLength, int flags) {
         int recordShape = putHeader(keyId, payloadLength, flags);
         region.putPayload(end, source, offset, payloadLength);
-        end += Header.span(recordShape);
+        keep(recordShape);
     }
 
     Claim open(int keyId, int payloadLength) {
@@ -83,19 +114,28 @@ final class Stage extends RingClaim {
     }
 
     private int putHeader(int keyId, int payloadLength, int flags) {
-        int recordShape = publication.shape(payloadLength);
+        int recordShape = plain ? Header.shape(payloadLength) : publication.shape(payloadLength);
         region.putHeader(end, Header.word(recordShape, Header.FRAME, payloadLength), keyId, flags);
-        region.putStamp(end, recordShape, publication.stamp());
+        if (!plain) {
+            region.putStamp(end, recordShape, publication.stamp());
+        }
         return recordShape;
+    }
+
+    private void keep(int recordShape) {
+        if (RingNotes.isTimed(sent + end, timedBelow)) {
+            timedAt = end;
+        }
+        end += Header.span(recordShape);
     }
 
     @Override
     protected void publish(long word) {
         if (Header.isAccepted(word)) {
             if (Header.length(word) != length) {
-                region.publish(position, word);
+                storeWord(word);
             }
-            end += Header.span(word);
+            keep(shape);
         }
         length = ENDED;
         batch.claimEnded();
@@ -105,14 +145,16 @@ final class Stage extends RingClaim {
     void finish() {
         close();
         send();
-        limit = 0;
+        inUse = false;
         refusal = null;
     }
 
     /** Sends the staged records, and hands those that are refused back to the batch. */
     void send() {
-        int bytes = end;
+        int bytes = (int) end;
+        sent += bytes;
         end = 0;
+        plainLimit = 0;
         boolean anyRetired = false;
         if (bytes > 0 && refusal == null) {
             Shard shard = publication.shard();
@@ -125,6 +167,7 @@ final class Stage extends RingClaim {
                 throw e;
             }
         }
+        timedAt = NONE;
         if (anyRetired || refusal != null) {
             handBack(bytes);
         }
@@ -137,21 +180,17 @@ final class Stage extends RingClaim {
         ring.region().putHeader(start, Header.word(bytes, Header.OPEN, 0), 0, 0);
         int offset = ring.region().offset(start);
         int untilWrap = ring.capacity() - offset;
-        int beforeWrap = bytes;
-        boolean anyRetired = false;
-        for (int at = 0, next; at < bytes; at = next) {
-            long word = region.word(at);
-            next = at + Header.span(word);
-            // This must come after the reservation: see KeyTable.
-            boolean retired = batch.keyOf(region.keyId(at)).isRetired();
-            long sent = retired ? word - Header.FRAME + Header.ABORTED : publication.sample(ring, start + at, word);
-            if (sent != word) {
-                region.publish(at, sent);
-                anyRetired |= retired;
-            }
-            if (at < untilWrap) {
-                beforeWrap = next;
-            }
+        // The count must be read after the reservation: see KeyTable.
+        boolean anyRetired = publication.shard().retirements() != retirements && abortRetired(bytes);
+        for (int at = 0; !plain && at < bytes; at += Header.span(region.word(at))) {
+            region.publish(at, publication.sample(ring, start + at, region.word(at)));
+        }
+        if (plain && timedAt != NONE) {
+            region.publish(timedAt, publication.time(ring, start + timedAt, region.word(timedAt)));
+        }
+        int beforeWrap = bytes <= untilWrap ? bytes : 0;
+        while (beforeWrap < Math.min(bytes, untilWrap)) {
+            beforeWrap += Header.span(region.word(beforeWrap));
         }
         // A record that starts before the ring's end runs on into the slack, and the later ones go to the ring's start.
         ByteBuffer target = ring.region().buffer();
@@ -161,6 +200,17 @@ final class Stage extends RingClaim {
         }
         publication.commitAll(ring, start, region.word(0), bytes);
         return anyRetired;
+    }
+
+    private boolean abortRetired(int bytes) {
+        boolean any = false;
+        for (int at = 0; at < bytes; at += Header.span(region.word(at))) {
+            if (batch.keyOf(region.keyId(at)).isRetired()) {
+                region.publish(at, region.word(at) - Header.FRAME + Header.ABORTED);
+                any = true;
+            }
+        }
+        return any;
     }
 
     private void handBack(int bytes) {

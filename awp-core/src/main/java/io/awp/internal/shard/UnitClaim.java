@@ -51,7 +51,7 @@ final class UnitClaim extends PoolClaim {
                     "the unit has no more frames: all " + span / Header.span(shape) + " are begun");
         }
         store(word);
-        position = next;
+        begin(next, shape, length);
         region.putHeader(next, Header.word(shape, Header.OPEN, 0), keyId, 0);
         return this;
     }
@@ -70,7 +70,8 @@ final class UnitClaim extends PoolClaim {
     @Override
     protected void publish(long word) {
         if (!Header.isAccepted(word)) {
-            end(start, Header.word(span, Header.ABORTED, 0), span);
+            begin(start, shape, length);
+            end(Header.word(span, Header.ABORTED, 0), span);
             return;
         }
         store(word);
@@ -78,7 +79,8 @@ final class UnitClaim extends PoolClaim {
         if (unused < start + span) {
             region.publish(unused, Header.word((int) (start + span - unused), Header.ABORTED, 0));
         }
-        end(start, firstWord, span);
+        begin(start, shape, length);
+        end(firstWord, span);
     }
 
     @Override
