@@ -142,8 +142,12 @@ class AwaitHandledTest {
 
     @Test
     void aLastFrameThatFailsIsWaitedFor() {
-        try (WorkerPool pool = quiet(frame -> { throw new IOException("frame"); })
-                .errorHandler((frame, error) -> snag.hold()).start(); snag) {
+        try (WorkerPool pool = quiet(frame -> {
+                            throw new IOException("frame");
+                        })
+                        .errorHandler((frame, error) -> snag.hold())
+                        .start();
+                snag) {
             submitIds(pool, anyKey(pool), 1);
             snag.awaitHeld(1);
             var waiter = waiter(pool);

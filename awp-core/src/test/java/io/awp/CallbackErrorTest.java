@@ -1,6 +1,5 @@
 package io.awp;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.assertRejected;
@@ -8,6 +7,7 @@ import static io.awp.testing.Pools.submitIds;
 import static io.awp.testing.Shutdowns.quiet;
 import static io.awp.testing.Shutdowns.unprocessedIds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.awp.PoolEvent.Kind;
 import io.awp.RejectedException.Reason;
@@ -128,7 +128,10 @@ class CallbackErrorTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"START", "AGENT_START"}) void underFailShardAThrowIsAnEventAndTheShardGoesOn(Hook hook) {
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"START", "AGENT_START"})
+    void underFailShardAThrowIsAnEventAndTheShardGoesOn(Hook hook) {
         WorkerPool pool = provoke(hook, ErrorPolicy.FAIL_SHARD);
         if (hook != Hook.STOP && hook != Hook.AGENT_CLOSE) {
             pool.submit(anyKey(pool), Payloads.of(7));
@@ -142,7 +145,10 @@ class CallbackErrorTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"START", "AGENT_START"}) void underTheStrictPolicyAThrowFailsTheShard(Hook hook) {
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"START", "AGENT_START"})
+    void underTheStrictPolicyAThrowFailsTheShard(Hook hook) {
         WorkerPool pool = provoke(hook, ErrorPolicy.FAIL_SHARD_STRICT);
 
         assertThat(pool.shutdown(PATIENCE).shards().get(0).failure()).containsSame(diskFull);
@@ -152,10 +158,14 @@ class CallbackErrorTest {
     @ParameterizedTest
     @EnumSource(names = {"START", "AGENT_START"})
     void aThrowFromAStartHookFailsTheStart(Hook hook) {
-        assertThatThrownBy(() -> provoke(hook, ErrorPolicy.CONTINUE)).hasMessageContaining("could not start").cause().isSameAs(diskFull);
+        assertThatThrownBy(() -> provoke(hook, ErrorPolicy.CONTINUE))
+                .hasMessageContaining("could not start")
+                .cause()
+                .isSameAs(diskFull);
     }
 
-    @Test void underTheStrictPolicyNoFrameFollowsAFailedFlush() {
+    @Test
+    void underTheStrictPolicyNoFrameFollowsAFailedFlush() {
         var flush = new Snag(recorder);
         FrameHandler handler = new FrameHandler() {
             @Override

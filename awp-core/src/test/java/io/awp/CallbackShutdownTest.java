@@ -55,7 +55,8 @@ class CallbackShutdownTest {
                 default -> throw new AssertionError("fatal, so that the listener hears of a restart");
             }
         };
-        try (WorkerPool pool = quiet(handler).errorPolicy(ErrorPolicy.RESTART)
+        try (WorkerPool pool = quiet(handler)
+                .errorPolicy(ErrorPolicy.RESTART)
                 .workers(3)
                 .errorHandler((frame, error) -> {
                     if (error instanceof IOException) {
@@ -120,7 +121,8 @@ class CallbackShutdownTest {
                 throw new AssertionError("fatal");
             }
         };
-        try (WorkerPool pool = quiet(handler).errorPolicy(ErrorPolicy.RESTART)
+        try (WorkerPool pool = quiet(handler)
+                .errorPolicy(ErrorPolicy.RESTART)
                 .errorHandler((frame, error) -> ask.accept("error handler"))
                 .listener(event -> ask.accept("listener"))
                 .start()) {

@@ -82,7 +82,8 @@ class CloseTest {
         var events = new CopyOnWriteArrayList<PoolEvent>();
         try (WorkerPool pool = threading
                         .quiet(failing)
-                        .name("dying").errorPolicy(ErrorPolicy.RESTART)
+                        .name("dying")
+                        .errorPolicy(ErrorPolicy.RESTART)
                         .listener(threading.withoutRescues(events::add))
                         .start();
                 failing) {
@@ -106,7 +107,11 @@ class CloseTest {
         var dying = new Gate(frame -> {
             throw fatal;
         });
-        try (WorkerPool pool = threading.quiet(dying).errorPolicy(ErrorPolicy.RESTART).supervised(false).start();
+        try (WorkerPool pool = threading
+                        .quiet(dying)
+                        .errorPolicy(ErrorPolicy.RESTART)
+                        .supervised(false)
+                        .start();
                 dying) {
             submitIds(pool, anyKey(pool), 5);
             pool.requestShutdown(PATIENCE);

@@ -1,6 +1,5 @@
 package io.awp;
 
-import java.time.Duration;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.tiny;
@@ -19,6 +18,7 @@ import io.awp.testing.Snag;
 import io.awp.testing.Stalls;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -178,7 +178,11 @@ class ConflationWriterTest {
                 Background.run("deep", this::submitOnAFullStack).join();
                 pool.drain();
                 if (pool.metrics().shards().get(0).state() == ShardMetrics.State.FAILED) {
-                    assertThat(pool.shutdown(Duration.ofMillis(100)).shards().get(0).failure()).containsInstanceOf(StackOverflowError.class);
+                    assertThat(pool.shutdown(Duration.ofMillis(100))
+                                    .shards()
+                                    .get(0)
+                                    .failure())
+                            .containsInstanceOf(StackOverflowError.class);
                     return;
                 }
                 pool.submit(key, Payloads.of(id));

@@ -1,6 +1,5 @@
 package io.awp;
 
-import io.awp.testing.Stalls;
 import static io.awp.testing.Await.PATIENCE;
 import static io.awp.testing.Pools.anyKey;
 import static io.awp.testing.Pools.assertRejected;
@@ -21,6 +20,7 @@ import io.awp.testing.Gate;
 import io.awp.testing.Ids;
 import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
+import io.awp.testing.Stalls;
 import io.awp.testing.Threading;
 import java.io.IOException;
 import java.time.Duration;
@@ -224,7 +224,8 @@ class DeadlineTest {
     void aStuckListenerMakesTheReportUncleanButNoShard() {
         var trap = new Trap("listener");
         try (WorkerPool pool = threading
-                        .quiet(DIES).errorPolicy(ErrorPolicy.RESTART)
+                        .quiet(DIES)
+                        .errorPolicy(ErrorPolicy.RESTART)
                         .listener(event -> trap.at("listener"))
                         .start();
                 trap) {
@@ -245,7 +246,8 @@ class DeadlineTest {
         var trap = new Trap("thread 2");
         var made = new AtomicInteger();
         try (WorkerPool pool = threading
-                        .quiet(DIES).errorPolicy(ErrorPolicy.RESTART)
+                        .quiet(DIES)
+                        .errorPolicy(ErrorPolicy.RESTART)
                         .threadFactory(task -> {
                             trap.at("thread " + made.incrementAndGet());
                             return new Thread(task);

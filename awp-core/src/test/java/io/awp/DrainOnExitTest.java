@@ -36,7 +36,8 @@ class DrainOnExitTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void aPoolCanOptOut() throws Exception { assertThat(terminate("property")).isEmpty();
+    void aPoolCanOptOut() throws Exception {
+        assertThat(terminate("property")).isEmpty();
     }
 
     @Test
@@ -61,7 +62,6 @@ class DrainOnExitTest {
                 case "property" -> builder.configure(properties, "awp.");
                 case "stuck" -> builder.drainOnExit(true).shutdownTimeout(Duration.ofMillis(10));
                 default -> {} // It is on unless the pool opts out.
-
             }
             WorkerPool pool = builder.start();
             Key key = Pools.anyKey(pool);

@@ -42,7 +42,8 @@ class FullHeapTest {
                             throw new LinkageError("ends the first worker");
                         }
                     })
-                    .errorPolicy(ErrorPolicy.RESTART).threadFactory(task -> new Thread(threads.getAndIncrement() == 0 ? task : () -> starve(task)))
+                    .errorPolicy(ErrorPolicy.RESTART)
+                    .threadFactory(task -> new Thread(threads.getAndIncrement() == 0 ? task : () -> starve(task)))
                     .errorHandler((frame, error) -> {})
                     .listener(event -> {})
                     .start();

@@ -98,12 +98,17 @@ class HandlerPerKeyTest {
         return Pools.tiny(frame -> {})
                 .handlerPerKey(this::make)
                 .conflatedFeeds(Pools.LARGEST, "quotes")
-                .clock(clock::get).errorPolicy(ErrorPolicy.RESTART).listener(event -> {})
+                .clock(clock::get)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .listener(event -> {})
                 .errorHandler(failures);
     }
 
     private WorkerPool.Builder watched() {
-        return builder().stallPolicy(StallPolicy.RESTART).stallThreshold(Stalls.THRESHOLD).stallGrace(Stalls.GRACE);
+        return builder()
+                .stallPolicy(StallPolicy.RESTART)
+                .stallThreshold(Stalls.THRESHOLD)
+                .stallGrace(Stalls.GRACE);
     }
 
     private static Key send(WorkerPool pool, Key key, long id) {

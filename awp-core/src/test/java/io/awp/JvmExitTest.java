@@ -47,7 +47,9 @@ class JvmExitTest {
                     return Executors.defaultThreadFactory().newThread(task);
                 });
             }
-            self.complete(builder.errorPolicy(ErrorPolicy.RESTART).supervised(supervised).start());
+            self.complete(builder.errorPolicy(ErrorPolicy.RESTART)
+                    .supervised(supervised)
+                    .start());
             submitIds(self.join(), anyKey(self.join()), 3);
         }
 

@@ -37,7 +37,8 @@ class LaggingWorkerTest {
                 .waitStrategy(WaitStrategy.idling(() -> counting(idles)))
                 .workers(2)
                 .workersPerShard(2)
-                .stallPolicy(StallPolicy.RESTART).stallThreshold(Duration.ofMillis(500))
+                .stallPolicy(StallPolicy.RESTART)
+                .stallThreshold(Duration.ofMillis(500))
                 .errorHandler((frame, error) -> holdAt(lagging, frame))
                 .listener(event -> {})
                 .start();

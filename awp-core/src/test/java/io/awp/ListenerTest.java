@@ -30,7 +30,8 @@ class ListenerTest {
                     throw new LinkageError("frame " + frame.sequence());
                 })
                 .errorHandler((frame, error) -> {})
-                .errorPolicy(ErrorPolicy.RESTART).restartBudget(Integer.MAX_VALUE, Duration.ofMinutes(1))
+                .errorPolicy(ErrorPolicy.RESTART)
+                .restartBudget(Integer.MAX_VALUE, Duration.ofMinutes(1))
                 .listener(listener);
     }
 
@@ -95,8 +96,11 @@ class ListenerTest {
             FrameHandler dying = frame -> {
                 throw new LinkageError("nobody listens");
             };
-            try (WorkerPool pool =
-                    tiny(dying).name("unheard").errorPolicy(ErrorPolicy.RESTART).errorHandler(new Failures()).start()) {
+            try (WorkerPool pool = tiny(dying)
+                    .name("unheard")
+                    .errorPolicy(ErrorPolicy.RESTART)
+                    .errorHandler(new Failures())
+                    .start()) {
                 submitIds(pool, anyKey(pool), 1);
                 Await.until("the worker is replaced", () -> pool.metrics().restarts() == 1);
             }

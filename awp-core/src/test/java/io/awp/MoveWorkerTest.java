@@ -186,9 +186,14 @@ class MoveWorkerTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aMoveToAThreadThatHasEndedStartsAnother(boolean supervised) {
-        FrameHandler failing = frame -> { throw new LinkageError("unreadable"); };
-        try (WorkerPool pool = sharing(3, 2, failing).name("ended").supervised(supervised)
-                .errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
+        FrameHandler failing = frame -> {
+            throw new LinkageError("unreadable");
+        };
+        try (WorkerPool pool = sharing(3, 2, failing)
+                .name("ended")
+                .supervised(supervised)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .restartBudget(0, PATIENCE)
                 .errorHandler(failures)
                 .start()) {
             Thread ended = threadOf(pool, 1);
@@ -218,10 +223,12 @@ class MoveWorkerTest {
             throw new IllegalStateException("no more threads");
         };
         FrameHandler failing = frame -> {
-            throw new LinkageError("unreadable"); };
+            throw new LinkageError("unreadable");
+        };
         try (WorkerPool pool = sharing(3, 2, recorder)
-                .handlerFactory(worker -> worker.index() == 1 ? failing : recorder)
-                .errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
+                        .handlerFactory(worker -> worker.index() == 1 ? failing : recorder)
+                        .errorPolicy(ErrorPolicy.RESTART)
+                        .restartBudget(0, PATIENCE)
                         .errorHandler(failures)
                         .threadFactory(twoThreads)
                         .start();

@@ -91,7 +91,10 @@ class NeighbourTest {
                 recorder.onFrame(frame);
             };
         };
-        WorkerPool pool = sharing(3, 1, recorder).handlerFactory(factory).errorPolicy(ErrorPolicy.RESTART).errorHandler(failures)
+        WorkerPool pool = sharing(3, 1, recorder)
+                .handlerFactory(factory)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .errorHandler(failures)
                 .listener(events)
                 .start();
         try (pool) {

@@ -31,7 +31,9 @@ class OwnershipTest {
 
     /** Workers 0 and 2 start on the first thread, and any frame kills its worker. */
     private final WorkerPool owners = sharing(4, 2, frame -> {
-                throw new LinkageError("fatal"); }).errorPolicy(ErrorPolicy.RESTART)
+                throw new LinkageError("fatal");
+            })
+            .errorPolicy(ErrorPolicy.RESTART)
             .errorHandler((frame, error) -> {})
             .listener(events)
             .start();

@@ -160,7 +160,10 @@ class RefusalTest {
         };
         var failures = new Failures();
         WorkerPool pool = tiny(handler)
-                .workers(2).errorPolicy(ErrorPolicy.RESTART).errorHandler(failures).listener(event -> {})
+                .workers(2)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .errorHandler(failures)
+                .listener(event -> {})
                 .start();
         try (Producer producer = pool.newProducer()) {
             Key doomed = pool.keyForShard(0);

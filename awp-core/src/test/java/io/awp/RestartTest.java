@@ -42,7 +42,11 @@ class RestartTest {
     }
 
     private WorkerPool.Builder mortal() {
-        return tiny(this::dieOnEveryHundredth).errorPolicy(ErrorPolicy.RESTART).stallPolicy(StallPolicy.RESTART).listener(events).errorHandler(failures);
+        return tiny(this::dieOnEveryHundredth)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .stallPolicy(StallPolicy.RESTART)
+                .listener(events)
+                .errorHandler(failures);
     }
 
     @ParameterizedTest

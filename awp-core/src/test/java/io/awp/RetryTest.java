@@ -38,7 +38,10 @@ class RetryTest {
     void aRetriedUrgentTaskComesBeforeTheFramesBehindIt() {
         List<String> calls = new CopyOnWriteArrayList<>();
         var failures = new EventLog();
-        try (WorkerPool pool = Shutdowns.quiet(frame -> calls.add("frame")).errorPolicy(ErrorPolicy.FAIL_SHARD).listener(failures).start()) {
+        try (WorkerPool pool = Shutdowns.quiet(frame -> calls.add("frame"))
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .listener(failures)
+                .start()) {
             Key key = Pools.anyKey(pool);
             pool.executor(key).executeUrgently(() -> {
                 calls.add("task");
@@ -55,6 +58,7 @@ class RetryTest {
             assertThat(calls).containsExactly("task", "task", "frame");
         }
     }
+
     private final EventLog events = new EventLog();
     private final Failures failures = new Failures();
     private final Recorder recorder = new Recorder();

@@ -46,7 +46,9 @@ class ShardFailureTest {
     }
 
     private WorkerPool.Builder twoShards(FrameHandler doomed) {
-        return tiny(doomed).errorPolicy(ErrorPolicy.RESTART).stallPolicy(StallPolicy.RESTART)
+        return tiny(doomed)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .stallPolicy(StallPolicy.RESTART)
                 .workers(2)
                 .handlerFactory(worker -> worker.shard() == 0 ? doomed : healthy)
                 .listener(events)

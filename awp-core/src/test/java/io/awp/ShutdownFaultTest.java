@@ -119,7 +119,12 @@ class ShutdownFaultTest {
     void awaitHandledIsFalseOnAFailedShardWithAClaimOpen(RingMode mode) {
         var events = new EventLog();
         var gate = new Gate(frame -> {
-            throw new LinkageError("bad frame"); }); WorkerPool pool = quiet(gate).ringMode(mode).errorPolicy(ErrorPolicy.RESTART).restartBudget(0, PATIENCE)
+            throw new LinkageError("bad frame");
+        });
+        WorkerPool pool = quiet(gate)
+                .ringMode(mode)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .restartBudget(0, PATIENCE)
                 .listener(events)
                 .start();
         try (pool;

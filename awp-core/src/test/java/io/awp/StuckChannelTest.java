@@ -33,7 +33,8 @@ class StuckChannelTest {
                         channel.write(frame.asByteBuffer());
                     }
                 })
-                .stallPolicy(StallPolicy.RESTART).stallThreshold(Duration.ofMillis(200))
+                .stallPolicy(StallPolicy.RESTART)
+                .stallThreshold(Duration.ofMillis(200))
                 .errorHandler((frame, error) -> {})
                 .listener(event -> {})
                 .start();

@@ -65,7 +65,10 @@ class SupervisionFaultTest {
                         throw new Unspeakable(onDescribed);
                     }
                     recorder.onFrame(frame);
-                }).errorPolicy(ErrorPolicy.RESTART).workers(2).listener(events);
+                })
+                .errorPolicy(ErrorPolicy.RESTART)
+                .workers(2)
+                .listener(events);
     }
 
     private void assertShardOneIsRestarted(WorkerPool pool) {
@@ -229,7 +232,10 @@ class SupervisionFaultTest {
                         throw new AssertionError("fatal frame");
                     }
                     gate.onFrame(frame);
-                }).errorPolicy(ErrorPolicy.RESTART).workers(2).listener(event -> {
+                })
+                .errorPolicy(ErrorPolicy.RESTART)
+                .workers(2)
+                .listener(event -> {
                     listener.hold();
                     events.onEvent(event);
                 })

@@ -22,8 +22,10 @@ class SupervisorSettingsTest {
 
     /** Lets one call be abandoned, and returns the time from its report until then. */
     private Duration graceGiven(WorkerPool.Builder builder) {
-        try (WorkerPool pool =
-                        builder.stallPolicy(StallPolicy.RESTART).listener(events).errorHandler(new Failures()).start();
+        try (WorkerPool pool = builder.stallPolicy(StallPolicy.RESTART)
+                        .listener(events)
+                        .errorHandler(new Failures())
+                        .start();
                 snag) {
             submitIds(pool, anyKey(pool), 1);
             return events.await(Kind.RESTART)

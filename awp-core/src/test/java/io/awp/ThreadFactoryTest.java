@@ -32,8 +32,11 @@ class ThreadFactoryTest {
                 throw new AssertionError("fatal");
             }
         };
-        try (WorkerPool pool =
-                quiet(diesOnce).errorPolicy(ErrorPolicy.RESTART).workers(2).threadFactory(this::newThread).start()) {
+        try (WorkerPool pool = quiet(diesOnce)
+                .errorPolicy(ErrorPolicy.RESTART)
+                .workers(2)
+                .threadFactory(this::newThread)
+                .start()) {
             assertThat(made).hasSize(2);
             submitIds(pool, pool.keyForShard(1), 2);
         }

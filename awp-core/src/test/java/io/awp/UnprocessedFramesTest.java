@@ -70,7 +70,8 @@ class UnprocessedFramesTest {
     void aBacklogSpansTheRingsThatARestartLeft(RingMode mode) {
         try (WorkerPool pool = quiet(gate)
                         .ringMode(mode)
-                        .stallPolicy(StallPolicy.RESTART).stallThreshold(Duration.ofMillis(50))
+                        .stallPolicy(StallPolicy.RESTART)
+                        .stallThreshold(Duration.ofMillis(50))
                         .start();
                 Producer first = pool.newProducer();
                 Producer second = pool.newProducer();

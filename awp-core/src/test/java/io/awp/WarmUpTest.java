@@ -107,7 +107,9 @@ class WarmUpTest {
     void aScratchHandlersFailuresReachNeitherTheErrorHandlerNorTheListener() {
         builder()
                 .handlerFactory(worker -> frame -> {
-                    throw new LinkageError("only in the warm-up"); }).errorPolicy(ErrorPolicy.RESTART)
+                    throw new LinkageError("only in the warm-up");
+                })
+                .errorPolicy(ErrorPolicy.RESTART)
                 .warmUp(Duration.ZERO, pool -> {
                     submitIds(pool, anyKey(pool), 1);
                     Await.until("the worker is replaced", () -> pool.metrics().restarts() == 1);

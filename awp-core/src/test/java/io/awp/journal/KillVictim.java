@@ -1,12 +1,12 @@
 package io.awp.journal;
 
-import io.awp.ErrorPolicy;
-import io.awp.StallPolicy;
 import io.awp.Claim;
+import io.awp.ErrorPolicy;
 import io.awp.Frame;
 import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RingMode;
+import io.awp.StallPolicy;
 import io.awp.WorkerPool;
 import io.awp.journal.KillScript.Step;
 import java.io.IOException;
@@ -43,7 +43,8 @@ final class KillVictim {
     }
 
     private WorkerPool.Builder builder() {
-        WorkerPool.Builder builder = WorkerPool.builder().errorPolicy(ErrorPolicy.RESTART)
+        WorkerPool.Builder builder = WorkerPool.builder()
+                .errorPolicy(ErrorPolicy.RESTART)
                 .workers(plan.workers())
                 .threads(plan.threads())
                 .ringBytes(plan.ringBytes())
@@ -51,7 +52,8 @@ final class KillVictim {
                 .router((feed, symbol, shards) -> symbol.charAt(0) - '0')
                 .timestamps(plan.timestamps())
                 .stallThreshold(plan.stalls() ? Duration.ofMillis(10) : Duration.ofHours(1))
-                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART)
+                .stallGrace(Duration.ZERO)
                 .supervisorInterval(Duration.ofMillis(2))
                 .restartBudget(1_000, Duration.ofMillis(1))
                 .maxAbandonedThreads(1_000)

@@ -1,6 +1,5 @@
 package io.awp.journal;
 
-import io.awp.StallPolicy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -13,6 +12,7 @@ import io.awp.Key;
 import io.awp.Producer;
 import io.awp.RejectedException;
 import io.awp.RingMode;
+import io.awp.StallPolicy;
 import io.awp.ThreadlessPool;
 import io.awp.WorkerPool;
 import io.awp.testing.Allocations;
@@ -317,7 +317,8 @@ class RecordingTest {
         Gate gate = new Gate(frame -> {});
         WorkerPool pool = recording(gate)
                 .stallThreshold(Duration.ofMillis(100))
-                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART)
+                .stallGrace(Duration.ZERO)
                 .errorHandler((frame, error) -> {})
                 .listener(event -> {})
                 .start();

@@ -1,7 +1,5 @@
 package io.awp.journal;
 
-import io.awp.ErrorPolicy;
-import io.awp.StallPolicy;
 import static io.awp.testing.Await.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.awp.ErrorHandler;
+import io.awp.ErrorPolicy;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
@@ -17,6 +16,7 @@ import io.awp.KeyHandler;
 import io.awp.PoolEvent;
 import io.awp.Producer;
 import io.awp.Router;
+import io.awp.StallPolicy;
 import io.awp.ThreadlessPool;
 import io.awp.Timing;
 import io.awp.WorkerContext;
@@ -63,7 +63,8 @@ class ReplayTest {
     private final Transcript replayed = new Transcript();
 
     private WorkerPool.Builder recording() {
-        return WorkerPool.builder().errorPolicy(ErrorPolicy.RESTART)
+        return WorkerPool.builder()
+                .errorPolicy(ErrorPolicy.RESTART)
                 .workers(4)
                 .ringBytes(Pools.TINY_RING)
                 .recordTo(directory)
@@ -157,8 +158,11 @@ class ReplayTest {
                 stuck.acquireUninterruptibly();
             }
         };
-        WorkerPool.Builder builder =
-                recording().workers(1).stallThreshold(Duration.ofMillis(200)).stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO);
+        WorkerPool.Builder builder = recording()
+                .workers(1)
+                .stallThreshold(Duration.ofMillis(200))
+                .stallPolicy(StallPolicy.RESTART)
+                .stallGrace(Duration.ZERO);
         WorkerPool pool = (perKey
                         ? builder.handlerPerKey(live.keyHandlers(stalls))
                         : builder.handlerFactory(live.handlers(stalls)))
@@ -182,7 +186,8 @@ class ReplayTest {
         WorkerPool pool = recording()
                 .workers(1)
                 .stallThreshold(Duration.ofMillis(200))
-                .stallPolicy(StallPolicy.RESTART).stallGrace(Duration.ZERO)
+                .stallPolicy(StallPolicy.RESTART)
+                .stallGrace(Duration.ZERO)
                 .handlerPerKey(context -> new KeyHandler() {
                     @Override
                     public void onFrame(Frame frame) {}

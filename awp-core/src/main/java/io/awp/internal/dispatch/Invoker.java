@@ -1,10 +1,10 @@
 package io.awp.internal.dispatch;
 
-import io.awp.RejectedException;
 import io.awp.ErrorPolicy;
 import io.awp.FrameHandler;
 import io.awp.Key;
 import io.awp.PoolEvent;
+import io.awp.RejectedException;
 import io.awp.internal.concurrent.Handles;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.concurrent.Text;
@@ -226,8 +226,10 @@ public final class Invoker extends Padded {
             updateWatched();
         } else {
             worker.counters().countError();
-            if (thrown instanceof RejectedException refusal && !context.config().threadless()
-                    && (refusal.reason() == RejectedException.Reason.CLOSED || refusal.reason() == RejectedException.Reason.SELF_WAIT)) {
+            if (thrown instanceof RejectedException refusal
+                    && !context.config().threadless()
+                    && (refusal.reason() == RejectedException.Reason.CLOSED
+                            || refusal.reason() == RejectedException.Reason.SELF_WAIT)) {
                 worker.counters().countRefusedHandOff();
             }
         }

@@ -411,7 +411,9 @@ public final class WorkerGroup {
             for (ThreadSlot slot : slots) {
                 EventLoop loop = slot.loop();
                 if (loop != null && loop.members() == 0) {
-                    loop.markChanged(); } }
+                    loop.markChanged();
+                }
+            }
         }
     }
 

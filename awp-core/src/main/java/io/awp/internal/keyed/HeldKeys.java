@@ -1,6 +1,5 @@
 package io.awp.internal.keyed;
 
-import io.awp.internal.routing.ShardMap;
 import io.awp.Key;
 import io.awp.PoolEvent;
 import io.awp.internal.dispatch.Invoker;
@@ -9,6 +8,7 @@ import io.awp.internal.dispatch.Source;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.event.Activity;
 import io.awp.internal.ring.Header;
+import io.awp.internal.routing.ShardMap;
 import io.awp.internal.shard.FrameCopies;
 import io.awp.internal.shard.FrameView;
 import io.awp.internal.shard.UrgentTasks;
@@ -47,7 +47,9 @@ final class HeldKeys implements Source, Isolator {
         @Nullable
         Call call;
 
-        Hold(Object group) { this.group = group; }
+        Hold(Object group) {
+            this.group = group;
+        }
 
         boolean isStuck() {
             return call != null && !call.returned;
@@ -128,7 +130,9 @@ final class HeldKeys implements Source, Isolator {
     /** Takes a due timer of a held key, which is no longer in the heap, until the key is let go. */
     void setAside(KeyTimer timer) {
         timer.armed = true;
-        Objects.requireNonNull(holds.get(routing.groupOf(timer.state.key()))).timers.add(timer);
+        Objects.requireNonNull(holds.get(routing.groupOf(timer.state.key())))
+                .timers
+                .add(timer);
     }
 
     @Override

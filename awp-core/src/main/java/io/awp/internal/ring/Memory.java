@@ -51,17 +51,13 @@ public final class Memory {
     }
 
     static int getInt(ByteBuffer buffer, long at) {
-        int value = JDK
-                ? UNSAFE.getInt(at)
-                : AGRONA ? UnsafeApi.getInt(at) : buffer.getInt((int) at);
+        int value = JDK ? UNSAFE.getInt(at) : AGRONA ? UnsafeApi.getInt(at) : buffer.getInt((int) at);
         Reference.reachabilityFence(buffer);
         return value;
     }
 
     static long getLong(ByteBuffer buffer, long at) {
-        long value = JDK
-                ? UNSAFE.getLong(at)
-                : AGRONA ? UnsafeApi.getLong(at) : buffer.getLong((int) at);
+        long value = JDK ? UNSAFE.getLong(at) : AGRONA ? UnsafeApi.getLong(at) : buffer.getLong((int) at);
         Reference.reachabilityFence(buffer);
         return value;
     }

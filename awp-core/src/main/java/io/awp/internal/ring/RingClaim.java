@@ -127,7 +127,9 @@ public abstract non-sealed class RingClaim extends PaddedClaim {
         if (length < 0) {
             throw PayloadAccess.outside(offset, length, length());
         }
-        Memory.putBytes(buffer, payload + checked(offset, length),
+        Memory.putBytes(
+                buffer,
+                payload + checked(offset, length),
                 source,
                 Objects.checkFromIndexSize(sourceOffset, length, source.length),
                 length);

@@ -1,10 +1,10 @@
 package io.awp.internal.shard;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import io.awp.internal.concurrent.Actor;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.routing.KeyTable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -31,7 +31,6 @@ public final class PoolBatch extends Padded implements Batch {
     private static final long CLAIMING = 2;
 
     private static final int MAX_CAUSES = 16;
-    
 
     private long state = CLOSED;
 
@@ -205,8 +204,6 @@ public final class PoolBatch extends Padded implements Batch {
             causes.add(cause);
         }
     }
-
-    
 
     @Override
     public void close() {

@@ -35,7 +35,8 @@ public final class UrgentTasks {
 
     synchronized void prepare() {
         if (keys.length == 0) {
-            tasks = new Runnable[CAPACITY + 1]; keys = new Key[CAPACITY + 1];
+            tasks = new Runnable[CAPACITY + 1];
+            keys = new Key[CAPACITY + 1];
         }
     }
 

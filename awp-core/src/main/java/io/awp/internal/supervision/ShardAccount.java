@@ -55,7 +55,9 @@ public final class ShardAccount implements ShardReport {
         this.processed = workers.stream().mapToLong(Worker::processed).sum();
         this.errors =
                 workers.stream().mapToLong(worker -> worker.counters().errors()).sum();
-        this.refusedHandOffs = workers.stream().mapToLong(worker -> worker.counters().refusedHandOffs()).sum();
+        this.refusedHandOffs = workers.stream()
+                .mapToLong(worker -> worker.counters().refusedHandOffs())
+                .sum();
         this.backlog = shard.rings().takeBacklog(keys);
         this.submittedBesideRing = unit.submittedBesideRing();
         this.frames = list(false, frame -> frame);
@@ -148,7 +150,9 @@ public final class ShardAccount implements ShardReport {
     @Override
     public String toString() {
         return "shard " + index + ": " + FinalReport.counts(submitted(), processed, errors, unprocessed())
-                + (refusedHandOffs == 0 ? "" : "; " + refusedHandOffs + " of the errors are frames that could not be passed on")
+                + (refusedHandOffs == 0
+                        ? ""
+                        : "; " + refusedHandOffs + " of the errors are frames that could not be passed on")
                 + (failure == null ? "" : "; failed: " + Text.of(failure));
     }
 }
