@@ -1,5 +1,6 @@
 package io.awp;
 
+import io.awp.internal.message.RecordCodec;
 import io.awp.internal.shard.PoolBatch;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -37,6 +38,13 @@ public sealed interface Batch extends AutoCloseable permits PoolBatch {
 
     /** Copies a frame in, with its flags. */
     void submit(Key key, Payload frame);
+
+    /** Adds a typed message, with its type's id as the flags. */
+    default <T extends Record> void submit(Key key, MessageType<T> type, T message) {
+        RecordCodec<T> codec = (RecordCodec<T>) type;
+        byte[] bytes = codec.encode(message);
+        submit(key, bytes, 0, codec.length(bytes), codec.id());
+    }
 
     /** Copies a buffer's remaining bytes in. Its position does not move. */
     void submit(Key key, ByteBuffer source);

@@ -1,5 +1,6 @@
 package io.awp;
 
+import io.awp.internal.message.RecordCodec;
 import io.awp.internal.shard.FrameView;
 import java.util.Optional;
 
@@ -31,7 +32,26 @@ public sealed interface Frame extends Payload permits FrameView {
     boolean isAbandoned();
 
     /**
-     * Returns the {@link KeyExecutor} task that this frame stands for. Only an {@link ErrorHandler} gets such frames.
+     * Returns whether an earlier process had begun this call when it died, so that its effects outside may have happened. The
+     * handler's own state is as before that attempt. See {@link WorkerPool.Builder#resumeFrom}.
+     */
+    boolean isRedelivered();
+
+    /** Returns whether the frame's flags are a type's id. */
+    default boolean is(MessageType<?> type) {
+        return flags() == type.id();
+    }
+
+    /**
+     * Returns the message that the frame carries. It stays valid after the call.
+     *
+     * @throws IllegalArgumentException if the frame is of another type, is too short, or has an unknown constant of an enum
+     */
+    default <T extends Record> T as(MessageType<T> type) {
+        return ((RecordCodec<T>) type).decode(this);
+    }
+
+    /** Returns the {@link KeyExecutor} task that this frame stands for. Only an {@link ErrorHandler} gets such frames.
      */
     Optional<Runnable> task();
 }

@@ -1,6 +1,6 @@
 package io.awp;
 
-import io.awp.internal.playback.DroppedTasks;
+import io.awp.internal.replay.DroppedTasks;
 import io.awp.internal.shard.TaskExecutor;
 import java.util.concurrent.Executor;
 

@@ -25,6 +25,26 @@ public sealed interface WorkerContext permits WorkerInstance {
      */
     WorkerPool pool();
 
+    /**
+     * Passes a frame on to any key of this pool. It never waits, and is never refused for room or by a drain. What does not
+     * fit waits with this worker, and outside producers are held back meanwhile, so no graph of stages can deadlock.
+     *
+     * <p>One worker's emits to one key keep their order. If the key has been retired, the frame goes to the next key with its
+     * labels. A frame that {@linkplain ErrorPolicy#FAIL_SHARD fails its shard} emits nothing. Under {@link
+     * WorkerPool.Builder#resumeFrom} each emit takes effect once, wherever a crash falls.
+     *
+     * @throws IllegalArgumentException if the payload is too long, or the key belongs to another pool
+     * @throws IllegalStateException if the caller is not in a call of this worker, or the rings have a single producer; or,
+     *     failing the shard, if more than 64 MiB and twice the size of all rings would wait, as in a runaway loop
+     */
+    void emit(Key key, byte[] payload);
+
+    /** Does {@link #emit(Key, byte[])} with a frame's payload and flags. */
+    void emit(Key key, Payload frame);
+
+    /** Does {@link #emit(Key, byte[])} with a typed message. */
+    <T extends Record> void emit(Key key, MessageType<T> type, T message);
+
     /** Returns the worker's index in the pool, from 0. */
     int index();
 
@@ -47,8 +67,9 @@ public sealed interface WorkerContext permits WorkerInstance {
     boolean isWarmUp();
 
     /**
-     * Returns whether its calls come from the replay of a {@linkplain WorkerPool.Builder#recordTo recording}. Its
-     * handler should then send no order again.
+     * Returns whether the present call comes from a replay, or from the start of a pool that {@linkplain
+     * WorkerPool.Builder#resumeFrom resumes}. Its handler should then send no order again. Ask in each call, as a resumed
+     * handler goes on live.
      */
     boolean isReplay();
 }

@@ -72,6 +72,9 @@ public sealed interface WorkerMetrics permits WorkerSnapshot {
     /** Returns the number of calls that lasted over the {@link WorkerPool.Builder#handlerBudget}. */
     long budgetViolations();
 
+    /** Returns how many of its {@linkplain WorkerContext#emit emits} wait for room now. */
+    long waitingEmits();
+
     /** Returns the CPU that the kernel confirmed the worker's pin to, or nothing if it is not pinned. */
     OptionalInt cpu();
 }

@@ -1,5 +1,6 @@
 package io.awp;
 
+import io.awp.internal.message.RecordCodec;
 import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolBuilder;
 import java.nio.ByteBuffer;
@@ -138,6 +139,20 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      */
     void submit(Key key, Payload frame);
 
+    /** Submits a typed message, with its type's id as the flags. */
+    default <T extends Record> void submit(Key key, MessageType<T> type, T message) {
+        RecordCodec<T> codec = (RecordCodec<T>) type;
+        byte[] bytes = codec.encode(message);
+        submit(key, bytes, 0, codec.length(bytes), codec.id());
+    }
+
+    /** Submits a typed message if there is room now. */
+    default <T extends Record> boolean trySubmit(Key key, MessageType<T> type, T message) {
+        RecordCodec<T> codec = (RecordCodec<T>) type;
+        byte[] bytes = codec.encode(message);
+        return trySubmit(key, bytes, 0, codec.length(bytes), codec.id());
+    }
+
     /** Copies a buffer's remaining bytes in, blocking while the ring is full. Its position does not move. */
     void submit(Key key, ByteBuffer source);
 
@@ -248,6 +263,14 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
     /** Does {@link #retry} without the frame that failed, which then counts among the errors. */
     boolean skip(int shard);
+
+    /**
+     * Has each shard take a snapshot between two calls, and returns when all are on disk.
+     *
+     * @throws IllegalStateException if the pool does not {@linkplain Builder#resumeFrom resume}, a handler is not {@link
+     *     Stateful} or could not be saved, a shard has stopped, or the caller is one of the pool's workers
+     */
+    void snapshot();
 
     /** Returns a snapshot of the counters. It works after shutdown too, and allocates, so keep it off hot threads. */
     PoolMetrics metrics();
@@ -535,6 +558,31 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * {@link #workersPerShard}.
          */
         Builder recordTo(Path directory);
+
+        /**
+         * Records to a directory, and carries on from whatever earlier runs have left there. The start loads each shard's newest
+         * sound snapshot, and replays the calls since with {@link WorkerContext#isReplay()} true. The same handlers then go on
+         * live, with the backlog first. So each accepted frame takes effect on their state once, however the process ended.
+         *
+         * <p>The call that was running is made again, and its frame {@linkplain Frame#isRedelivered() says so}. So are the
+         * frames since the last {@link FrameHandler#onBatchEnd}, if the handler has that hook. A frame that was running at three
+         * deaths in a row fails its shard, to await {@link WorkerPool#retry} or {@link WorkerPool#skip}.
+         *
+         * <p>Keys keep their ids, and sequences and timers carry on. The default clock counts nanoseconds since the epoch.
+         * Handlers that are not {@link Stateful} are rebuilt from the whole journal, which is then never trimmed.
+         *
+         * <p>A handler's state must depend only on its frames, its hooks and {@link KeyContext#nanoTime()}. So the pool has no
+         * {@link WorkerPool#executor}, its handlers pass frames on only by {@link WorkerContext#emit}, and it is refused with
+         * either {@code RESTART} policy or with {@link #recordBestEffort}. The start also fails, and names the cause, if the
+         * directory is in use, is damaged, or was written with other shards or another router.
+         */
+        Builder resumeFrom(Path directory);
+
+        /**
+         * Sets after how many bytes of its journal a shard of a pool that {@linkplain #resumeFrom resumes} takes a snapshot. The
+         * default is 64 MiB, or the size of the shard's last snapshot if that is more. A shard keeps about three times this.
+         */
+        Builder snapshotEvery(long journalBytes);
 
         /**
          * Sets how many bytes the journal's segments may take in all; then the oldest are dropped, which the first time

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** Holds the layers of docs/design.md, and keeps the machinery out of the API. */
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
-            "concurrent",
+            "concurrent", "message",
             "ring",
             "routing",
             "config",
@@ -27,10 +27,7 @@ class ArchitectureTest {
             "dispatch",
             "conflation",
             "keyed",
-            "recording",
-            "supervision",
-            "pool",
-            "playback");
+            "emit", "recording", "playback", "supervision", "pool", "replay");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .importUrl(WorkerPool.class.getProtectionDomain().getCodeSource().getLocation());
@@ -113,7 +110,7 @@ class ArchitectureTest {
                                 .anyMatch(use -> isInternal(use.getTargetClass())))
                         .map(JavaClass::getSimpleName))
                 .containsExactlyInAnyOrder(
-                        "WorkerPool", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
+                        "WorkerPool", "Batch", "Frame", "MessageType", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
     }
 
     @Test
@@ -138,8 +135,7 @@ class ArchitectureTest {
                         "HandlerFactory",
                         "AgentFactory",
                         "ErrorHandler",
-                        "PoolListener",
-                        "Router");
+                        "PoolListener", "Router", "Stateful");
     }
 
     private static Stream<JavaClass> api() {

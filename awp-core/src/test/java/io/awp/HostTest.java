@@ -130,7 +130,7 @@ class HostTest {
                 }
                 if (round >= 2) {
                     gate.allow(step / 10 * 9);
-                    processed += step / 10 * 9;
+                    processed += step / 10 * 9L;
                 }
                 gate.awaitArrivals((int) processed + 1);
 

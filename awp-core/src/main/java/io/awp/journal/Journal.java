@@ -1,12 +1,13 @@
 package io.awp.journal;
 
+import io.awp.internal.playback.Follower;
 import io.awp.Frame;
 import io.awp.KeyContext;
 import io.awp.PoolEvent;
 import io.awp.ShutdownReport;
 import io.awp.WorkerContext;
 import io.awp.WorkerPool;
-import io.awp.internal.playback.RecordedRun;
+import io.awp.internal.replay.RecordedRun;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -46,6 +47,15 @@ public sealed interface Journal extends AutoCloseable permits RecordedRun {
      */
     static Journal open(Path directory) {
         return new RecordedRun(directory);
+    }
+
+    /**
+     * Begins to follow the journal in a directory, whose pool may be running, or may resume later.
+     *
+     * @throws JournalException if it holds no recording, or one of a newer version
+     */
+    static JournalFollower follow(Path directory) {
+        return new Follower(directory);
     }
 
     /** Returns the name of the recorded pool. */

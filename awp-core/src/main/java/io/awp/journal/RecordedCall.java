@@ -1,5 +1,6 @@
 package io.awp.journal;
 
+import java.time.Instant;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
@@ -41,6 +42,12 @@ public sealed interface RecordedCall permits JournalEntry {
 
     /** Returns what was called. */
     Kind kind();
+
+    /** Returns when the call began, to a millisecond. In a journal of release 0.2.0, a frame has the time of the hook before it. */
+    Instant time();
+
+    /** Returns the index of the shard whose worker made the call. */
+    int shard();
 
     /** Returns the key of a frame, task, timer or retirement. */
     Optional<Key> key();

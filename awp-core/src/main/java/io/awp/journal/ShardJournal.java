@@ -1,8 +1,10 @@
 package io.awp.journal;
 
+import java.time.Instant;
+import java.util.List;
 import io.awp.Frame;
 import io.awp.WorkerPool;
-import io.awp.internal.playback.RecordedShard;
+import io.awp.internal.replay.RecordedShard;
 import java.util.Optional;
 
 /**
@@ -21,6 +23,9 @@ public sealed interface ShardJournal permits RecordedShard {
      * then ends before them, and their frames may be missing. A process's death never does that.
      */
     boolean isTorn();
+
+    /** Returns the times of the {@linkplain WorkerPool#snapshot() snapshots} that are kept, the oldest first. */
+    List<Instant> snapshots();
 
     /** Returns the calls that its worker began, in order. A call's frame is valid until the next call is taken. */
     Iterable<RecordedCall> calls();

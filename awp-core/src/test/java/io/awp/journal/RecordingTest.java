@@ -108,7 +108,7 @@ class RecordingTest {
                             "batch end",
                             "stop");
         }
-        assertThat(files()).containsExactly("journal-0000-00000000.awp", "keys.awp", "run.awp");
+        assertThat(files()).containsExactly("journal-0000-00000000.awp", "keys.awp", "owner", "run.awp");
         assertThat(segmentBytes()).isLessThan(1024);
     }
 
@@ -348,7 +348,7 @@ class RecordingTest {
             pool.submit(Pools.anyKey(pool), Payloads.of(77));
         }
 
-        assertThat(files()).allMatch(name -> name.endsWith(".awp"));
+        assertThat(files()).allMatch(name -> name.endsWith(".awp") || name.equals("owner"));
         try (Journal journal = Journal.open(directory)) {
             assertThat(handledIds(journal.shards().get(0))).containsExactly(77L);
         }

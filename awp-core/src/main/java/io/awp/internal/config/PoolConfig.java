@@ -32,6 +32,9 @@ public record PoolConfig(
     /** Stands for a time that is not set. */
     public static final long NEVER = Long.MAX_VALUE;
 
+    public static final int MAX_WORKERS = 4096;
+    public static final int MAX_KEYS = 1 << 28;
+
     /** What a pool is for. */
     public enum Purpose {
         LIVE,

@@ -190,6 +190,12 @@ public final class ConflatedSource extends Padded implements Source {
         return collected;
     }
 
+    /** Counts on from an earlier process's takes. It comes before the worker runs. */
+    public void inheritTakes(long takes) {
+        served = takes;
+        collected = takes;
+    }
+
     /** How many frames it has taken. */
     public long takes() {
         return served;

@@ -18,6 +18,7 @@ import org.agrona.BitUtil;
  * 32  int   the id of the next key in the shard's queue
  * 36  int   the serial number of the slot that has this cell
  * 40  int   the cell's index among that slot's buffers plus one, or 0 if it has none
+ * 44  int   the key's id plus one if this cell holds a live slot's words, or else 0
  * 48        a record, with its {@link Header}
  * </pre>
  */
@@ -29,6 +30,7 @@ public final class ConflationCell {
     static final int NEXT = 32;
     public static final int OWNER = 36;
     public static final int INDEX = 40;
+    public static final int KEY = 44;
     public static final int RECORD = 48;
 
     /** Three are enough for one writer. More are made only for writers that overlap. */

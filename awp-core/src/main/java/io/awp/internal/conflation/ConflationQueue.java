@@ -1,5 +1,8 @@
 package io.awp.internal.conflation;
 
+import io.awp.internal.shard.FrameView;
+import org.jspecify.annotations.Nullable;
+import io.awp.internal.ring.Trailer;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
 import io.awp.internal.dispatch.PoolContext;
@@ -23,12 +26,14 @@ public final class ConflationQueue implements Bypass {
     private final ConflationSlots slots;
     private final int maxPayload;
     private final boolean timestamps;
+    private final int trailerBytes;
     private final PendingStack stack = new PendingStack();
 
     private ConflationQueue(Shard shard, IdTable<ConflationSlot> byId, int maxPayload, boolean timestamps) {
         this.shard = shard;
         this.flags = shard.flags();
-        this.slots = new ConflationSlots(byId, ConflationCell.size(maxPayload, timestamps), maxPayload, shard.memory());
+        this.trailerBytes = shard.memory().outlivesProcess() ? Trailer.BYTES : 0;
+        this.slots = new ConflationSlots(byId, ConflationCell.size(maxPayload + trailerBytes, timestamps), maxPayload, shard.memory());
         this.maxPayload = maxPayload;
         this.timestamps = timestamps;
     }
@@ -73,7 +78,7 @@ public final class ConflationQueue implements Bypass {
     public void submit(InternedKey key, Object source, int offset, int length, int userFlags, long stamp) {
         requireAdmitted(key, length);
         ConflationSlot slot = slots.find(key);
-        slot = slot != null ? slot : slots.create(key);
+        slot = slot != null ? slot : slots.create(key, 0);
         int index = slot == null ? -1 : slot.acquire();
         if (slot == null || index < 0) {
             throw tooLate(key);
@@ -86,10 +91,13 @@ public final class ConflationQueue implements Bypass {
                 slot.assign(index, cell);
             }
             int at = cell.offset + ConflationCell.RECORD;
-            int shape = Header.shape(length, timestamps, Header.CELL);
+            int shape = Header.shape(length + trailerBytes, timestamps, Header.CELL);
             cell.slab.putHeader(at, Header.word(shape, Header.FRAME, length), key.id(), userFlags);
             cell.slab.putStamp(at, shape, stamp);
             cell.slab.putPayload(at, source, offset, length);
+            if (trailerBytes > 0) {
+                Trailer.put(cell.bytes, at, 0, Header.word(shape, Header.FRAME, length), Trailer.OUTSIDE);
+            }
             outcome = slot.publish(index);
         } finally {
             if (outcome == ConflationSlot.Outcome.SEALED) {
@@ -101,6 +109,15 @@ public final class ConflationQueue implements Bypass {
             shard.wakeSleepers();
         } else if (outcome == ConflationSlot.Outcome.SEALED) {
             throw tooLate(key);
+        }
+    }
+
+    /** Has a key's sequences carry on from an earlier process's, with the frame that was pending there, if any. */
+    public void inherit(InternedKey key, long sequence, @Nullable FrameView pending) {
+        slots.create(key, sequence);
+        if (pending != null) {
+            long stamp = Header.isStamped(pending.commitWord()) ? pending.submitNanos() : System.nanoTime();
+            submit(key, pending, 0, pending.length(), pending.flags(), stamp);
         }
     }
 

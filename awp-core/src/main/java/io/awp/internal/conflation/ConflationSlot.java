@@ -56,14 +56,15 @@ final class ConflationSlot {
 
     private volatile boolean removed;
 
-    ConflationSlot(InternedKey key, int serial, ConflationCell first) {
+    ConflationSlot(InternedKey key, int serial, ConflationCell first, long firstSequence) {
         this.key = key;
         this.serial = serial;
         this.memory = first.bytes;
         this.home = first.offset;
         assign(0, first);
         memory.putLong(home + TAKEN, 0).putLong(home + FINISHED, 0);
-        WORD.setVolatile(memory, home, 0L);
+        WORD.setVolatile(memory, home, firstSequence * ONE_REPLACED);
+        memory.putInt(home + ConflationCell.KEY, key.id() + 1);
     }
 
     /** The cell of a buffer that the caller has, or null if it has none yet. */
@@ -183,6 +184,7 @@ final class ConflationSlot {
 
     /** Ends a sealed slot that has no frame left. */
     void remove() {
+        memory.putInt(home + ConflationCell.KEY, 0);
         removed = true;
     }
 

@@ -59,14 +59,16 @@ final class ConflationSlots {
     }
 
     /** Returns null if the key is retired or the shard is closed. */
-    synchronized @Nullable ConflationSlot create(InternedKey key) {
+    synchronized @Nullable ConflationSlot create(InternedKey key, long firstSequence) {
         ConflationSlot slot = find(key);
         if (slot != null || sealed || key.isRetired()) {
             return slot;
         }
         byId.reserve(key.id());
         stock(FIRST_BUFFERS);
-        slot = new ConflationSlot(key, ++lastSerial, free.get(free.size() - 1));
+        slot = new ConflationSlot(key, ++lastSerial, free.get(free.size() - 1), firstSequence);
+        // The sequence starts as a count of replaced frames, which this process has not replaced.
+        retiredReplaced -= firstSequence;
         all.add(slot);
         free.remove(free.size() - 1);
         slot.index = all.size() - 1;

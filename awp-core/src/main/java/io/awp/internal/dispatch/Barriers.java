@@ -1,5 +1,6 @@
 package io.awp.internal.dispatch;
 
+import java.util.function.ObjLongConsumer;
 import io.awp.Key;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
@@ -45,6 +46,7 @@ public final class Barriers {
     // Guarded by the lock.
     private @Nullable Barrier last;
     private int open;
+    private ObjLongConsumer<InternedKey> onRetirement = (key, position) -> {};
     private @Nullable CountDownLatch lastMark;
     private long lastMarkAt;
     private long urgentAtLastMark;
@@ -69,12 +71,29 @@ public final class Barriers {
                     // The next mark must come behind this barrier.
                     lastMark = null;
                     hooks.position = shard.rings().horizon();
+                    onRetirement.accept(key, hooks.position);
                     add(first, hooks.position);
                 } finally {
                     announce();
                 }
             }
         });
+    }
+
+    /** Names, before the first retirement, who is shown each with its position before any worker can come to it. */
+    public void onRetirement(ObjLongConsumer<InternedKey> observer) {
+        synchronized (lock) {
+            onRetirement = observer;
+        }
+    }
+
+    /** Queues a retirement that an earlier process has accepted, before the shard's one worker runs. */
+    public void inheritRetirement(InternedKey key, long position) {
+        synchronized (lock) {
+            keys.retireCopy(key);
+            shard.flags().set(ShardFlags.BARRIERS);
+            add(new Barrier(key, () -> keys.free(key)), Math.min(position, shard.rings().horizon()));
+        }
     }
 
     /** Returns a latch that opens once all that is reserved now has been handled, or null if the shard has stopped. */

@@ -76,6 +76,9 @@ public final class Invoker extends Padded {
     /** Whether any of those, or a budget, takes each frame off the short way. */
     private boolean watched;
 
+    /** While this is set, calls only rebuild state: they count for nothing, and a throw goes to their source alone. */
+    private volatile boolean replaying;
+
     /** Whether a source has had to wait for a held key in this turn. */
     private boolean heldUp;
 
@@ -207,7 +210,15 @@ public final class Invoker extends Padded {
     }
 
     private boolean fail(FrameView frame, Activity call, Throwable thrown) {
+        if (replaying) {
+            Objects.requireNonNull(observer).threw();
+            failure = thrown;
+            return true;
+        }
         boolean keeps = callbacks.failsShard();
+        if (keeps) {
+            worker.takeBackEmits();
+        }
         // It is read first, as the shard may be reopened as soon as it has failed.
         int reopenings = worker.shard().reopenings();
         if (observer != null) {
@@ -238,6 +249,13 @@ public final class Invoker extends Padded {
             flags.announce();
         }
         return !keeps;
+    }
+
+    /** Fails the shard on account of a frame that its source keeps, with no call. */
+    public void refuse(FrameView frame, Throwable cause) {
+        kept.put(frame, worker.shard().reopenings());
+        updateWatched();
+        context.fail(worker.shard(), cause);
     }
 
     /** Whether a throw costs the handler that it came from. */
@@ -273,7 +291,7 @@ public final class Invoker extends Padded {
     // Hooks and other callbacks.
 
     /** Calls the batch hook, if a frame has been finished since it was last called. */
-    void endBatch() {
+    public void endBatch() {
         long count = (long) PROCESSED.get(this);
         if (count != processedAtBatchEnd) {
             processedAtBatchEnd = count;
@@ -302,7 +320,7 @@ public final class Invoker extends Padded {
     public <T> boolean call(
             Activity activity, @Nullable Key key, int detail, long value, Callback<T> callback, T target) {
         Throwable thrown = attempt(activity, key, detail, value, callback, target);
-        if (thrown != null && context.config().threadless()) {
+        if (thrown != null && (context.config().threadless() || replaying)) {
             throw rethrow(thrown);
         }
         return thrown == null;
@@ -340,8 +358,7 @@ public final class Invoker extends Padded {
             if (watcher != null) {
                 watcher.threw();
             }
-            if (!factory) {
-                hookFailed(activity, key, thrown);
+            if (!factory && !replaying) { hookFailed(activity, key, thrown);
             }
         }
         if (observer != null) {
@@ -475,6 +492,17 @@ public final class Invoker extends Padded {
         updateWatched();
     }
 
+    /** Begins or ends a replay. Nothing has been counted before one. */
+    public void setReplaying(boolean value) {
+        replaying = value;
+        processed = 0;
+        processedAtBatchEnd = 0;
+    }
+
+    public boolean isReplaying() {
+        return replaying;
+    }
+
     /** Has an isolator see each frame, or with null, no longer. */
     public void divertTo(@Nullable Isolator holder) {
         isolator = holder;
@@ -503,7 +531,7 @@ public final class Invoker extends Padded {
 
     /** Returns a recent time on the pool's clock, which may be user code. */
     public long readClock() {
-        return callbacks.clock() == null ? loop.now() : worker.instance().readUserClock();
+        return callbacks.clock() == null ? loop.now() + worker.clockOffset() : worker.instance().readUserClock();
     }
 
     boolean hasRethrown(Throwable thrown) {

@@ -27,6 +27,9 @@ public interface Isolator {
     Consumer<@Nullable Throwable> isolate(
             Key key, Activity call, @Nullable FrameView frame, Thread thread, long lastedNanos);
 
+    /** Keeps a change that the caller's isolated call makes, until that returns. Returns false if the caller is in none. */
+    boolean defer(Runnable change);
+
     Verdict admit(Activity call, FrameView frame);
 
     boolean holds(Key key);

@@ -44,6 +44,7 @@ public final class RingSource extends RingReader implements Source {
 
     RingSource(Shard shard, KeyTable keys, Barriers.Cursor barriers, Invoker invoker) {
         super(shard.rings().first());
+        this.firstSequence = shard.rings().first().firstSequence();
         this.shard = shard;
         this.flags = shard.flags();
         this.keys = keys;

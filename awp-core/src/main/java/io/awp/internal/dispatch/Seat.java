@@ -129,7 +129,12 @@ public final class Seat implements ShardWorker {
         return Actor.currentWorker() instanceof WorkerInstance caller
                 && caller.worker().seat().group == group
                 && !caller.isReplacement()
-                && !caller.isPrepared();
+                && (!caller.isPrepared() || caller.worker().isCatchingUp());
+    }
+
+    @Override
+    public boolean isCallerOfItsPool() {
+        return group.isCalling();
     }
 
     @Override

@@ -11,15 +11,17 @@ public record ShardWorkers(Shard shard, List<Worker> workers, Barriers barriers)
         return shard.rings().submitted() + submittedBesideRing();
     }
 
-    /** Counts those that did not go through the ring. Only a shard with one worker has any. */
+    /** Counts those that did not go through the ring. */
     public long submittedBesideRing() {
-        return workers.get(0).sources().stream().mapToLong(Source::submitted).sum();
+        // The first worker speaks for what they share, which is all but their emits.
+        return workers.get(0).sources().stream().mapToLong(Source::submitted).sum()
+                + workers.stream().skip(1).mapToLong(worker -> worker.emitter().submitted()).sum();
     }
 
     /** Returns a test of whether all of those that have been accepted so far are handled. */
     public BooleanSupplier markBesideRing() {
         List<BooleanSupplier> tests =
-                workers.get(0).sources().stream().map(Source::mark).toList();
+                workers.stream().flatMap(worker -> worker.sources().stream()).map(Source::mark).toList();
         return () -> tests.stream().allMatch(BooleanSupplier::getAsBoolean);
     }
 

@@ -35,6 +35,9 @@ public final class Worker extends Padded {
     /** How long its thread sleeps while its ring or a barrier waits for another source. */
     private static final long HELD_UP_NANOS = 1_000_000;
 
+    /** How long its thread sleeps while its emits wait for room. */
+    private static final long EMIT_RETRY_NANOS = 50_000;
+
     private static final VarHandle BUSY_NANOS = Handles.field(MethodHandles.lookup(), "busyNanos", long.class);
 
     private volatile long busyNanos;
@@ -60,6 +63,15 @@ public final class Worker extends Padded {
     private Quota[] hookSources = {};
     private @Nullable Source history;
     private @Nullable Isolator isolator;
+    private @Nullable Emitter emitter;
+
+    /** The source that has the worker to itself after its start hooks, until it is drained. */
+    private @Nullable Source prologue;
+
+    /** What the pool's default clock is ahead of {@link System#nanoTime()}. */
+    private long clockOffset;
+
+    private boolean emitsWait;
 
     /** Whether a barrier has had to wait for a source since its thread last slept. */
     private boolean barrierHeldUp;
@@ -125,6 +137,18 @@ public final class Worker extends Padded {
         history = recorded;
     }
 
+    /** Has the worker make one source's calls after its start hooks, and serve only when that is drained. */
+    public void catchUpWith(Source first, long offsetOfClock) {
+        prologue = first;
+        clockOffset = offsetOfClock;
+        sources = with(sources, first);
+    }
+
+    public void emitWith(Emitter taker) {
+        emitter = taker;
+        sources = with(sources, taker);
+    }
+
     private static <T> T[] with(T[] array, T element) {
         T[] longer = Arrays.copyOf(array, array.length + 1);
         longer[array.length] = element;
@@ -135,12 +159,12 @@ public final class Worker extends Padded {
 
     /** A quick look at whether the worker has anything to do. */
     boolean isDue() {
-        return !serving || alwaysDue || ring.hasWork() || flags.has(ShardFlags.ATTENTION) || hookSources.length > 0;
+        return !serving || alwaysDue || emitsWait || ring.hasWork() || flags.has(ShardFlags.ATTENTION) || hookSources.length > 0;
     }
 
     /** Whether a look at its ring alone is enough for a thread that spins. */
     boolean waitsOnRingAlone() {
-        return serving && !alwaysDue;
+        return serving && !alwaysDue && !emitsWait;
     }
 
     /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
@@ -179,7 +203,10 @@ public final class Worker extends Padded {
             return endWith(failure, loop);
         }
         invoker.endBatch();
-        return more || hookSources.length > 0 ? work + serveBetweenBatches(loop) : work;
+        if (more || hookSources.length > 0) {
+            work += serveBetweenBatches(loop);
+        }
+        return serving && emitsWait ? work + emitter().poll(invoker, MAX_BATCH) : work;
     }
 
     private int poll(Quota[] quotas, EventLoop loop) {
@@ -254,8 +281,10 @@ public final class Worker extends Padded {
     private int startOrStop(EventLoop loop) {
         if (instance.death() != null) {
             stop(loop);
+        } else if (prologue != null && instance.isStarted()) {
+            return catchUp(prologue, loop);
         } else if (instance.isPrepared()) {
-            serving = true;
+            serving = prologue == null;
             sharesTurns = instance.hasDuties() || (sharesWithFrames && !threadless);
             alwaysDue = sharesTurns || ring.isShared() || threadless;
             Throwable failure = instance.start();
@@ -286,6 +315,31 @@ public final class Worker extends Padded {
         return 1;
     }
 
+    private int catchUp(Source first, EventLoop loop) {
+        if (flags.has(ShardFlags.HALTED)) {
+            if (!threadless) {
+                stop(loop);
+            }
+            return 0;
+        }
+        int work = first.poll(invoker, loop.batchLimit());
+        Throwable failure = invoker.takeFailure();
+        if (failure != null) {
+            return endWith(failure, loop);
+        }
+        if (first.isDrained()) {
+            prologue = null;
+            serving = true;
+            invoker.endBatch();
+            work++;
+        }
+        return work;
+    }
+
+    boolean isCatchingUp() {
+        return prologue != null;
+    }
+
     /** Ends the instance with what its user code has thrown. A threadless pool's caller gets that instead. */
     private int endWith(Throwable failure, EventLoop loop) {
         if (threadless) {
@@ -298,7 +352,11 @@ public final class Worker extends Padded {
 
     /** Runs whichever stop hooks have not run yet, and leaves the loop. If a hook's throw gets out, call it again. */
     public void stop(EventLoop loop) {
+        boolean sound = serving && instance.death() == null && shard.failure() == null;
         serving = false;
+        for (int i = 0; sound && i < sources.length; i++) {
+            sources[i].beforeStop(invoker);
+        }
         ring.releaseFinished();
         instance.stop();
         seat.group().remove(this, loop);
@@ -385,9 +443,17 @@ public final class Worker extends Padded {
     long nanosUntilDue(long now) {
         boolean heldUp = invoker.takeHeldUp() || barrierHeldUp;
         barrierHeldUp = false;
+        if (prologue != null && instance.isStarted() && !isOver()) {
+            return prologue.hasWork() ? 0 : PoolConfig.NEVER;
+        }
         if (isOver() || (!serving && !awaitsReopening())) {
             return 0;
         }
+        return Math.min(emitsWait && serving ? EMIT_RETRY_NANOS : PoolConfig.NEVER, nanosUntilCall(now, heldUp));
+    }
+
+    private long nanosUntilCall(long systemNanos, boolean heldUp) {
+        long now = systemNanos + clockOffset;
         if (flags.has(ShardFlags.FAILED)) {
             return PoolConfig.NEVER;
         }
@@ -397,7 +463,7 @@ public final class Worker extends Padded {
         if (flags.has(ShardFlags.SETTLING)) {
             return PoolConfig.NEVER;
         }
-        long nanos = instance.nanosUntilAgent(now);
+        long nanos = instance.nanosUntilAgent(systemNanos);
         long deadline = instance.nextTick();
         for (Source source : sources) {
             deadline = Math.min(deadline, source.nextDeadline());
@@ -436,7 +502,33 @@ public final class Worker extends Padded {
         return ring.holds(invoker.frameOf(call)) ? ring.ring() : null;
     }
 
+    // Emits.
+
+    public Emitter emitter() {
+        return Objects.requireNonNull(emitter);
+    }
+
+    /** Says whether its emitter needs a poll. */
+    public void setEmitsWait(boolean any) {
+        emitsWait = any;
+    }
+
+    void takeBackEmits() {
+        if (emitsWait) {
+            emitter().takeBack();
+        }
+    }
+
+    /** Does {@link Isolator#defer}. Any thread may call it. */
+    public boolean defer(Runnable change) {
+        return isolator != null && isolator.defer(change);
+    }
+
     // Readings.
+
+    public long clockOffset() {
+        return clockOffset;
+    }
 
     public Event event(PoolEvent.Kind kind) {
         return context.event(kind, shard).about(index, seat.thread());

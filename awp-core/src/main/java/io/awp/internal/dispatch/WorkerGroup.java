@@ -460,14 +460,16 @@ public final class WorkerGroup {
 
     /** Whether the calling thread is in a call of one of these workers. */
     public boolean isCalling() {
+        return caller() != null;
+    }
+
+    /** The instance whose call the calling thread is in, if it is one of these. */
+    public @Nullable WorkerInstance caller() {
         if (!context.config().threadless()) {
-            return Actor.currentWorker() instanceof WorkerInstance caller
-                    && caller.worker().seat().group() == this;
+            return Actor.currentWorker() instanceof WorkerInstance caller && caller.worker().seat().group() == this ? caller : null;
         }
         EventLoop loop = slots.get(0).loop();
-        return loop != null
-                && loop.thread() == Thread.currentThread()
-                && loop.monitor().ticket() != CallState.NONE;
+        return loop != null && loop.thread() == Thread.currentThread() ? loop.runningInstance() : null;
     }
 
     public long busyNanos(ThreadSlot slot) {

@@ -1,5 +1,9 @@
 package io.awp.internal.dispatch;
 
+import io.awp.MessageType;
+import io.awp.internal.message.RecordCodec;
+import io.awp.Key;
+import io.awp.Payload;
 import io.awp.FrameHandler;
 import io.awp.WorkerContext;
 import io.awp.WorkerPool;
@@ -356,7 +360,35 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     @Override
     public boolean isReplay() {
-        return config.purpose() == PoolConfig.Purpose.REPLAY;
+        return config.purpose() == PoolConfig.Purpose.REPLAY || worker.invoker().isReplaying();
+    }
+
+    @Override
+    public void emit(Key key, byte[] payload) {
+        worker.emitter().emit(key, payload, payload.length, 0);
+    }
+
+    @Override
+    public void emit(Key key, Payload frame) {
+        worker.emitter().emit(key, frame, frame.length(), frame.flags());
+    }
+
+    @Override
+    public <T extends Record> void emit(Key key, MessageType<T> type, T message) {
+        RecordCodec<T> codec = (RecordCodec<T>) type;
+        byte[] bytes = codec.encode(message);
+        worker.emitter().emit(key, bytes, codec.length(bytes), codec.id());
+    }
+
+    /** The kind of call that the caller is in, or null unless that is a call of this instance. */
+    public @Nullable Activity activity() {
+        CallState state = calls;
+        return state != null && state.isCallerIn(worker.index()) ? CallState.activity(state.ticket()) : null;
+    }
+
+    /** Its handler, once it has been made. */
+    public FrameHandler handler() {
+        return Objects.requireNonNull(handler);
     }
 
     @Override

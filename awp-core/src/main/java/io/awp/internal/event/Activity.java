@@ -18,6 +18,7 @@ public enum Activity {
     BATCH_HOOK("onBatchEnd", Kind.HOOK),
     RETIRE_HOOK("onKeyRetired", Kind.HOOK),
     STOP_HOOK("onStop", Kind.HOOK),
+    SNAPSHOT("snapshot", Kind.OTHER),
     IDLE("idle strategy", Kind.WAIT),
     PARK("wait to be scheduled", Kind.WAIT);
 
@@ -44,6 +45,11 @@ public enum Activity {
 
     public Kind kind() {
         return kind;
+    }
+
+    /** Whether a pool that resumes makes such calls again, to rebuild its state. */
+    public boolean isReplayed() {
+        return kind == Kind.FRAME || (isHook() && this != FACTORY && this != START_HOOK && this != STOP_HOOK);
     }
 
     public boolean isHook() {

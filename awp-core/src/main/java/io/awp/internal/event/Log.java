@@ -27,8 +27,8 @@ public final class Log {
 
     private Log() {}
 
-    /** It never throws. */
-    public static void write(System.Logger.Level level, String message, @Nullable Throwable error) {
+    /** It never throws. Lines go one at a time, as the JDK's logging can drop one that meets another's failure. */
+    public static synchronized void write(System.Logger.Level level, String message, @Nullable Throwable error) {
         try {
             Thread blocked = stuck;
             if (blocked != null && blocked.isAlive()) {

@@ -121,8 +121,8 @@ final class HeldKeys implements Source, Isolator {
         };
     }
 
-    /** Keeps a change that the caller's isolated call makes, until that returns. Returns false if the caller is in none. */
-    boolean defer(Runnable change) {
+    @Override
+    public boolean defer(Runnable change) {
         Call call = running.get(Thread.currentThread());
         return call != null && call.changes.add(change);
     }

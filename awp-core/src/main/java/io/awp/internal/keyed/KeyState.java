@@ -1,5 +1,9 @@
 package io.awp.internal.keyed;
 
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Objects;
 import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
@@ -23,6 +27,9 @@ public final class KeyState implements KeyContext {
 
     /** Why the key's next handler will have been made. */
     StartReason nextReason;
+
+    /** Its place in its worker's list of live states, or -1. */
+    int index = -1;
 
     /** The timers that it has used, which are few, in a list. */
     private @Nullable KeyTimer timers;
@@ -65,6 +72,38 @@ public final class KeyState implements KeyContext {
         } finally {
             instance.endStep();
         }
+    }
+
+    public @Nullable KeyHandler handler() {
+        return handler;
+    }
+
+    /** Writes the timers that are set. */
+    public void saveTimers(DataOutput out) throws IOException {
+        for (KeyTimer timer = timers; timer != null; timer = timer.next) {
+            if (timer.armed) {
+                out.writeByte(timer.number);
+                out.writeLong(timer.deadline);
+                out.writeLong(timer.order);
+            }
+        }
+        out.writeByte(-1);
+    }
+
+    /** Sets exactly the timers that were saved, whatever the handler has set since it was made. */
+    public void restoreTimers(DataInput in) throws IOException {
+        for (KeyTimer timer = timers; timer != null; timer = timer.next) {
+            owner.timers().disarm(timer);
+        }
+        for (int number = in.readByte(); number >= 0; number = in.readByte()) {
+            long deadline = in.readLong();
+            apply(number, true, deadline);
+            owner.timers().reorder(Objects.requireNonNull(find(number)), in.readLong());
+        }
+    }
+
+    void disarm(int number) {
+        apply(number, false, 0);
     }
 
     private void apply(int timer, boolean armed, long deadlineNanos) {
@@ -122,7 +161,7 @@ public final class KeyState implements KeyContext {
     public long nanoTime() {
         Worker worker = owner.worker();
         NanoClock clock = worker.context().config().callbacks().clock();
-        long now = clock == null ? System.nanoTime() : clock.nanoTime();
+        long now = clock == null ? System.nanoTime() + worker.clockOffset() : clock.nanoTime();
         CallObserver observer = worker.invoker().observer();
         WorkerInstance instance = worker.instance();
         // Only the worker's own calls are replayed, so another thread's reading is not observed.

@@ -1,5 +1,6 @@
 package io.awp.internal.keyed;
 
+import java.util.ArrayList;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.Key;
@@ -44,6 +45,7 @@ public final class KeyedWorker implements Source {
     private final @Nullable ConflatedSource conflated;
     private final TimerHeap timers = new TimerHeap();
     private final HeldKeys held;
+    private final List<KeyState> live = new ArrayList<>();
 
     /** The last reading of the clock, which is the round's time during one. */
     private long now = Long.MIN_VALUE;
@@ -93,6 +95,8 @@ public final class KeyedWorker implements Source {
         change(instance, () -> {
             all.handlers.reserve(key.id());
             all.states.set(key.id(), state);
+            live.add(state);
+            state.index = live.size() - 1;
         });
         KeyHandler handler = null;
         try {
@@ -108,6 +112,17 @@ public final class KeyedWorker implements Source {
                 all.handlers.set(key.id(), made);
             });
         }
+    }
+
+    /** The keys that have a handler. The caller must not change the list. */
+    public List<KeyState> states() {
+        return live;
+    }
+
+    /** Makes a key's handler with no frame, from inside a call of the worker. */
+    public KeyState create(Key key) {
+        create(worker.instance(), key);
+        return Objects.requireNonNull(stateOf(key));
     }
 
     /** Makes a change from inside a call: now, or if the call has been isolated, when it returns. */
@@ -171,6 +186,14 @@ public final class KeyedWorker implements Source {
 
     /** It allocates nothing. */
     private void drop(KeyState state, KeyContext.StartReason nextReason) {
+        if (state.index >= 0) {
+            KeyState last = live.remove(live.size() - 1);
+            if (last != state) {
+                live.set(state.index, last);
+                last.index = state.index;
+            }
+            state.index = -1;
+        }
         state.end(timers, worker.instance(), nextReason);
         if (all.handlers.get(state.key().id()) != null) {
             all.handlers.set(state.key().id(), null);
@@ -212,6 +235,7 @@ public final class KeyedWorker implements Source {
     public void fire(Invoker invoker, Key key, int timer, long deadlineNanos) {
         KeyState state = stateOf(key);
         if (state != null && state.handler != null) {
+            state.disarm(timer);
             invoker.call(Activity.TIMER_HOOK, key, timer, deadlineNanos, TIMER_HOOKS.get(timer), state.handler);
         }
     }

@@ -43,6 +43,15 @@ final class TimerHeap {
         }
     }
 
+    /** Gives a timer that is set the place among equal deadlines which it had in an earlier process. */
+    void reorder(KeyTimer timer, long order) {
+        disarm(timer);
+        long latest = Math.max(lastOrder, order);
+        lastOrder = order - 1;
+        schedule(timer, timer.deadline);
+        lastOrder = latest;
+    }
+
     /** Takes a timer out at once. */
     @SuppressWarnings("NullAway") // Places from the size on are never read.
     void disarm(KeyTimer timer) {

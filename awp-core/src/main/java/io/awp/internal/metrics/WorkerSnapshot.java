@@ -22,6 +22,6 @@ public record WorkerSnapshot(
         Duration sinceProgress,
         Latencies queueDelay,
         Latencies handlerTime,
-        long budgetViolations,
+        long budgetViolations, long waitingEmits,
         OptionalInt cpu)
         implements WorkerMetrics {}

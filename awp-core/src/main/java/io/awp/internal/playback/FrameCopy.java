@@ -9,7 +9,7 @@ import io.awp.internal.shard.FrameView;
 import org.agrona.BitUtil;
 
 /** Room for one frame of a journal, laid out as in a ring, so that a handler sees it through the usual view. */
-final class FrameCopy {
+public final class FrameCopy {
     private Region room = Region.forOneRecord(0);
     private FrameView view = new FrameView(room, null);
 

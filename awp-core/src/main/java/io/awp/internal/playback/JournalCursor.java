@@ -1,5 +1,7 @@
 package io.awp.internal.playback;
 
+import java.time.Instant;
+import io.awp.internal.recording.Place;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A bad record is a torn tail if it is in the last segment and no sound record follows it. Any other is damage, which is
  * thrown again by each later peek.
  */
-final class JournalCursor {
+public final class JournalCursor {
     /** The greatest number of a timer in the format. */
     private static final int MAX_TIMER = 63;
 
@@ -34,12 +36,15 @@ final class JournalCursor {
     long nextSequence;
     private long nextPosition;
     private long takes;
+    private long retirements;
+    private int generation;
+    private long time;
     int startReason;
 
     /** Where a shard's journal ends. */
-    record Tail(long nextSequence, long nextPosition, long takes, boolean torn, boolean inCall) {}
+    public record Tail(Place place, boolean torn, boolean inCall) {}
 
-    JournalCursor(Segments segments, long firstSegment, RecordedKeys keys) {
+    public JournalCursor(Segments segments, long firstSegment, RecordedKeys keys) {
         this.segments = segments;
         this.keys = keys;
         this.number = firstSegment - 1;
@@ -52,13 +57,9 @@ final class JournalCursor {
             return peeked;
         }
         while (offset >= end) {
-            if (number >= segments.last()) {
+            if (!hasMore()) {
                 return null;
             }
-            file = segments.open(number + 1);
-            number++;
-            offset = FileHeader.BYTES;
-            end = Math.max(RunFormat.endOf(file.status), offset + Records.ALIGNMENT);
         }
         RecordFile current = record();
         if (current.read(offset, end)) {
@@ -82,10 +83,64 @@ final class JournalCursor {
         return peeked;
     }
 
+    /** Looks for records beyond the known end: in a followed segment itself, and then in the next. */
+    private boolean hasMore() {
+        if (file != null && segments.isFollowed()) {
+            file.refresh();
+            end = RunFormat.endOf(file.status());
+            if (offset < end || (file.status() & RunFormat.CONTINUED) == 0) {
+                return offset < end;
+            }
+        } else if (number >= segments.last()) {
+            return false;
+        }
+        RecordFile next = segments.open(number + 1);
+        close();
+        file = next;
+        number++;
+        offset = FileHeader.BYTES;
+        end = Math.max(RunFormat.endOf(next.status()), offset + Records.ALIGNMENT);
+        return true;
+    }
+
+    /** Lets go of a followed segment. */
+    void close() {
+        if (file != null) {
+            file.close();
+        }
+    }
+
+    /** Where the next record lies, or will. */
+    long location() {
+        return file == null ? RunFormat.location(number + 1, FileHeader.BYTES) : RunFormat.location(number, offset);
+    }
+
+    /** The time of the record that it has peeked, or else of the last that had one. */
+    long time() {
+        if (peeked == RecordType.CHECKPOINT && record().version > 1) {
+            return record().bodyLong(RunFormat.TIME_OFFSET);
+        }
+        return peeked != null && (peeked.hasTime() || peeked == RecordType.TIME) ? record().place() : time;
+    }
+
+    Instant instant() {
+        return segments.files().startedAt.plusNanos(time());
+    }
+
+    int shard() {
+        return segments.shard();
+    }
+
+    Place place() {
+        return new Place(nextSequence, nextPosition, takes, retirements, generation);
+    }
+
     private static int greatestDetail(RecordType type) {
         return switch (type) {
             case KEY -> Records.ON_EACH_SHARD;
-            case CHECKPOINT, PLACE, FACTORY, HANDLER_LOST -> Records.AFTER_STALL;
+            case CHECKPOINT, FACTORY, HANDLER_LOST -> Records.AFTER_STALL;
+            case PLACE -> Records.PASSED;
+            case REDELIVERY -> Records.SKIPPED;
             case FRAME, CONFLATED_FRAME -> Records.STAMPED;
             case TIMER -> MAX_TIMER;
             default -> 0;
@@ -120,15 +175,21 @@ final class JournalCursor {
     /** Goes past the record that was peeked. */
     void advance() {
         RecordFile record = record();
+        time = time();
         switch (Objects.requireNonNull(peeked)) {
             case KEY -> name(record);
             case RETIREMENT -> {
                 keys.retire(key());
                 keysById.remove(record.keyId());
+                retirements++;
             }
             case CHECKPOINT, PLACE -> {
-                takes = record.bodyLong(0);
-                startReason = record.detail();
+                takes = record.bodyLong(RunFormat.TAKES_OFFSET);
+                startReason = peeked == RecordType.CHECKPOINT ? record.detail() : startReason;
+                if (record.version > 1) {
+                    retirements = record.bodyLong(RunFormat.RETIREMENTS_OFFSET);
+                    generation = record.bodyInt(RunFormat.GENERATION_OFFSET);
+                }
                 nextSequence = record.value();
                 nextPosition = record.place();
             }
@@ -153,11 +214,11 @@ final class JournalCursor {
         }
     }
 
-    Tail skipToEnd() {
+    public Tail skipToEnd() {
         while (peek() != null) {
             advance();
         }
-        return new Tail(nextSequence, nextPosition, takes, isTorn(), endsInCall());
+        return new Tail(place(), isTorn(), endsInCall());
     }
 
     private boolean isTorn() {
@@ -166,6 +227,6 @@ final class JournalCursor {
 
     /** Whether the last call was running. It must be at the end. */
     boolean endsInCall() {
-        return !isTorn() && file != null && (file.status & RunFormat.CALL_RUNNING) != 0;
+        return !isTorn() && file != null && (file.status() & RunFormat.CALL_RUNNING) != 0;
     }
 }

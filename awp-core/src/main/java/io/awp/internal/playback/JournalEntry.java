@@ -1,5 +1,6 @@
 package io.awp.internal.playback;
 
+import java.time.Instant;
 import io.awp.Frame;
 import io.awp.Key;
 import io.awp.internal.recording.RecordType;
@@ -18,6 +19,8 @@ public final class JournalEntry implements RecordedCall {
     private final Kind kind;
     private final int detail;
     private final long value;
+    private final Instant time;
+    private final int shard;
     private final @Nullable Key key;
     private final @Nullable FrameView frame;
     private boolean threw;
@@ -25,6 +28,8 @@ public final class JournalEntry implements RecordedCall {
 
     private JournalEntry(Kind kind, JournalCursor cursor, FrameCopy copy) {
         this.kind = kind;
+        this.time = cursor.instant();
+        this.shard = cursor.shard();
         this.detail = cursor.record().detail();
         this.value = cursor.record().value();
         this.key = hasSequence() || kind == Kind.TIMER || kind == Kind.RETIREMENT ? cursor.key() : null;
@@ -47,18 +52,17 @@ public final class JournalEntry implements RecordedCall {
             case TIMER -> Kind.TIMER;
             case RETIREMENT -> Kind.RETIREMENT;
             case STOP -> Kind.STOP;
-            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST, PLACE -> null;
+            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST, PLACE, TIME, REDELIVERY -> null;
         };
     }
 
     /** The calls from a cursor's place on. */
-    static final class Reader implements Iterator<RecordedCall> {
+    public static final class Reader implements Iterator<RecordedCall> {
         private final JournalCursor cursor;
         private final FrameCopy copy = new FrameCopy();
         private @Nullable JournalEntry last;
 
-        Reader(JournalCursor cursor) {
-            this.cursor = cursor;
+        public Reader(JournalCursor cursor) { this.cursor = cursor;
         }
 
         /** Goes to the next call, and notes on the way what became of the last. */
@@ -115,7 +119,16 @@ public final class JournalEntry implements RecordedCall {
     }
 
     @Override
-    public Optional<Key> key() {
+    public Instant time() {
+        return time;
+    }
+
+    @Override
+    public int shard() {
+        return shard;
+    }
+
+    @Override public Optional<Key> key() {
         return Optional.ofNullable(key);
     }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Yields one worker's recorded calls. It also observes them, to give each its recorded readings of the clock, and to learn
  * whether a throw is one that the recorded call made too. Any other throw ends the replay.
  */
-final class JournalSource implements Source, CallObserver {
+public class JournalSource implements Source, CallObserver {
     private static final long MAX_STRIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Worker worker;
@@ -42,12 +42,7 @@ final class JournalSource implements Source, CallObserver {
     private long lastReading;
     private long stride;
 
-    JournalSource(
-            Worker worker,
-            JournalCursor cursor,
-            FrameCopy copy,
-            @Nullable LookAhead turnEnds,
-            boolean startGone,
+    public JournalSource(Worker worker, JournalCursor cursor, FrameCopy copy, @Nullable LookAhead turnEnds, boolean startGone,
             long lastSequence,
             boolean hasErrorHandler) {
         this.worker = worker;
@@ -102,7 +97,7 @@ final class JournalSource implements Source, CallObserver {
     }
 
     /** Each step leaves its record before it calls user code, which may read the clock readings that follow. */
-    private void play(RecordType type, Invoker invoker) {
+    final void play(RecordType type, Invoker invoker) {
         int detail = cursor.record().detail();
         long value = cursor.record().value();
         switch (type) {
@@ -160,7 +155,7 @@ final class JournalSource implements Source, CallObserver {
         invoker.deliver(frame, invoker.callOf(Activity.FRAME));
         frame.end();
         Throwable thrown = invoker.takeFailure();
-        if (thrown != null && !threwAsRecorded) {
+        if (thrown != null && !isExpectedThrow()) {
             boolean handled = hasErrorHandler && worker.counters().callbackErrors() == errorHandlerFailures;
             if (!handled || thrown instanceof Error) {
                 throw Threads.rethrow(thrown);
@@ -175,10 +170,14 @@ final class JournalSource implements Source, CallObserver {
         try {
             call.run();
         } catch (RuntimeException | Error e) {
-            if (!threwAsRecorded) {
-                throw e;
+            if (!isExpectedThrow()) { throw e;
             }
         }
+    }
+
+    /** Whether the call that has just thrown did so when it was recorded. */
+    boolean isExpectedThrow() {
+        return threwAsRecorded;
     }
 
     private void requireHandler() {
@@ -192,9 +191,9 @@ final class JournalSource implements Source, CallObserver {
         cursor.advance();
     }
 
-    /** Steps over what a new segment opens with, and returns the type of the next record. */
-    private @Nullable RecordType skipCheckpoint() {
-        while (cursor.peek() == RecordType.CHECKPOINT) {
+    /** Steps over what a new segment opens with, and the notes of a redelivery. Returns the type of the next record. */
+    final @Nullable RecordType skipCheckpoint() {
+        while (cursor.peek() == RecordType.CHECKPOINT || (cursor.peek() == RecordType.REDELIVERY && cursor.record().detail() != Records.THREW)) {
             cursor.advance();
         }
         return cursor.peek();
@@ -205,7 +204,7 @@ final class JournalSource implements Source, CallObserver {
         while (skipCheckpoint() == RecordType.CLOCK) {
             cursor.advance();
         }
-        threwAsRecorded = cursor.peek() == RecordType.THREW;
+        threwAsRecorded = cursor.peek() == RecordType.THREW || cursor.peek() == RecordType.REDELIVERY;
         if (threwAsRecorded) {
             cursor.advance();
             if (skipCheckpoint() == RecordType.HANDLER_LOST) {
@@ -236,21 +235,26 @@ final class JournalSource implements Source, CallObserver {
         return !ended;
     }
 
-    Worker worker() {
+    /** Sets the reading from which time runs on, if a call has none recorded. */
+    final void setLastReading(long nanos) {
+        lastReading = nanos;
+    }
+
+    public final Worker worker() {
         return worker;
     }
 
-    long lastReading() {
+    public long lastReading() {
         return lastReading;
     }
 
     /** The time of the last record played that has one. */
-    long now() {
+    public long now() {
         return now;
     }
 
     /** When its next turn ended. */
-    long turnEnd() {
+    public long turnEnd() {
         return turnEnds == null ? 0 : turnEnds.time();
     }
 }

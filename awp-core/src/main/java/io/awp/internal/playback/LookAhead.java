@@ -5,9 +5,9 @@ import io.awp.journal.JournalException;
 import org.jspecify.annotations.Nullable;
 
 /** Runs ahead of a replay in one shard's journal, from one record that has a time to the next. */
-final class LookAhead {
+public final class LookAhead {
     /** The time after the last record. */
-    static final long END = Long.MAX_VALUE;
+    public static final long END = Long.MAX_VALUE;
 
     private final JournalCursor cursor;
     private final RecordedKeys keys;
@@ -15,14 +15,14 @@ final class LookAhead {
     private long time = Long.MIN_VALUE;
     private @Nullable KeyName newKey;
 
-    LookAhead(Segments segments) {
+    public LookAhead(Segments segments) {
         this.keys = new RecordedKeys(segments.files());
         this.cursor = new JournalCursor(segments, segments.first(), keys);
         this.shards = segments.files().shards;
     }
 
     /** Goes to the next such record, and returns its time. Damage is the end, as the replay must make the calls before it. */
-    long next() {
+    public long next() {
         newKey = null;
         try {
             for (RecordType type = cursor.peek(); type != null; type = cursor.peek()) {
@@ -44,13 +44,12 @@ final class LookAhead {
         return time;
     }
 
-    long time() {
+    public long time() {
         return time;
     }
 
     /** The key that the record names for the first time, if it does. */
-    @Nullable
-    KeyName newKey() {
+    public @Nullable KeyName newKey() {
         return newKey;
     }
 }

@@ -1,17 +1,21 @@
 package io.awp.internal.playback;
 
-import io.awp.Frame;
+import io.awp.internal.recording.FileAccess;
+import io.awp.internal.recording.Mapping;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+import io.awp.internal.recording.RunFormat;
+import io.awp.internal.ring.Trailer;
+import java.lang.invoke.VarHandle;
 import io.awp.Key;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
-import io.awp.internal.recording.RunDirectory;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Region;
 import io.awp.internal.shard.FrameView;
 import io.awp.journal.JournalException;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -23,20 +27,26 @@ import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
- * One file of a recording, with its header checked, and a window on one record at a time. It keeps no file open between reads,
- * so a reader that is dropped halfway leaks nothing.
+ * One file of a recording, with its header checked, and a window on one record at a time. It keeps no file open between reads, so a reader that is dropped halfway leaks nothing.
+ *
+ * <p>A segment that is {@linkplain #follow followed} is mapped instead, and its pool may reuse it at any moment. So each stretch
+ * is copied to the window, and counts only if the header still has the same number afterwards.
  */
 @SuppressWarnings("ByteBufferBackingArray") // The window is always a whole array.
-final class RecordFile {
+public final class RecordFile {
     private static final int WINDOW_BYTES = 32 * 1024;
 
+    private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     final Path path;
+    final long number;
     final long size;
     final int version;
     final long run;
+    private final int shard;
     final int unit;
-    final int status;
-
+    private int status;
+    private @Nullable Mapping followed;
     private final CRC32C crc = new CRC32C();
     private ByteBuffer window = newWindow(FileHeader.BYTES);
     private long windowAt;
@@ -48,6 +58,8 @@ final class RecordFile {
     /** Opens a file that must be of this kind, shard and number. */
     RecordFile(Path path, FileHeader.Kind kind, int shard, long number) {
         this.path = path;
+        this.number = number;
+        this.shard = shard;
         try {
             this.size = Files.size(path);
         } catch (NoSuchFileException e) {
@@ -66,6 +78,50 @@ final class RecordFile {
         this.run = window.getLong(FileHeader.RUN_OFFSET);
         this.unit = window.getInt(FileHeader.UNIT_OFFSET);
         this.status = window.getInt(FileHeader.STATUS_OFFSET);
+    }
+
+    /** Maps a segment that may still be written to, until {@link #close}. */
+    void follow() {
+        try {
+            followed = Mapping.of(path, FileChannel.MapMode.READ_ONLY);
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+        window.limit(0);
+    }
+
+    /** The status as it was last read. */
+    int status() {
+        return status;
+    }
+
+    /** Reads a followed segment's status again. */
+    void refresh() {
+        ByteBuffer bytes = Objects.requireNonNull(followed).bytes();
+        long word = (long) WORD.getAcquire(bytes, FileHeader.STATUS_OFFSET);
+        requireSameSegment(bytes);
+        if (word != FileHeader.statusWord((int) word) || RunFormat.endOf((int) word) > bytes.capacity()) {
+            throw damage(FileHeader.STATUS_OFFSET, "the status fails its check");
+        }
+        status = (int) word;
+    }
+
+    private void requireSameSegment(ByteBuffer bytes) {
+        VarHandle.acquireFence();
+        if (bytes.getLong(FileHeader.NUMBER_OFFSET) != number || bytes.getInt(FileHeader.SHARD_OFFSET) != shard) {
+            throw overtaken(path);
+        }
+    }
+
+    static JournalException overtaken(Path segment) {
+        return new JournalException(segment, -1, "the follower has been overtaken, as this segment is gone; seek to a later place", null);
+    }
+
+    void close() {
+        if (followed != null) {
+            followed.close();
+            followed = null;
+        }
     }
 
     private void checkHeader() {
@@ -135,21 +191,31 @@ final class RecordFile {
     /** Brings a stretch that lies within the file into the window, and returns its index there. */
     private int load(long from, int bytes) {
         if (from < windowAt || from + bytes > windowAt + window.limit()) {
-            int wanted = from == 0 ? bytes : (int) Math.min(size - from, Math.max(bytes, 2 * WINDOW_BYTES));
+            // What lies beyond a followed segment's status has yet to be written.
+            long known = followed != null ? RunFormat.endOf(status) : size;
+            int wanted = from == 0 ? bytes : (int) Math.max(bytes, Math.min(known - from, 2 * WINDOW_BYTES));
             if (wanted > window.capacity()) {
-                window = newWindow(wanted);
+                window = newWindow(from == 0 ? wanted : Math.max(wanted, 2 * WINDOW_BYTES));
             }
             window.limit(0);
-            try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-                file.seek(from);
-                file.readFully(window.array(), 0, wanted);
-            } catch (IOException e) {
-                throw unreadable(path, e);
-            }
+            copyToWindow(from, wanted);
             window.limit(wanted);
             windowAt = from;
         }
         return (int) (from - windowAt);
+    }
+
+    private void copyToWindow(long from, int bytes) {
+        if (followed != null) {
+            followed.bytes().get((int) from, window.array(), 0, bytes);
+            requireSameSegment(followed.bytes());
+            return;
+        }
+        try {
+            FileAccess.read(path, from, ByteBuffer.wrap(window.array(), 0, bytes));
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
     }
 
     private static ByteBuffer newWindow(int bytes) {
@@ -168,21 +234,24 @@ final class RecordFile {
     }
 
     /** Returns a view of the frame at an index of this file's ring or slab. */
-    Frame frame(ByteBuffer memory, int index, long sequence, UnhandledKeys keys, int shard) {
+    FrameView frame(ByteBuffer memory, int index, long position, long sequence, UnhandledKeys keys) {
         long word = word(memory, index);
+        if (version > 1 && !Trailer.matches(memory, index, position, word)) {
+            throw damage((long) FileHeader.PAGE + index, "the frame fails its checksum");
+        }
         Key key = keys.get(memory.getInt(index + Header.KEY_OFFSET), shard, this, (long) FileHeader.PAGE + index);
         return FrameView.fixed(Region.around(memory, index, Header.length(word)), 0, word, sequence, key, null);
     }
 
     /** Maps the memory of a ring or a slab, which must have this size. */
-    ByteBuffer map(int bytes) {
+    ByteBuffer map(int bytes, FileChannel.MapMode mode) {
         if (size != (long) FileHeader.PAGE + bytes) {
             throw damage(
                     Math.min(size, (long) FileHeader.PAGE + bytes),
                     "the file has " + size + " bytes, but must have " + ((long) FileHeader.PAGE + bytes));
         }
         try {
-            return RunDirectory.map(path, FileChannel.MapMode.READ_ONLY, (int) size)
+            return Mapping.forGood(path, mode)
                     .slice(FileHeader.PAGE, bytes)
                     .order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
@@ -198,6 +267,14 @@ final class RecordFile {
 
     int detail() {
         return window.get(at + Records.DETAIL_OFFSET);
+    }
+
+    int origin() {
+        return window.getChar(at + Records.ORIGIN_OFFSET);
+    }
+
+    long location() {
+        return RunFormat.location(number, offset);
     }
 
     int keyId() {

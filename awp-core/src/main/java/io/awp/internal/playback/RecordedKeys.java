@@ -1,7 +1,7 @@
 package io.awp.internal.playback;
 
+import io.awp.internal.config.PoolConfig;
 import io.awp.Router;
-import io.awp.internal.pool.PoolBuilder;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
@@ -13,18 +13,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that one pass over a recording has met and that are not retired. As in a pool, each has one instance. */
-final class RecordedKeys {
+public class RecordedKeys {
     /** It holds none of them. They carry its token, so that a pool made with it takes them as its own. */
-    final KeyTable table;
+    public final KeyTable table;
 
     private final Map<KeyName, InternedKey> live = new HashMap<>();
 
-    RecordedKeys(RunFiles files) {
-        ShardMap shards = new ShardMap(files.shards, files.broadcastShards, Set.of(), Router.standard());
-        this.table = new KeyTable(shards, PoolBuilder.MAX_KEYS, Set.of());
+    public RecordedKeys(RunFiles files) {
+        this(new KeyTable(new ShardMap(files.shards, files.broadcastShards, Set.of(), Router.standard()), PoolConfig.MAX_KEYS, Set.of()));
     }
 
-    InternedKey get(KeyName name) {
+    RecordedKeys(KeyTable table) {
+        this.table = table;
+    }
+
+    public InternedKey get(KeyName name) {
         if (!isLive(name)) {
             live.put(name.sought(), table.copyOf(name.feed(), name.symbol(), name.shard(), name.id(), name.kind()));
         }
@@ -36,17 +39,16 @@ final class RecordedKeys {
         return key != null && key.id() == name.id() && key.shard() == name.shard();
     }
 
-    @Nullable
-    InternedKey find(KeyName sought) {
+    public @Nullable InternedKey find(KeyName sought) {
         return live.get(sought);
     }
 
-    void retire(InternedKey key) {
+    public void retire(InternedKey key) {
         table.retireCopy(key);
         live.remove(KeyName.of(key).sought(), key);
     }
 
-    Stream<InternedKey> all() {
+    public Stream<InternedKey> all() {
         return live.values().stream();
     }
 }

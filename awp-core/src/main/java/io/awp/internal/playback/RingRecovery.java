@@ -1,16 +1,18 @@
 package io.awp.internal.playback;
 
-import io.awp.Frame;
-import io.awp.internal.recording.FileHeader;
-import io.awp.internal.ring.Header;
-import io.awp.internal.ring.Ring;
-import io.awp.internal.ring.RingMemory;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import io.awp.internal.recording.FileHeader;
+import io.awp.Frame;
+import io.awp.internal.ring.Header;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Objects;
+import io.awp.internal.recording.Owner;
+import io.awp.internal.ring.RingFooter;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.ring.Trailer;
 /**
  * The accepted frames that a shard's mapped rings hold beyond its journal.
  *
@@ -18,82 +20,111 @@ import org.jspecify.annotations.Nullable;
  * of a record whose producer had reserved it and not yet marked it open. The walk starts at the ring's mark, as cells below that
  * may be half zeroed, and ends a lap after its head, as those same cells come round again there.
  */
-final class RingRecovery implements Iterator<Frame> {
+public final class RingRecovery implements Iterator<Frame> {
     private final RunFiles files;
     private final int shard;
     private final long lastRing;
-    private final long journalEnd;
+    private final JournalCursor.Tail journal;
     private final UnhandledKeys keys;
-
     private long nextRing;
-    private @Nullable RecordFile file;
-    private ByteBuffer memory = ByteBuffer.allocate(0);
+    private @Nullable Lap lap;
     private long position;
-    private long end;
     private long sequence;
 
-    RingRecovery(RunFiles files, int shard, JournalCursor.Tail tail, UnhandledKeys keys) {
+    /** Whether the walk has passed a record of this ring that was unfinished, or a free cell. */
+    private boolean pastGap;
+
+    private int origin;
+
+    /** The stretch of one ring that may hold unhandled frames. */
+    record Lap(RecordFile file, ByteBuffer memory, long head, long start) {
+        static Lap of(RunFiles files, int shard, long number, JournalCursor.Tail journal, FileChannel.MapMode mode) {
+            RecordFile file = files.open(FileHeader.Kind.RING, shard, number);
+            if (!RingMemory.isCapacity(file.unit)) {
+                throw file.damage(FileHeader.UNIT_OFFSET, "no ring has this capacity");
+            }
+            ByteBuffer memory = file.map(RingMemory.size(file.unit), mode);
+            long head = footer(file, memory, RingFooter.HEAD);
+            long mark = footer(file, memory, RingFooter.MARK);
+            long journalEnd = journal.place().nextPosition();
+            long sequence = file.version == 1 ? 0 : RingFooter.get(memory, RingFooter.SEQUENCE);
+            if ((head | mark | sequence) < 0 || head > Long.MAX_VALUE / 2 || mark - head > file.unit
+                    || ((head | mark | journalEnd) & (file.cellBytes() - 1)) != 0) {
+                throw file.damage(file.size + RingFooter.MARK, "the ring's positions cannot be right");
+            }
+            if (sequence > journal.place().nextSequence() && !journal.torn()) {
+                throw file.damage(file.size + RingFooter.SEQUENCE, "the ring has let go of " + sequence + " frames, but the journal has only "
+                        + journal.place().nextSequence() + ", as after a loss of power or a copy of a live run");
+            }
+            return new Lap(file, memory, head, Math.max(Math.max(head, mark), journalEnd));
+        }
+
+        private static long footer(RecordFile file, ByteBuffer memory, int field) {
+            return file.version == 1 ? memory.getLong(memory.capacity() + field) : RingFooter.get(memory, field);
+        }
+
+        long end() {
+            return head + file.unit;
+        }
+
+        int offset(long position) {
+            return (int) position & (file.unit - 1);
+        }
+
+        /** Returns a word that is empty or makes sense. */
+        long word(long position) {
+            long word = file.word(memory, offset(position));
+            int span = Header.span(word);
+            boolean fits = span > 0 && span <= RingMemory.maxSpan(file.unit) && span <= end() - position;
+            boolean known = Header.state(word) >= Header.OPEN && Header.state(word) <= Header.TASK;
+            if (word != Header.EMPTY && !(fits && known && Header.holdsItsPayload(word))) {
+                throw file.damage((long) FileHeader.PAGE + offset(position), "the ring's record is damaged");
+            }
+            return word;
+        }
+
+        long after(long position, long word) {
+            return position + (word == Header.EMPTY ? file.cellBytes() : Header.span(word));
+        }
+    }
+
+    public RingRecovery(RunFiles files, int shard, JournalCursor.Tail journal, UnhandledKeys keys) {
         RunFiles.Range range = files.range(FileHeader.Kind.RING, shard);
         this.files = files;
         this.shard = shard;
         this.nextRing = range.first();
         this.lastRing = Math.max(range.first(), range.last());
-        this.journalEnd = tail.nextPosition();
-        this.sequence = tail.nextSequence();
+        this.journal = journal;
+        this.sequence = journal.place().nextSequence();
         this.keys = keys;
     }
 
     @Override
     public boolean hasNext() {
-        while (position < end || nextRing <= lastRing) {
-            if (position >= end) {
-                open(nextRing);
+        while (true) {
+            if (lap == null || position >= lap.end()) {
+                if (nextRing > lastRing) {
+                    return false;
+                }
+                lap = Lap.of(files, shard, nextRing, journal, FileChannel.MapMode.READ_ONLY);
                 nextRing++;
+                position = lap.start();
+                pastGap = false;
                 continue;
             }
-            long word = word();
+            long word = lap.word(position);
             if (Header.state(word) == Header.FRAME) {
+                if (pastGap && files.mayBeIncomplete) {
+                    throw lap.file().damage((long) FileHeader.PAGE + lap.offset(position),
+                            "frames may be missing ahead of this one, as the run was copied or its machine has restarted. If these are"
+                                    + " the whole files of a pool that had died before that, delete the file \"" + Owner.FILE + "\" to say so");
+                }
                 return true;
             }
+            pastGap |= !Header.isReady(word);
             sequence += Header.state(word) == Header.TASK ? 1 : 0;
-            position += word == Header.EMPTY ? Objects.requireNonNull(file).cellBytes() : Header.span(word);
+            position = lap.after(position, word);
         }
-        return false;
-    }
-
-    private void open(long number) {
-        RecordFile opened = files.open(FileHeader.Kind.RING, shard, number);
-        memory = opened.map(RingMemory.size(files.ringBytes));
-        long head = memory.getLong(Ring.headOffset(memory));
-        long mark = Math.max(head, memory.getLong(Ring.markOffset(memory)));
-        if (head < 0
-                || head > Long.MAX_VALUE / 2
-                || mark - head > files.ringBytes
-                || ((head | mark | journalEnd) & (opened.cellBytes() - 1)) != 0) {
-            throw opened.damage(
-                    (long) FileHeader.PAGE + Ring.markOffset(memory), "the ring's positions cannot be right");
-        }
-        file = opened;
-
-        position = Math.max(mark, journalEnd);
-        end = head + files.ringBytes;
-    }
-
-    private long word() {
-        long word = Objects.requireNonNull(file).word(memory, offset());
-        int span = Header.span(word);
-        int most = RingMemory.maxSpan(files.ringBytes);
-        boolean fits = span > 0 && span <= most && span <= end - position;
-        boolean known = Header.state(word) >= Header.OPEN && Header.state(word) <= Header.TASK;
-        if (word != Header.EMPTY && !(fits && known && Header.holdsItsPayload(word))) {
-            throw Objects.requireNonNull(file)
-                    .damage((long) FileHeader.PAGE + offset(), "the ring's record is damaged");
-        }
-        return word;
-    }
-
-    private int offset() {
-        return (int) position & (files.ringBytes - 1);
     }
 
     @Override
@@ -101,9 +132,22 @@ final class RingRecovery implements Iterator<Frame> {
         if (!hasNext()) {
             throw new NoSuchElementException("the shard has no more unhandled frames");
         }
-        long word = word();
-        Frame frame = Objects.requireNonNull(file).frame(memory, offset(), sequence++, keys, shard);
+        Lap ring = Objects.requireNonNull(lap);
+        long word = ring.word(position);
+        Frame frame = ring.file().frame(ring.memory(), ring.offset(position), position, sequence, keys);
+        origin = ring.file().version == 1 ? Trailer.OUTSIDE : Trailer.origin(ring.memory(), ring.offset(position), word);
+        sequence++;
         position += Header.span(word);
         return frame;
+    }
+
+    /** The origin of the last frame. */
+    int origin() {
+        return origin;
+    }
+
+    /** The number of the ring that held the last frame. */
+    long ringNumber() {
+        return nextRing - 1;
     }
 }

@@ -14,9 +14,17 @@ import java.util.stream.IntStream;
  * @param last less than {@code first} if none does
  * @param cutOff whether the segment after the last was in use, and is cut off inside its header
  */
-record Segments(RunFiles files, int shard, long first, long last, boolean cutOff) {
+public record Segments(RunFiles files, int shard, long first, long last, boolean cutOff) {
+    /** Stands for all of a shard's segments, with those that its pool has yet to write. */
+    static Segments followed(RunFiles files, int shard) {
+        return new Segments(files, shard, 0, Long.MAX_VALUE, false);
+    }
 
-    static Segments of(RunFiles files, int shard) {
+    boolean isFollowed() {
+        return last == Long.MAX_VALUE;
+    }
+
+    public static Segments of(RunFiles files, int shard) {
         RunFiles.Range range = files.range(FileHeader.Kind.SEGMENT, shard);
         long last = range.first() - 1;
         boolean continued = true;
@@ -28,9 +36,9 @@ record Segments(RunFiles files, int shard, long first, long last, boolean cutOff
                 return new Segments(files, shard, range.first(), last, continued);
             }
             RecordFile file = files.open(FileHeader.Kind.SEGMENT, shard, number);
-            if (RunFormat.endOf(file.status) > FileHeader.BYTES) {
+            if (RunFormat.endOf(file.status()) > FileHeader.BYTES) {
                 last = number;
-                continued = (file.status & RunFormat.CONTINUED) != 0;
+                continued = (file.status() & RunFormat.CONTINUED) != 0;
             }
         }
         if (continued) {
@@ -43,7 +51,7 @@ record Segments(RunFiles files, int shard, long first, long last, boolean cutOff
 
     private static boolean isLast(RunFiles files, int shard, long number, RunFiles.Range range) {
         return number == range.last()
-                || RunFormat.endOf(files.open(FileHeader.Kind.SEGMENT, shard, number + 1).status) <= FileHeader.BYTES;
+                || RunFormat.endOf(files.open(FileHeader.Kind.SEGMENT, shard, number + 1).status()) <= FileHeader.BYTES;
     }
 
     /** A short file that does not begin as ours do is foreign, not torn. */
@@ -62,6 +70,21 @@ record Segments(RunFiles files, int shard, long first, long last, boolean cutOff
     }
 
     RecordFile open(long number) {
-        return files.open(FileHeader.Kind.SEGMENT, shard, number);
+        if (!isFollowed()) {
+            return files.open(FileHeader.Kind.SEGMENT, shard, number);
+        }
+        Path path = files.path(FileHeader.Kind.SEGMENT, shard, number);
+        for (int attempt = 0; ; attempt++) {
+            try {
+                RecordFile file = files.open(FileHeader.Kind.SEGMENT, shard, number);
+                file.follow();
+                return file;
+            } catch (JournalException e) {
+                // A read may have met a store to the status, or the cut at the end of a run.
+                if (!Files.exists(path) || attempt == 2) {
+                    throw Files.exists(path) ? e : RecordFile.overtaken(path);
+                }
+            }
+        }
     }
 }

@@ -7,13 +7,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of the frames that were left in a run's rings and slabs. Their file is read when the first is needed. */
-final class UnhandledKeys {
+public final class UnhandledKeys {
     private final RunFiles files;
     private final RecordedKeys keys;
     private final Map<Integer, Key> made = new HashMap<>();
     private @Nullable Map<Integer, KeyName> names;
 
-    UnhandledKeys(RunFiles files) {
+    public UnhandledKeys(RunFiles files) {
         this.files = files;
         this.keys = new RecordedKeys(files);
     }

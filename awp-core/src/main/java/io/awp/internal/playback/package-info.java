@@ -1,4 +1,4 @@
-/** Reads a recording, and replays it. It trusts no length, count or id that it finds in a file. */
+/** Reads a recording, to follow it or resume from it. It trusts no length, count or id that it finds in a file. */
 @NullMarked
 package io.awp.internal.playback;
 

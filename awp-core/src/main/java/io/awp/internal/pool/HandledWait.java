@@ -36,6 +36,22 @@ final class HandledWait {
             throw new IllegalStateException(
                     "a worker cannot call awaitHandled on its own pool: it would wait for itself");
         }
+        // Handlers may have emitted frames behind the marks, and then it takes another round.
+        long before;
+        do {
+            before = emits(shards);
+            if (!awaitRound(shards)) {
+                return false;
+            }
+        } while (emits(shards) != before && (untilNanos - System.nanoTime() > 0 || shards.stream().allMatch(HandledWait::isEmpty)));
+        return emits(shards) == before;
+    }
+
+    private static long emits(List<ShardWorkers> shards) {
+        return shards.stream().flatMap(shard -> shard.workers().stream()).mapToLong(worker -> worker.emitter().progress()).sum();
+    }
+
+    private boolean awaitRound(List<ShardWorkers> shards) {
         List<@Nullable CountDownLatch> marks = new ArrayList<>();
         List<BooleanSupplier> besideRing = new ArrayList<>();
         for (ShardWorkers shard : shards) {

@@ -111,7 +111,7 @@ final class MetricsCollector {
                 Duration.ofNanos(worker.nanosSinceProgress()),
                 samples == null ? Distribution.EMPTY : samples.queueDelay().snapshot(),
                 samples == null ? Distribution.EMPTY : samples.handlerTime().snapshot(),
-                counters.budgetViolations(),
+                counters.budgetViolations(), worker.emitter().waiting(),
                 cpu == Pinning.UNPINNED ? OptionalInt.empty() : OptionalInt.of(cpu));
     }
 

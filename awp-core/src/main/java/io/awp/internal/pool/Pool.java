@@ -1,5 +1,7 @@
 package io.awp.internal.pool;
 
+import io.awp.internal.recording.Snapshotter;
+import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.Payload;
@@ -15,7 +17,7 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.dispatch.ShardWorkers;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
-import io.awp.internal.playback.StandInPool;
+import io.awp.internal.replay.StandInPool;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
@@ -47,6 +49,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     private final KeyExecutors executors;
     private final FanOut fanOut;
     private final Executor roomCourier;
+    private final boolean resumes;
 
     protected Pool(WorkerGroup group, Driver driver) {
         this.group = group;
@@ -60,6 +63,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         this.fanOut = new FanOut(keys, publications);
         this.roomCourier = group.context().notifier()::schedule;
         this.driver = driver;
+        this.resumes = group.workers().get(0).source(Snapshotter.class) != null;
     }
 
     @Override
@@ -79,7 +83,14 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public Key key(CharSequence feed, CharSequence symbol) {
-        return keys.intern(feed, symbol);
+        InternedKey key = keys.find(feed, symbol);
+        return key != null ? key : isCallerReplaying() ? keys.standIn(feed, symbol) : keys.intern(feed, symbol);
+    }
+
+    /** The table already holds the outcome of what a replayed call does to it. */
+    private boolean isCallerReplaying() {
+        WorkerInstance caller = resumes ? group.caller() : null;
+        return caller != null && caller.isReplay();
     }
 
     @Override
@@ -119,6 +130,9 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     @Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
+        if (isCallerReplaying()) {
+            return true;
+        }
         ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();
         if (own.isRouted() && !own.isRetired()) {
@@ -258,6 +272,9 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public KeyExecutor executor(Key key) {
+        if (resumes) {
+            throw new IllegalStateException("under resumeFrom there are no tasks, as a replay could not repeat what they change; send a frame");
+        }
         return executors.of(keys.own(key));
     }
 
@@ -304,6 +321,11 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
         return reopen(shard, true);
     }
 
+    @Override
+    public void snapshot() {
+        SnapshotWait.run(group, driver);
+    }
+
     private boolean reopen(int shard, boolean skip) {
         boolean reopened = shards[keys.checkShard(shard)].reopen(skip);
         group.context().notifier().wakeSupervisor();
@@ -320,8 +342,7 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     }
 
     boolean hasExecutors() {
-        return config.layout().workersPerShard() == 1;
-    }
+        return config.layout().workersPerShard() == 1 && !resumes; }
 
     @Override
     public PoolMetrics metrics() {

@@ -1,5 +1,6 @@
 package io.awp.internal.pool;
 
+import io.awp.internal.config.PoolConfig;
 import io.awp.AgentFactory;
 import io.awp.ErrorHandler;
 import io.awp.ErrorPolicy;
@@ -36,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds the settings, and checks each on its own. {@link PoolFactory} checks them together and builds the pool. */
 public final class PoolBuilder implements WorkerPool.Builder {
-    public static final int MAX_WORKERS = 4096;
-    public static final int MAX_KEYS = 1 << 28;
     private static final int MAX_CONFLATED_PAYLOAD = 1 << 24;
 
     @Nullable
@@ -63,6 +62,11 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Nullable
     Path recordTo;
+
+    boolean resumes;
+
+    /** Zero for the default. */
+    long snapshotEvery;
 
     /** Zero for none. */
     long recordLimit;
@@ -130,13 +134,13 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public PoolBuilder workers(int workers) {
-        this.workers = Checks.inRange("workers", workers, 1, MAX_WORKERS);
+        this.workers = Checks.inRange("workers", workers, 1, PoolConfig.MAX_WORKERS);
         return this;
     }
 
     @Override
     public PoolBuilder threads(int threads) {
-        this.threads = Checks.inRange("threads", threads, 1, MAX_WORKERS);
+        this.threads = Checks.inRange("threads", threads, 1, PoolConfig.MAX_WORKERS);
         return forThreads("threads");
     }
 
@@ -148,7 +152,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public PoolBuilder workersPerShard(int workersPerShard) {
-        this.workersPerShard = Checks.inRange("workersPerShard", workersPerShard, 1, MAX_WORKERS);
+        this.workersPerShard = Checks.inRange("workersPerShard", workersPerShard, 1, PoolConfig.MAX_WORKERS);
         return this;
     }
 
@@ -201,7 +205,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public PoolBuilder broadcastFeeds(int workers, String... feeds) {
-        Checks.inRange("the workers of broadcastFeeds", workers, 1, MAX_WORKERS - 1);
+        Checks.inRange("the workers of broadcastFeeds", workers, 1, PoolConfig.MAX_WORKERS - 1);
         this.broadcastFeeds = feeds("broadcastFeeds", feeds);
         this.broadcastWorkers = workers;
         return this;
@@ -209,7 +213,7 @@ public final class PoolBuilder implements WorkerPool.Builder {
 
     @Override
     public PoolBuilder maxKeys(int maxKeys) {
-        this.maxKeys = Checks.inRange("maxKeys", maxKeys, 1, MAX_KEYS);
+        this.maxKeys = Checks.inRange("maxKeys", maxKeys, 1, PoolConfig.MAX_KEYS);
         return this;
     }
 
@@ -403,7 +407,24 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder recordTo(Path directory) {
         Checks.require(!directory.toString().isBlank(), "recordTo is blank, but must name a directory");
+        Checks.require(!resumes, "recordTo is set, but so is resumeFrom, which records to its own directory");
         this.recordTo = directory;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder resumeFrom(Path directory) {
+        Checks.require(!directory.toString().isBlank(), "resumeFrom is blank, but must name a directory");
+        Checks.require(resumes || recordTo == null, "recordTo is set, but so is resumeFrom, which records to its own directory");
+        this.recordTo = directory;
+        this.resumes = true;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder snapshotEvery(long journalBytes) {
+        Checks.require(journalBytes > 0, "snapshotEvery is " + journalBytes + ", but must be positive");
+        this.snapshotEvery = journalBytes;
         return this;
     }
 

@@ -1,5 +1,7 @@
 package io.awp.internal.pool;
 
+import io.awp.internal.emit.Outbox;
+import io.awp.internal.playback.Resumption;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
@@ -141,6 +143,7 @@ public final class PoolFactory {
                     settings.workersPerShard == 1,
                     "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
         }
+        ResumeRules.check(settings);
         PoolConfig config = config();
         KeyTable keys = keyTable(config);
         Recording recording = claimRecording(config);
@@ -165,24 +168,50 @@ public final class PoolFactory {
         // each.
         int mostRoom = Math.max(RingMemory.maxPayload(settings.ringBytes), 2 * settings.conflatedPayload);
         return Recording.claim(
-                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort),
+                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort, settings.resumes, settings.snapshotEvery),
                 config,
                 mostRoom);
     }
 
     private Pool start(PoolConfig config, KeyTable keys, @Nullable Recording recording) {
+        Resumption resumption = recording != null && settings.resumes ? new Resumption(recording, config, keys) : null;
         AtomicReference<@Nullable Pool> made = new AtomicReference<>();
         WorkerGroup group = assemble(config, keys, recording, () -> Objects.requireNonNull(made.get()));
+        if (resumption != null) {
+            resumption.plugInto(group);
+        } else if (recording != null) {
+            recording.start(group);
+        }
         Driver driver = threadless ? new CallerDriver(group) : new Supervisor(group);
         Pool pool = driver instanceof CallerDriver caller ? new CallerPool(group, caller) : new Pool(group, driver);
         made.set(pool);
         if (recording != null) {
-            keys.onNewKey(recording::addKey);
-            driver.shutdown().beforeReport(recording::end);
-            recording.start(group);
+            driver.shutdown().beforeReport(recording::checkBeforeReport, recording::end);
         }
         driver.start();
+        if (resumption != null) {
+            awaitReplay(resumption, pool);
+        }
+        if (recording != null) {
+            recording.markStarted();
+        }
+        if (resumption != null) {
+            resumption.release();
+        }
         return pool;
+    }
+
+    private static void awaitReplay(Resumption resumption, Pool pool) {
+        try {
+            resumption.awaitReplay(pool.driver()::pollIfCallerIsWorker);
+        } catch (RuntimeException | Error e) {
+            try {
+                pool.halt(Duration.ofSeconds(1));
+            } catch (RuntimeException suppressed) {
+                e.addSuppressed(suppressed);
+            }
+            throw e;
+        }
     }
 
     private KeyTable keyTable(PoolConfig config) {
@@ -208,10 +237,9 @@ public final class PoolFactory {
         }
         if (settings.keyHandlers != null) {
             KeyHandlers.install(
-                    group,
-                    settings.keyHandlers,
-                    settings.stallPolicy == StallPolicy.ISOLATE && recording == null && !threadless);
+                    group, ResumeRules.checked(settings.keyHandlers, settings, recording), settings.stallPolicy == StallPolicy.ISOLATE && recording == null && !threadless);
         }
+        Outbox.install(group, settings.resumes);
         return group;
     }
 
@@ -236,8 +264,7 @@ public final class PoolFactory {
                 layout(),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
-                new PoolConfig.Callbacks(
-                        handlers,
+                new PoolConfig.Callbacks(ResumeRules.checked(handlers, settings),
                         settings.agents,
                         purpose == Purpose.WARM_UP ? null : settings.errorHandler,
                         settings.errorPolicy,

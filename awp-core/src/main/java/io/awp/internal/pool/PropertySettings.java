@@ -50,6 +50,8 @@ final class PropertySettings {
             entry("stallPolicy", (pool, text) -> pool.stallPolicy(PropertyValues.constant(text, StallPolicy.values()))),
             entry("waitStrategy", (pool, text) -> pool.waitStrategy(PropertyValues.named(text, WAITS))),
             entry("recordTo", (pool, text) -> pool.recordTo(Path.of(text))),
+            entry("resumeFrom", (pool, text) -> pool.resumeFrom(Path.of(text))),
+            entry("snapshotEvery", (pool, text) -> pool.snapshotEvery(PropertyValues.fileBytes(text))),
             entry("recordLimit", (pool, text) -> pool.recordLimit(PropertyValues.fileBytes(text))),
             entry("recordBestEffort", (pool, text) -> pool.recordBestEffort(PropertyValues.bool(text))),
             entry("router", PropertySettings::router),

@@ -46,7 +46,8 @@ public record FileHeader(Kind kind, long run, int shard, int unit, long number) 
         KEYS(2, "keys"),
         SEGMENT(3, "journal"),
         RING(4, "ring"),
-        SLAB(5, "conflated");
+        SLAB(5, "conflated"),
+        SNAPSHOT(6, "snapshot");
 
         public final int code;
         public final String prefix;
@@ -66,8 +67,11 @@ public record FileHeader(Kind kind, long run, int shard, int unit, long number) 
         }
     }
 
-    String fileName() {
-        return kind == Kind.RUN || kind == Kind.KEYS ? kind.fileName() : kind.fileName(shard, number);
+    static boolean isFileName(String name) {
+        return name.matches("(run|keys|(journal|ring|conflated|snapshot)-[0-9]+-[0-9]+)\\.awp");
+    }
+
+    String fileName() { return kind == Kind.RUN || kind == Kind.KEYS ? kind.fileName() : kind.fileName(shard, number);
     }
 
     ByteBuffer encode(int status) {

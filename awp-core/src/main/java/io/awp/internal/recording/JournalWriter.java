@@ -1,15 +1,16 @@
 package io.awp.internal.recording;
 
-import io.awp.Key;
-import io.awp.internal.concurrent.Padded;
-import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.concurrent.Counts;
 import io.awp.internal.event.Activity;
-import io.awp.internal.ring.Header;
+import io.awp.internal.dispatch.CallObserver;
 import io.awp.internal.shard.FrameView;
-import java.util.BitSet;
-import java.util.Objects;
+import io.awp.internal.ring.Header;
+import io.awp.internal.routing.InternedKey;
+import io.awp.Key;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Objects;
+import io.awp.internal.concurrent.Padded;
+import io.awp.internal.ring.Trailer;
 /**
  * Appends one worker's calls to its journal, with no lock, system call or allocation until a segment is full.
  *
@@ -19,51 +20,69 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each segment opens with a checkpoint and names its keys again, so that it can be read once those before it are gone.
  */
-final class JournalWriter extends Padded implements CallObserver {
-    /** All that one call may add but its payload: a key, a header, flags, a submit time and padding. */
-    private static final int OVERHEAD = Records.MAX_KEY_BYTES + Records.BODY_OFFSET + 3 * Long.BYTES;
+public final class JournalWriter extends Padded implements CallObserver {
+    /** All that one call may add but its payload: a key, a time, a header, flags, a submit time and padding. */
+    private static final int OVERHEAD = Records.MAX_KEY_BYTES + 2 * Records.BODY_OFFSET + 3 * Long.BYTES;
+
+    /** A frame has no time of its own, so a time goes ahead of it if the last is older than this. */
+    private static final long TIME_STEP_NANOS = 500_000;
 
     private final Recording recording;
-
     private final SegmentStore.Supply supply;
     private final int shard;
+    private final int generation;
 
-    /** The ids of the keys that this segment has named. */
-    private final BitSet named = new BitSet();
+    /** By origin, the emitted frames that the journal holds. */
+    private final Counts received;
 
-    private MappedFile file;
     private Records records;
-    private int end;
+
+    // These change often, and are longs so that they lie before the padding.
+    private long segment;
+    private long end;
 
     /** A payload fits if it would end by here. It is negative once the recording has stopped. */
-    private int limit;
+    private long limit;
 
     /** {@link RunFormat#CALL_RUNNING}, or 0. */
-    private int running;
+    private long running;
 
-    // What a checkpoint holds.
+    private long bytesInEarlierSegments;
+    private long lastTime;
     private long nextSequence;
     private long nextPosition;
     private long takes;
-    private int startReason = Records.FIRST;
-
-    /** A key whose call was abandoned. The supervisor must not wait for a segment, so the replacement writes that. */
-    private @Nullable Key stalled;
+    private long retirements;
 
     @SuppressWarnings("unused")
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
-    JournalWriter(Recording recording, SegmentStore.Supply supply, int shard) {
+    private int startReason = Records.FIRST;
 
+    /** Whether the last call has done something that there was no room to record, so that a resume must make it again. */
+    private boolean noteLost;
+
+    /** A key whose call was abandoned. The supervisor must not wait for a segment, so the replacement writes that. */
+    private @Nullable Key stalled;
+
+    JournalWriter(Recording recording, SegmentStore.Supply supply, int shard, Inheritance earlier) {
         this.recording = recording;
         this.supply = supply;
         this.shard = shard;
+        this.generation = earlier.place().generation();
+        this.received = earlier.received();
+        this.nextSequence = earlier.place().nextSequence();
+        this.nextPosition = earlier.place().nextPosition();
+        this.takes = earlier.place().takes();
+        this.retirements = earlier.place().retirements();
+        this.running = earlier.inCall() ? RunFormat.CALL_RUNNING : 0;
+        this.bytesInEarlierSegments = earlier.bytesSinceSnapshot();
         begin(Objects.requireNonNull(supply.spare));
         supply.spare = null;
     }
 
     static int leastSegment(int maxPayload) {
-        return FileHeader.BYTES + Records.BODY_OFFSET + Long.BYTES + OVERHEAD + maxPayload;
+        return FileHeader.BYTES + Records.BODY_OFFSET + RunFormat.PLACE_BYTES + OVERHEAD + maxPayload;
     }
 
     @Override
@@ -72,29 +91,31 @@ final class JournalWriter extends Padded implements CallObserver {
             return recording.isBestEffort();
         }
         if (call == Activity.URGENT_TASK) {
-            call(RecordType.URGENT_TASK, 0, frame.key(), frame.sequence(), recording.time());
-        } else if (call == Activity.CONFLATED_FRAME) {
-            frame(RecordType.CONFLATED_FRAME, frame, takes + 1);
-            takes++;
+            call(RecordType.URGENT_TASK, 0, frame.key(), frame.sequence(), readTime());
+            return true;
+        }
+        long now = recording.time();
+        if (now - lastTime >= TIME_STEP_NANOS) {
+            lastTime = now;
+            end = records.put((int) end, RecordType.TIME, 0, Records.NO_KEY, 0, now, 0);
+        }
+        if (call == Activity.CONFLATED_FRAME) {
+            frame(RecordType.CONFLATED_FRAME, frame, ++takes);
+            return true;
+        }
+        nextSequence = frame.sequence() + 1;
+        nextPosition = frame.position() + Header.span(frame.commitWord());
+        if (call == Activity.TASK) {
+            call(RecordType.TASK, 0, frame.key(), frame.sequence(), nextPosition);
         } else {
-            long next = frame.position() + Header.span(frame.commitWord());
-            if (call == Activity.TASK) {
-                call(RecordType.TASK, 0, frame.key(), frame.sequence(), next);
-            } else {
-                frame(RecordType.FRAME, frame, next);
-            }
-            nextSequence = frame.sequence() + 1;
-            nextPosition = next;
+            frame(RecordType.FRAME, frame, nextPosition);
         }
         return true;
     }
 
     private void frame(RecordType type, FrameView frame, long place) {
-        int keyId = frame.keyId();
-        if (!named.get(keyId)) {
-            name(frame.key());
-        }
-        int body = end + Records.BODY_OFFSET;
+        int keyId = name(frame.key());
+        int body = (int) end + Records.BODY_OFFSET;
         boolean stamped = Header.isStamped(frame.commitWord());
         int payloadAt = Integer.BYTES + (stamped ? Long.BYTES : 0);
         records.bytes.putInt(body, frame.flags());
@@ -103,12 +124,24 @@ final class JournalWriter extends Padded implements CallObserver {
         }
         frame.copyTo(records.bytes, body + payloadAt);
         running = RunFormat.CALL_RUNNING;
-        commit(records.put(
-                end, type, stamped ? Records.STAMPED : 0, keyId, frame.sequence(), place, payloadAt + frame.length()));
+        int detail = Records.withOrigin(stamped ? Records.STAMPED : 0, countOrigin(frame, 1));
+        commit(records.put((int) end, type, detail, keyId, frame.sequence(), place, payloadAt + frame.length()));
+    }
+
+    /** Returns the frame's origin. */
+    private int countOrigin(FrameView frame, int change) {
+        int origin = Trailer.origin(frame.region().buffer(), frame.region().offset(frame.position()), frame.commitWord());
+        if (origin != Trailer.OUTSIDE && recording.resumes()) {
+            received.add(origin, change);
+        }
+        return origin;
     }
 
     @Override
     public void beforeHook(Activity call, @Nullable Key key, int detail, long value) {
+        if (recording.resumes() && !call.isReplayed()) {
+            return;
+        }
         Key lost = stalled;
         if (lost != null) {
             stalled = null;
@@ -124,12 +157,19 @@ final class JournalWriter extends Padded implements CallObserver {
             case STOP_HOOK -> RecordType.STOP;
             default -> throw new IllegalArgumentException(call + " is no hook");
         };
-        call(type, detail, key, value, recording.time());
+        if (makeRoomForCall(0)) {
+            call(type, detail, key, value, readTime());
+        }
         if (type == RecordType.FACTORY) {
             startReason = detail;
         } else if (type == RecordType.RETIREMENT) {
-            named.clear(Objects.requireNonNull(key).id());
+            retirements++;
         }
+    }
+
+    private long readTime() {
+        lastTime = recording.time();
+        return lastTime;
     }
 
     @Override
@@ -143,10 +183,15 @@ final class JournalWriter extends Padded implements CallObserver {
         note(RecordType.THREW, 0, null, 0);
     }
 
+    /** Notes how far the call at a location has got in being made again. */
+    public void redelivery(long location, int detail) {
+        note(RecordType.REDELIVERY, detail, null, location);
+    }
+
     /** Moves the journal's place back before a frame that stays unhandled, or on past one that is skipped. */
     @Override
     public void frameKept(Activity call, FrameView frame, boolean skipped) {
-        if (call == Activity.URGENT_TASK || (end > limit && !roll())) {
+        if (call == Activity.URGENT_TASK || !makeRoomForNote()) {
             return;
         }
         if (call == Activity.CONFLATED_FRAME) {
@@ -155,12 +200,17 @@ final class JournalWriter extends Padded implements CallObserver {
             nextSequence = frame.sequence() + (skipped ? 1 : 0);
             nextPosition = frame.position() + (skipped ? Header.span(frame.commitWord()) : 0);
         }
-        putPlace(RecordType.PLACE, end);
+        int origin = call == Activity.FRAME ? countOrigin(frame, skipped ? 1 : -1) : Trailer.OUTSIDE;
+        putPlace(RecordType.PLACE, Records.withOrigin(skipped ? Records.PASSED : Records.KEPT, origin));
     }
 
-    private void putPlace(RecordType type, int at) {
-        records.bytes.putLong(at + Records.BODY_OFFSET, takes);
-        commit(records.put(at, type, startReason, Records.NO_KEY, nextSequence, nextPosition, Long.BYTES));
+    private void putPlace(RecordType type, int detail) {
+        int body = (int) end + Records.BODY_OFFSET;
+        records.bytes.putLong(body + RunFormat.TAKES_OFFSET, takes)
+                .putLong(body + RunFormat.TIME_OFFSET, readTime())
+                .putLong(body + RunFormat.RETIREMENTS_OFFSET, retirements)
+                .putLong(body + RunFormat.GENERATION_OFFSET, generation);
+        commit(records.put((int) end, type, detail, Records.NO_KEY, nextSequence, nextPosition, RunFormat.PLACE_BYTES));
     }
 
     @Override
@@ -174,25 +224,24 @@ final class JournalWriter extends Padded implements CallObserver {
 
     @Override
     public void returned() {
-        if (running != 0) {
+        if (running != 0 && !(noteLost && recording.resumes())) {
             running = 0;
             commit(end);
         }
     }
 
+    /** The caller has made room. */
     private void call(RecordType type, int detail, @Nullable Key key, long value, long place) {
-        if (makeRoomForCall(0)) {
-            int keyId = name(key);
-            running = RunFormat.CALL_RUNNING;
-            commit(records.put(end, type, detail, keyId, value, place, 0));
-        }
+        int keyId = name(key);
+        running = RunFormat.CALL_RUNNING;
+        commit(records.put((int) end, type, detail, keyId, value, place, 0));
     }
 
     /** Appends something that is no call, and so leaves the last call as running or not. */
     private void note(RecordType type, int detail, @Nullable Key key, long value) {
-        if (end <= limit || roll()) {
+        if (makeRoomForNote()) {
             int keyId = name(key);
-            commit(records.put(end, type, detail, keyId, value, 0, 0));
+            commit(records.put((int) end, type, detail, keyId, value, 0, 0));
         }
     }
 
@@ -200,15 +249,14 @@ final class JournalWriter extends Padded implements CallObserver {
         if (key == null) {
             return Records.NO_KEY;
         }
-        if (!named.get(key.id())) {
-            end = records.putKey(end, key, recording.time());
-            named.set(key.id());
+        if (((InternedKey) key).nameIn(segment)) {
+            end = records.putKey((int) end, key, 0, readTime());
         }
         return key.id();
     }
 
-    private void commit(int newEnd) {
-        file.setStatus(newEnd | running);
+    private void commit(long newEnd) {
+        MappedFile.setStatus(records.bytes, (int) (newEnd | running));
         end = newEnd;
     }
 
@@ -220,28 +268,54 @@ final class JournalWriter extends Padded implements CallObserver {
         return roll();
     }
 
+    private boolean makeRoomForNote() {
+        if (end <= limit || roll()) {
+            return true;
+        }
+        noteLost = true;
+        returned();
+        return false;
+    }
+
     /** Returns false if the recording has stopped, and then this journal has ended. */
     private boolean roll() {
         SegmentStore.Segment next = limit < 0 ? null : recording.awaitSpare(supply, shard);
         if (next == null) {
             limit = -1;
-            returned();
             return false;
         }
-        MappedFile full = file;
-        int fullAt = end;
+        Records full = records;
+        long fullAt = end;
         begin(next);
-        full.setStatus(fullAt | RunFormat.CONTINUED);
+        MappedFile.setStatus(full.bytes, (int) fullAt | RunFormat.CONTINUED);
+        bytesInEarlierSegments += fullAt;
         supply.spare = null;
         recording.wakeKeeper();
         return true;
     }
 
-    private void begin(SegmentStore.Segment segment) {
-        file = segment.file();
-        records = segment.records();
-        limit = file.size() - OVERHEAD;
-        named.clear();
-        putPlace(RecordType.CHECKPOINT, FileHeader.BYTES);
+    private void begin(SegmentStore.Segment next) {
+        records = next.records();
+        segment = next.file().header().number();
+        limit = next.file().size() - OVERHEAD;
+        end = FileHeader.BYTES;
+        putPlace(RecordType.CHECKPOINT, startReason);
+    }
+
+    // Snapshots.
+
+    /** Begins a segment, between calls. Returns its number, or -1 if the recording has stopped. */
+    long beginSegment() {
+        returned();
+        return roll() ? segment : -1;
+    }
+
+    /** The bytes since the snapshot that this process began from. */
+    long written() {
+        return bytesInEarlierSegments + end;
+    }
+
+    Counts received() {
+        return received;
     }
 }

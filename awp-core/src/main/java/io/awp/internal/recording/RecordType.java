@@ -21,7 +21,9 @@ public enum RecordType {
     CLOCK(15),
     THREW(16),
     HANDLER_LOST(17),
-    PLACE(18);
+    PLACE(18),
+    TIME(19),
+    REDELIVERY(20);
 
     @SuppressWarnings("ImmutableEnumChecker") // It is never changed.
     private static final RecordType[] ALL = values();
@@ -35,6 +37,15 @@ public enum RecordType {
     /** Returns null for a code that has no type. */
     public static @Nullable RecordType of(int code) {
         return code >= 1 && code <= ALL.length ? ALL[code - 1] : null;
+    }
+
+    /** Whether it stands for a call into user code. */
+    public boolean isCall() {
+        return code >= FACTORY.code && code <= STOP.code;
+    }
+
+    public boolean isFrame() {
+        return this == FRAME || this == CONFLATED_FRAME;
     }
 
     /** Whether a journal's records of this type have a time as their place. */

@@ -1,5 +1,6 @@
 package io.awp.internal.recording;
 
+import io.awp.internal.routing.InternedKey;
 import io.awp.Key;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -12,6 +13,7 @@ import java.util.zip.CRC32C;
  *  4  int   size, without the padding that takes it to a multiple of 8
  *  8  byte  {@link RecordType}
  *  9  byte  detail
+ * 10  short origin
  * 12  int   key id
  * 16  long  value
  * 24  long  place: in the ring, among the shard's conflated frames, or in time
@@ -22,6 +24,7 @@ public final class Records {
     public static final int SIZE_OFFSET = 4;
     public static final int TYPE_OFFSET = 8;
     public static final int DETAIL_OFFSET = 9;
+    public static final int ORIGIN_OFFSET = 10;
     public static final int KEY_OFFSET = 12;
     public static final int VALUE_OFFSET = 16;
     public static final int PLACE_OFFSET = 24;
@@ -39,6 +42,15 @@ public final class Records {
     public static final int FIRST = 0;
     public static final int AFTER_ERROR = 1;
     public static final int AFTER_STALL = 2;
+
+    // The details of a place.
+    public static final int KEPT = 0;
+    public static final int PASSED = 1;
+
+    // The details of a redelivery.
+    public static final int BEGUN = 0;
+    public static final int THREW = 1;
+    public static final int SKIPPED = 2;
 
     /** The detail of a frame that has its submit time. */
     public static final int STAMPED = 1;
@@ -65,6 +77,11 @@ public final class Records {
         return (size + ALIGNMENT - 1) & -ALIGNMENT;
     }
 
+    /** Joins a frame's origin to a detail. */
+    static int withOrigin(int detail, int origin) {
+        return detail | origin << Byte.SIZE;
+    }
+
     /** Writes all but the body, which must be in place. Returns where the next record begins. */
     int put(int at, RecordType type, int detail, int keyId, long value, long place, int bodyBytes) {
         int size = BODY_OFFSET + bodyBytes;
@@ -79,11 +96,18 @@ public final class Records {
     }
 
     /** Labels are kept as chars, so that they come back as they were even if they are not valid Unicode. */
-    int putKey(int at, Key key, long time) {
+    int putKey(int at, Key key, long ordinal, long place) {
         bytes.putChar(at + BODY_OFFSET, (char) key.feed().length());
         int end = putChars(putChars(at + BODY_OFFSET + Character.BYTES, key.feed()), key.symbol());
-        int detail = key.isRouted() ? ROUTED : key.isLabelled() ? ON_EACH_SHARD : UNLABELLED;
-        return put(at, RecordType.KEY, detail, key.id(), key.shard(), time, end - at - BODY_OFFSET);
+        return put(at, RecordType.KEY, detailOf(key), key.id(), key.shard() | ordinal << RunFormat.SHARD_BITS, place, end - at - BODY_OFFSET);
+    }
+
+    static int detailOf(Key key) {
+        return key.isRouted() ? ROUTED : key.isLabelled() ? ON_EACH_SHARD : UNLABELLED;
+    }
+
+    public static InternedKey.Kind kindOf(int detail) {
+        return detail == ROUTED ? InternedKey.Kind.ROUTED : detail == UNLABELLED ? InternedKey.Kind.UNLABELLED : InternedKey.Kind.ONE_OF_EACH_SHARD;
     }
 
     /** Returns where the text ends. */

@@ -1,132 +1,139 @@
 package io.awp.internal.recording;
 
-import java.io.IOException;
-import java.io.RandomAccessFile;
+import java.nio.file.FileStore;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.ClosedByInterruptException;
+import java.util.function.Consumer;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
-/**
- * The directory of one run. Its file of keys is made first and stays locked, which keeps other runs and readers out. Each
- * other file gets its name only once it is complete, so a death leaves no half-made one behind.
- *
- * <p>It writes through {@link RandomAccessFile}, because an interrupt closes a channel.
- */
+import java.lang.invoke.VarHandle;
+/** The directory of one run. Each file gets its name only once it is complete, so a death leaves no half-made one behind. */
 public final class RunDirectory {
-    private static final String UNFINISHED = ".tmp";
-    private static final int CHUNK_BYTES = 64 * 1024;
-    private static final long LOCK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    static final String UNFINISHED = ".tmp";
 
-    /** This JVM's runs. Closing any handle of a file would drop the process's lock on it, so these are never probed. */
-    private static final Set<Path> IN_USE = new HashSet<>();
+    private static final String WARM_UP = "warm-up";
+    private static final ByteBuffer ZEROES = ByteBuffer.allocateDirect(64 * 1024);
 
     final Path path;
-    final RandomAccessFile keyFile;
-    private final long run = ThreadLocalRandom.current().nextLong();
-    private final byte[] zeroes = new byte[CHUNK_BYTES];
-
+    final Owner owner;
+    private long run = ThreadLocalRandom.current().nextLong();
     private @Nullable FileStore fileStore;
 
-    private RunDirectory(Path path, RandomAccessFile keyFile) {
+    private RunDirectory(Path path, Owner owner) {
         this.path = path;
-        this.keyFile = keyFile;
+        this.owner = owner;
     }
 
-    /** Makes the directory if need be, and takes it. */
-    static RunDirectory claim(Path directory) throws IOException {
-        Path path = make(directory);
-        synchronized (IN_USE) {
-            requireUnused(path);
-            Path keys = path.resolve(FileHeader.Kind.KEYS.fileName());
-            try {
-                Files.createFile(keys);
-            } catch (FileAlreadyExistsException e) {
-                throw new IOException("it is in use by another pool", e);
-            }
-            RunDirectory claimed = new RunDirectory(path, new RandomAccessFile(keys.toFile(), "rw"));
-            IN_USE.add(path);
-            try {
-                claimed.lock();
-                claimed.keyFile.write(
-                        claimed.header(FileHeader.Kind.KEYS, 0, 0, 0).encode(0).array());
-                return claimed;
-            } catch (IOException | RuntimeException | Error e) {
-                claimed.discard();
-                throw e;
-            }
+    /** Makes the directory if need be, takes it, and deletes what an earlier start has left unfinished. */
+    static RunDirectory claim(Path directory, boolean resumes) throws IOException {
+        Path path = directory.toAbsolutePath();
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw new IOException("it is a file, not a directory");
         }
+        if (!Files.isDirectory(path)) {
+            Files.createDirectories(path);
+        }
+        if (!resumes && !Owner.isLive(path) && holdsRun(path)) {
+            throw earlierRun();
+        }
+        RunDirectory claimed = new RunDirectory(path, Owner.take(path));
+        try {
+            boolean holdsRun = holdsRun(path);
+            if (holdsRun && !resumes) {
+                throw earlierRun();
+            }
+            tidy(path, !holdsRun);
+            return claimed;
+        } catch (IOException | RuntimeException | Error e) {
+            claimed.owner.release();
+            throw e;
+        }
+    }
+
+    private static IOException earlierRun() {
+        return new IOException("it holds an earlier run, which is never overwritten; move that, or name a new directory");
     }
 
     /** Takes a new directory for a warm-up, inside one that the run after it could take. */
-    static RunDirectory claimScratchIn(Path directory) throws IOException {
-        Path path = make(directory);
-        requireUnused(path);
-        return claim(Files.createTempDirectory(path, "warm-up"));
-    }
-
-    private static Path make(Path directory) throws IOException {
+    static RunDirectory claimScratchIn(Path directory, boolean resumes) throws IOException {
+        RunDirectory outer = claim(directory, resumes);
         try {
-            return Files.createDirectories(directory).toRealPath();
-        } catch (FileAlreadyExistsException e) {
-            throw new IOException("it is a file, not a directory", e);
+            return claim(Files.createTempDirectory(outer.path, WARM_UP), false);
+        } finally {
+            outer.owner.release();
         }
     }
 
-    /** Another process holds the lock only for a moment, to see whether the directory is in use. */
-    private void lock() throws IOException {
-        long began = System.nanoTime();
-        while (keyFile.getChannel().tryLock() == null) {
-            if (System.nanoTime() - began > LOCK_PATIENCE_NANOS) {
-                throw new IOException("another process keeps it locked");
-            }
-            Thread.yield();
-        }
-    }
-
-    private static void requireUnused(Path path) throws IOException {
-        if (isInUse(path)) {
-            throw new IOException("it is in use by another pool");
-        }
-        if (!list(path, FileHeader.SUFFIX).isEmpty()) {
-            throw new IOException(
-                    "it holds an earlier run, which is never overwritten; move that, or name a new directory");
-        }
-    }
-
-    /** Whether a pool of any process records to a directory, which must exist. */
-    public static boolean isInUse(Path directory) throws IOException {
-        Path keys = directory.resolve(FileHeader.Kind.KEYS.fileName());
-        synchronized (IN_USE) {
-            if (IN_USE.contains(directory.toRealPath())) {
+    /** Whether it holds more than a start that never returned has left. In doubt, it does. */
+    private static boolean holdsRun(Path path) throws IOException {
+        Path runFile = path.resolve(FileHeader.Kind.RUN.fileName());
+        if (Files.exists(runFile)) {
+            int status = statusOf(runFile);
+            if (status < 0 || (status & RunFormat.STARTED) != 0) {
                 return true;
             }
-            if (!Files.isRegularFile(keys)) {
-                return false;
+        }
+        for (Path file : FileAccess.list(path)) {
+            String name = String.valueOf(file.getFileName());
+            boolean isOurs = name.endsWith(FileHeader.SUFFIX);
+            if (isOurs && name.startsWith(FileHeader.Kind.SNAPSHOT.prefix)) {
+                return true;
             }
-            try (FileChannel channel = FileChannel.open(keys)) {
-                return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+            if (isOurs && !Files.exists(runFile) && name.startsWith(FileHeader.Kind.SEGMENT.prefix)) {
+                int status = statusOf(file);
+                if (status < 0 || RunFormat.endOf(status) > FileHeader.BYTES + Records.BODY_OFFSET + RunFormat.PLACE_BYTES) {
+                    return true;
+                }
             }
+        }
+        return false;
+    }
+
+    /** Returns -1 unless the file is sound and of this version. */
+    private static int statusOf(Path file) throws IOException {
+        ByteBuffer header = ByteBuffer.allocate(FileHeader.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        if (Files.size(file) >= FileHeader.BYTES) {
+            FileAccess.read(file, 0, header);
+        }
+        long word = header.getLong(FileHeader.STATUS_OFFSET);
+        return header.getInt(FileHeader.VERSION_OFFSET) == FileHeader.VERSION && word == FileHeader.statusWord((int) word) ? (int) word : -1;
+    }
+
+    /** The run's file goes last, so that a death on the way leaves the rest to be tidied again. */
+    private static void tidy(Path path, boolean wholeRun) throws IOException {
+        Path runFile = path.resolve(FileHeader.Kind.RUN.fileName());
+        for (Path file : FileAccess.list(path)) {
+            String name = String.valueOf(file.getFileName());
+            if (name.matches(WARM_UP + "[0-9]+") && Files.isDirectory(file) && !Owner.isLive(file)) {
+                deleteScratch(file);
+            } else if (name.endsWith(FileHeader.SUFFIX + UNFINISHED) || (wholeRun && FileHeader.isFileName(name) && !file.equals(runFile))) {
+                Files.delete(file);
+            }
+        }
+        if (wholeRun) {
+            Files.deleteIfExists(runFile);
         }
     }
 
-    private static List<Path> list(Path directory, String suffix) throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(file -> file.toString().endsWith(suffix)).toList();
-        }
+    static void deleteScratch(Path path) throws IOException {
+        tidy(path, true);
+        Files.deleteIfExists(path.resolve(Owner.FILE));
+        Files.delete(path);
+    }
+
+    boolean holdsRun() throws IOException {
+        return holdsRun(path);
+    }
+
+    /** Gives its new files the number that an earlier process's have. */
+    void continueRun(long number) {
+        run = number;
     }
 
     /** Finding it reads the table of mounts, so it is kept. One thread at a time may ask. */
@@ -141,25 +148,28 @@ public final class RunDirectory {
         return new FileHeader(kind, run, shard, unit, number);
     }
 
-    MappedFile create(FileHeader header, int status, int size) throws IOException {
-        return create(header, status, size, bytes -> {});
+    Path pathOf(FileHeader.Kind kind, int shard, long number) {
+        return path.resolve(header(kind, shard, 0, number).fileName());
     }
 
     /** Writes the whole file out, so that a full disk shows here, and not as a fault in a later store. */
     MappedFile create(FileHeader header, int status, int size, Consumer<ByteBuffer> content) throws IOException {
         Path unfinished = path.resolve(header.fileName() + UNFINISHED);
         try {
-            try (RandomAccessFile file = new RandomAccessFile(unfinished.toFile(), "rw")) {
-                for (int left = size; left > 0; left -= CHUNK_BYTES) {
-                    file.write(zeroes, 0, Math.min(left, CHUNK_BYTES));
+            FileAccess.open(unfinished, channel -> {
+                for (int at = 0; at < size; at += ZEROES.capacity()) {
+                    FileAccess.write(channel, at, ZEROES.slice(0, Math.min(size - at, ZEROES.capacity())));
                 }
-            }
-            ByteBuffer bytes = map(unfinished, FileChannel.MapMode.READ_WRITE, size);
+                return true;
+            }, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            Mapping mapping = header.kind() == FileHeader.Kind.SEGMENT
+                    ? Mapping.of(unfinished, FileChannel.MapMode.READ_WRITE)
+                    : new Mapping(Mapping.forGood(unfinished, FileChannel.MapMode.READ_WRITE), () -> {});
             for (int page = 0; page < size; page += FileHeader.PAGE) {
-                bytes.put(page, (byte) 0);
+                mapping.bytes().put(page, (byte) 0);
             }
-            content.accept(bytes);
-            return publish(unfinished, header, status, bytes);
+            content.accept(mapping.bytes());
+            return publish(unfinished, header, status, mapping);
         } finally {
             Files.deleteIfExists(unfinished);
         }
@@ -167,59 +177,43 @@ public final class RunDirectory {
 
     /** Gives a file that nobody writes to any more a new header and name. Its pages stay in memory. */
     MappedFile recycle(MappedFile old, FileHeader header, int status) throws IOException {
-        Path unfinished = path.resolve(old.header.fileName() + UNFINISHED);
+        Path unfinished = path.resolve(old.header().fileName() + UNFINISHED);
         // An earlier attempt may have got this far.
         if (!Files.exists(unfinished)) {
-            Files.move(old.path, unfinished, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(old.path(), unfinished, StandardCopyOption.ATOMIC_MOVE);
         }
-        return publish(unfinished, header, status, old.bytes);
+        return publish(unfinished, header, status, old.mapping());
     }
 
-    private MappedFile publish(Path unfinished, FileHeader header, int status, ByteBuffer bytes) throws IOException {
-        MappedFile file = new MappedFile(header, path.resolve(header.fileName()), bytes);
-        bytes.put(0, header.encode(status).array());
-        Files.move(unfinished, file.path, StandardCopyOption.ATOMIC_MOVE);
+    /** The new number comes before all else, so a follower that still finds the old one has read only old bytes. */
+    private MappedFile publish(Path unfinished, FileHeader header, int status, Mapping mapping) throws IOException {
+        MappedFile file = new MappedFile(header, path.resolve(header.fileName()), mapping);
+        mapping.bytes().putLong(FileHeader.NUMBER_OFFSET, -1);
+        VarHandle.storeStoreFence();
+        mapping.bytes().put(0, header.encode(status).array());
+        Files.move(unfinished, file.path(), StandardCopyOption.ATOMIC_MOVE);
         return file;
     }
 
-    /** Maps the start of a file, little-endian. The caller keeps its interrupt flag. */
-    public static ByteBuffer map(Path file, FileChannel.MapMode mode, int size) throws IOException {
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try (RandomAccessFile open =
-                        new RandomAccessFile(file.toFile(), mode == FileChannel.MapMode.READ_ONLY ? "r" : "rw")) {
-                    return open.getChannel().map(mode, 0, size).order(ByteOrder.LITTLE_ENDIAN);
-                } catch (ClosedByInterruptException e) {
-                    interrupted |= Thread.interrupted();
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+    /** Returns once all of the run's files are on disk, its own last. */
+    void force() throws IOException {
+        Path runFile = path.resolve(FileHeader.Kind.RUN.fileName());
+        for (Path file : FileAccess.list(path)) {
+            if (FileHeader.isFileName(String.valueOf(file.getFileName())) && !file.equals(runFile)) {
+                FileAccess.force(file);
             }
         }
-    }
-
-    /** Lets readers in. */
-    void release() throws IOException {
-        synchronized (IN_USE) {
-            try {
-                keyFile.close();
-            } finally {
-                IN_USE.remove(path);
-            }
-        }
+        FileAccess.force(runFile);
+        FileAccess.force(path);
     }
 
     /** Deletes the run, and leaves the directory free for another. */
     void discard() throws IOException {
         try {
-            for (Path file : list(path, FileHeader.SUFFIX)) {
-                Files.delete(file);
-            }
+            tidy(path, true);
+            Files.deleteIfExists(path.resolve(Owner.FILE));
         } finally {
-            release();
+            owner.release();
         }
     }
 }

@@ -1,20 +1,25 @@
 package io.awp.internal.recording;
 
-import io.awp.PoolEvent;
-import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.LinkedList;
-import java.util.List;
-import java.util.Queue;
-import java.util.function.BooleanSupplier;
+import java.util.ArrayList;
 import org.agrona.BitUtil;
+import java.util.function.BooleanSupplier;
+import java.util.Comparator;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Objects;
+import java.nio.file.Path;
+import io.awp.PoolEvent;
+import java.util.Queue;
+import java.util.stream.Stream;
 /**
- * Keeps a spare segment ready for each shard, within the limit on their total, if there is one. A shard's segments start small and double,
- * so a quiet one takes little space. At the limit, the segment that was finished longest ago goes.
+ * Keeps a spare segment ready for each shard, within the limit on their total, if there is one. A shard's segments start small
+ * and double, so a quiet one takes little space.
+ *
+ * <p>A finished segment is reused, pages and all, once nobody needs it. In a pool that resumes, that is when two snapshots have
+ * followed it. In any other, it is when the limit has been reached and it is the oldest.
  *
  * <p>One thread at a time may use it. A worker uses only its {@link Supply}.
  */
@@ -34,14 +39,16 @@ final class SegmentStore {
     /** The spares and the unused ends of segments then take at most a quarter of the limit. */
     private static final int USUAL_PER_SHARD = 8;
 
+    /** So many finished segments may stay mapped, to be reused. The kernel allows a process about 65,000 mappings. */
+    private static final int MAX_MAPPED = 4096;
+
     private final RunDirectory directory;
     private final Sizes sizes;
+    private final boolean resumes;
     private final List<Supply> supplies = new ArrayList<>();
-
-    @SuppressWarnings("JdkObsolete") // An ArrayDeque that cannot grow, as on a full heap, loses its elements.
-    private final Queue<MappedFile> finished = new LinkedList<>();
-
     private long total;
+    private long finishedCount;
+    private int mapped;
 
     /** Hears of the first overwrite, and of space that runs low. */
     private final Notices notices;
@@ -56,18 +63,18 @@ final class SegmentStore {
 
     /** The limit on all segments, and the sizes of a shard's first and largest. */
     record Sizes(long limit, int first, int largest) {
-        /** A limit of 0 stands for none. */
-        static Sizes of(long limit, int shards, int maxPayload) {
+        /** A limit of 0 stands for none, and so does a distance between snapshots of 0. */
+        static Sizes of(long limit, long snapshotEvery, int shards, int maxPayload) {
             int least = Math.max(LEAST_BYTES, BitUtil.align(JournalWriter.leastSegment(maxPayload), FileHeader.PAGE));
-            long needed = (long) LEAST_PER_SHARD * shards * least;
-            if (limit != 0 && limit < needed) {
-                throw new IllegalArgumentException("recordLimit is " + limit + " bytes, but must be at least " + needed
-                        + " for " + shards + " shards with payloads of up to " + maxPayload
-                        + " bytes; raise it, or lower workers or ringBytes");
-            }
             long all = limit != 0 ? limit : NO_LIMIT;
-            int largest =
-                    Math.max(least, (int) Math.min(MOST_BYTES, all / shards / USUAL_PER_SHARD) & -FileHeader.PAGE);
+            long wanted = Math.min(all / shards / USUAL_PER_SHARD, snapshotEvery == 0 ? MOST_BYTES : snapshotEvery / 4);
+            int largest = Math.max(least, (int) Math.min(MOST_BYTES, wanted) & -FileHeader.PAGE);
+            long each = snapshotEvery == 0 ? (long) LEAST_PER_SHARD * least : LEAST_PER_SHARD * (Math.min(snapshotEvery, 1L << 48) + 2L * largest);
+            if (limit != 0 && limit / shards < each) {
+                throw new IllegalArgumentException("recordLimit is " + limit + " bytes, but must be at least " + each * shards
+                        + " for " + shards + " shards with payloads of up to " + maxPayload
+                        + " bytes; raise it, or lower workers" + (snapshotEvery == 0 ? " or ringBytes" : " or snapshotEvery"));
+            }
             return new Sizes(all, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
         }
     }
@@ -75,40 +82,69 @@ final class SegmentStore {
     /** A segment with its writer, which is made here so that the worker allocates nothing. */
     record Segment(MappedFile file, Records records) {}
 
+    /** A segment that is full, with its place among all shards', and its mapping if it has kept that. */
+    private record Finished(long number, long size, long order, @Nullable MappedFile file) {}
+
     /** Where one shard's worker finds its next segment. */
     static final class Supply {
         /** The store sets it, and the worker clears it once it has left the segment before. */
         volatile @Nullable Segment spare;
 
+        /** No snapshot needs the segments before this one. It is -1 until the shard has a snapshot. */
+        private volatile long neededFrom = -1;
+
+        /** Those before this one have been free since the snapshot before, and were not reused. */
+        private volatile long surplusUntil = -1;
+
         private final int shard;
+
+        @SuppressWarnings("JdkObsolete") // An ArrayDeque that cannot grow, as on a full heap, loses its elements.
+        private final Queue<Finished> finished = new LinkedList<>();
+
+        private long nextNumber;
         private @Nullable MappedFile current;
         private @Nullable MappedFile offered;
 
         private Supply(int shard) {
             this.shard = shard;
         }
+
+        /** Frees the segments before one. One thread at a time may call it. */
+        void releaseUntil(long number) {
+            surplusUntil = neededFrom;
+            neededFrom = number;
+        }
     }
 
-    SegmentStore(RunDirectory directory, Sizes sizes, Notices notices) {
+    SegmentStore(RunDirectory directory, Sizes sizes, boolean resumes, Notices notices) {
         this.notices = notices;
         this.directory = directory;
         this.sizes = sizes;
+        this.resumes = resumes;
     }
 
     /** Adds the next shard, with its first segment as the spare. */
-    Supply addShard() throws IOException {
+    Supply addShard(List<Long> inherited) throws IOException {
         Supply supply = new Supply(supplies.size());
         supplies.add(supply);
+        for (long number : inherited) {
+            long size = Files.size(pathOf(supply, number));
+            supply.finished.add(new Finished(number, size, finishedCount++, null));
+            supply.nextNumber = number + 1;
+            total += size;
+        }
         refill(supply);
         return supply;
     }
 
     /** Gives a spare to each shard that has none, for as long as that is wanted. */
     void refill(BooleanSupplier wanted) throws IOException {
-        for (int i = 0; i < supplies.size(); i++) {
-            if (supplies.get(i).spare == null && wanted.getAsBoolean()) {
-                refill(supplies.get(i));
+        for (int i = 0; i < supplies.size() && wanted.getAsBoolean(); i++) {
+            Supply supply = supplies.get(i);
+            if (supply.spare == null) {
+                refill(supply);
             }
+            deleteBefore(supply, supply.surplusUntil);
         }
     }
 
@@ -116,81 +152,129 @@ final class SegmentStore {
         noteTaken(supply);
         MappedFile last = supply.current;
         int size = last == null ? sizes.first() : (int) Math.min(sizes.largest(), 2L * last.size());
-        long number = last == null ? 0 : last.header.number() + 1;
-        MappedFile file = obtain(directory.header(FileHeader.Kind.SEGMENT, supply.shard, 0, number), size);
-        Segment segment = new Segment(file, new Records(file.bytes));
+        MappedFile file = obtain(supply, directory.header(FileHeader.Kind.SEGMENT, supply.shard, 0, supply.nextNumber), size);
+        Segment segment = new Segment(file, new Records(file.bytes()));
+        supply.nextNumber++;
         supply.offered = file;
         supply.spare = segment;
     }
 
     private void noteTaken(Supply supply) {
-        if (supply.spare == null && supply.offered != null) {
-            // With no limit a segment is never reused, and forgetting it lets its mapping go.
-            if (supply.current != null && sizes.limit() != NO_LIMIT) {
-                finished.add(supply.current);
-            }
-            supply.current = supply.offered;
-            supply.offered = null;
+        if (supply.spare != null || supply.offered == null) {
+            return;
+        }
+        MappedFile full = supply.current;
+        boolean reusable = resumes ? supply.neededFrom >= 0 : sizes.limit() != NO_LIMIT;
+        boolean keepsMapping = full != null && reusable && mapped < MAX_MAPPED;
+        if (full != null && (resumes || reusable)) {
+            supply.finished.add(new Finished(full.header().number(), full.size(), finishedCount++, keepsMapping ? full : null));
+        }
+        supply.current = supply.offered;
+        supply.offered = null;
+        if (keepsMapping) {
+            mapped++;
+        } else if (full != null) {
+            full.mapping().close();
         }
     }
 
-    /** The oldest is forgotten only once it is gone. Otherwise a throw would leave it behind, and a gap after it. */
-    private MappedFile obtain(FileHeader header, int size) throws IOException {
-        while (total + size > sizes.limit() && !finished.isEmpty()) {
-            MappedFile oldest = finished.element();
-            if (!overwriting) {
+    /** A segment is forgotten only once it is gone. Otherwise a throw would leave it behind, and a gap after it. */
+    private MappedFile obtain(Supply supply, FileHeader header, int size) throws IOException {
+        for (Supply donor; (donor = donorFor(supply, size)) != null; ) {
+            MappedFile oldest = donor.finished.element().file();
+            if (!resumes && !overwriting) {
                 overwriting = true;
-                notices.post(
-                        PoolEvent.Kind.RECORDING_OVERWRITE,
-                        oldest.header.shard(),
+                notices.post(PoolEvent.Kind.RECORDING_OVERWRITE, donor.shard,
                         "the journal has reached its recordLimit of " + sizes.limit() + " bytes");
             }
-            if (oldest.size() >= size) {
+            if (oldest != null && oldest.size() >= size) {
                 MappedFile reused = directory.recycle(oldest, header, FileHeader.BYTES);
-                finished.remove();
+                donor.finished.remove();
+                mapped--;
                 return reused;
             }
-            delete(oldest);
-            finished.remove();
+            deleteOldest(donor);
+        }
+        if (resumes && total + size > sizes.limit()) {
+            throw new IOException("the journal that its snapshots need has reached the recordLimit of " + sizes.limit() + " bytes");
         }
         watchSpace(header.shard(), size);
-        MappedFile file = directory.create(header, FileHeader.BYTES, size);
+        MappedFile file = directory.create(header, FileHeader.BYTES, size, bytes -> {});
         total += size;
         return file;
     }
 
+    /** Returns the shard whose oldest segment should make way for another's next, if any. */
+    private @Nullable Supply donorFor(Supply taker, int size) {
+        if (resumes && canGive(taker)) {
+            return taker;
+        }
+        return total + size <= sizes.limit() ? null : supplies.stream().filter(this::canGive)
+                .min(Comparator.comparingLong(supply -> supply.finished.element().order())).orElse(null);
+    }
+
+    private boolean canGive(Supply supply) {
+        return !supply.finished.isEmpty() && (!resumes || supply.finished.element().number() < supply.neededFrom);
+    }
+
     private void watchSpace(int shard, int segmentBytes) throws IOException {
         long usable = directory.fileStore().getUsableSpace();
-        long enough =
-                Math.max(Math.min(LOW_SPACE_BYTES, directory.fileStore().getTotalSpace() / 10), 4L * segmentBytes);
+        long enough = Math.max(Math.min(LOW_SPACE_BYTES, directory.fileStore().getTotalSpace() / 10), 4L * segmentBytes);
         if (usable < enough && !lowOnSpace) {
-            notices.post(
-                    PoolEvent.Kind.RECORDING_LOW_SPACE,
-                    shard,
-                    "only " + usable + " bytes are left for the journal in " + directory.path);
+            notices.post(PoolEvent.Kind.RECORDING_LOW_SPACE, shard, "only " + usable + " bytes are left for the journal in " + directory.path);
         }
         lowOnSpace = usable < (lowOnSpace ? 2 * enough : enough);
     }
 
-    /** It loses its name first, so that a death leaves no empty file among the segments. */
-    private void delete(MappedFile file) throws IOException {
-        try (RandomAccessFile open = new RandomAccessFile(file.path.toFile(), "rw")) {
-            Files.delete(file.path);
-            open.setLength(0);
+    private void deleteBefore(Supply supply, long number) throws IOException {
+        while (!supply.finished.isEmpty() && supply.finished.element().number() < number) {
+            deleteOldest(supply);
         }
-        total -= file.size();
     }
 
-    /** Gives back the space that was reserved and not used. No worker may write any more. */
-    void trim() throws IOException {
+    private void deleteOldest(Supply supply) throws IOException {
+        Files.delete(pathOf(supply, supply.finished.element().number()));
+        Finished gone = supply.finished.remove();
+        total -= gone.size();
+        if (gone.file() != null) {
+            gone.file().mapping().close();
+            mapped--;
+        }
+    }
+
+    private Path pathOf(Supply supply, long number) {
+        return directory.pathOf(FileHeader.Kind.SEGMENT, supply.shard, number);
+    }
+
+    /** Throws if a segment that is being written has lost its name. */
+    void requireInPlace() throws IOException {
         for (Supply supply : supplies) {
-            noteTaken(supply);
-            if (supply.offered != null) {
-                delete(supply.offered);
+            MappedFile file = supply.current;
+            if (file != null && !Files.exists(file.path())) {
+                throw new IOException(file.path().getFileName() + " has been deleted or moved");
             }
-            if (supply.current != null) {
-                supply.current.truncate(RunFormat.endOf(supply.current.status()));
+        }
+    }
+
+    /** Gives back the space that is not needed, and unmaps all. No worker may write any more. */
+    void close() throws IOException {
+        try {
+            for (Supply supply : supplies) {
+                noteTaken(supply);
+                deleteBefore(supply, supply.neededFrom);
+                if (supply.offered != null) {
+                    Files.delete(supply.offered.path());
+                }
+                if (supply.current != null) {
+                    FileAccess.truncate(supply.current.path(), RunFormat.endOf(MappedFile.status(supply.current.bytes())));
+                }
             }
+        } finally {
+            for (Supply supply : supplies) {
+                Stream.concat(Stream.of(supply.current, supply.offered), supply.finished.stream().map(Finished::file))
+                        .filter(Objects::nonNull).forEach(file -> file.mapping().close());
+            }
+            supplies.clear();
         }
     }
 }

@@ -40,7 +40,7 @@ public final class Header {
     public static final long TIMED = 1L << 31;
 
     /** Set by one of several readers when it has finished with the record. */
-    static final int DONE = 8;
+    public static final int DONE = 8;
 
     private static final int STATE_MASK = 7;
     private static final int STAMPED = 1 << 30;

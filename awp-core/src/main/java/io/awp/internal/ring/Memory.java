@@ -50,6 +50,11 @@ public final class Memory {
         }
     }
 
+    /** Unmaps a mapped buffer, before JDK 22. Nothing may touch it afterwards. */
+    public static void free(ByteBuffer buffer) {
+        UNSAFE.invokeCleaner(buffer);
+    }
+
     static int getInt(ByteBuffer buffer, long at) {
         int value = JDK ? UNSAFE.getInt(at) : AGRONA ? UnsafeApi.getInt(at) : buffer.getInt((int) at);
         Reference.reachabilityFence(buffer);

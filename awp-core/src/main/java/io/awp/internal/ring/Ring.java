@@ -79,7 +79,7 @@ public class Ring extends Padded {
     private final RingNotes notes;
     private final Census census;
 
-    /** Whether the mark and the head are also kept at the end of the memory, for whoever reads that after a crash. */
+    /** Whether the mark and the head are also kept in a {@link RingFooter}, for whoever reads that after a crash. */
     private boolean mirrored;
 
     /**
@@ -107,19 +107,17 @@ public class Ring extends Padded {
     /** Has the ring keep its positions in its memory too. It comes before any other use. */
     protected final void mirrorPositions() {
         mirrored = true;
-        mirror(headOffset(region.buffer), start);
+        RingFooter.put(region.buffer, RingFooter.HEAD, start);
     }
 
-    private void mirror(int index, long position) {
-        Memory.putLongRelease(region.buffer, region.address + index, position);
+    /** Takes over the finished records that an earlier process has left up to a position. It comes before any other use. */
+    protected final void inheritUntil(long position) {
+        tail = position;
     }
 
-    public static int markOffset(ByteBuffer memory) {
-        return memory.capacity() - 2 * Long.BYTES;
-    }
-
-    public static int headOffset(ByteBuffer memory) {
-        return memory.capacity() - Long.BYTES;
+    /** The number of the shard's frames in earlier rings. */
+    protected long firstSequence() {
+        return 0;
     }
 
     /**
@@ -174,7 +172,8 @@ public class Ring extends Padded {
         RECLAIMED.setRelease(this, frames);
         ByteBuffer buffer = region.buffer;
         if (mirrored) {
-            mirror(markOffset(buffer), position);
+            RingFooter.put(buffer, RingFooter.SEQUENCE, firstSequence() + frames);
+            RingFooter.put(buffer, RingFooter.MARK, position);
         }
         VarHandle.storeStoreFence();
         for (long from = head; from < position; ) {
@@ -184,7 +183,7 @@ public class Ring extends Padded {
             from += bytes;
         }
         if (mirrored) {
-            mirror(headOffset(buffer), position);
+            RingFooter.put(buffer, RingFooter.HEAD, position);
         }
         HEAD.setRelease(this, position);
     }

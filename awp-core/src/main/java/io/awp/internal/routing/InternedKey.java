@@ -25,6 +25,9 @@ public final class InternedKey implements Key {
     @Nullable
     InternedKey nextFreed;
 
+    /** The last segment of its shard's journal that has named it, or -1. Only that shard's worker uses it. */
+    private long namedIn = -1;
+
     /** How a key came by its shard. */
     public enum Kind {
         ROUTED,
@@ -70,6 +73,15 @@ public final class InternedKey implements Key {
 
     public boolean hasToken(Object token) {
         return tableToken == token;
+    }
+
+    /** Notes that a segment of the journal names it. Returns false if that was known. */
+    public boolean nameIn(long segment) {
+        boolean first = namedIn != segment;
+        if (first) {
+            namedIn = segment;
+        }
+        return first;
     }
 
     public boolean isConflated() {

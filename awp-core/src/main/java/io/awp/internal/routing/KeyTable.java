@@ -1,5 +1,6 @@
 package io.awp.internal.routing;
 
+import java.util.HashMap;
 import io.awp.Key;
 import io.awp.internal.concurrent.Text;
 import java.lang.invoke.MethodHandles;
@@ -13,7 +14,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -43,6 +43,9 @@ public final class KeyTable {
 
     private final Map<InternedKey, InternedKey[]> onEachShard = new ConcurrentHashMap<>();
 
+    /** The sets that have been inherited, or whose making was cut short. It is used under the lock. */
+    private final Map<List<String>, @Nullable InternedKey[]> partialSets = new HashMap<>();
+
     private final ReentrantLock lock = new ReentrantLock();
     private final LabelIndex index = new LabelIndex();
     private final ShardMap shardMap;
@@ -50,15 +53,14 @@ public final class KeyTable {
     private final AtomicReferenceArray<InternedKey> unlabelled;
     private final AtomicInteger labelledCount = new AtomicInteger();
 
-    /**
-     * A stack of the keys whose ids are free. Workers push with no lock and no allocation, so that they never wait behind a
+    /** A stack of the keys whose ids are free, or one stack for each shard. Workers push with no lock and no allocation, so that they never wait behind a
      * slow router; only the lock's holder pops.
      */
-    private final AtomicReference<@Nullable InternedKey> freed = new AtomicReference<>();
+    private AtomicReferenceArray<@Nullable InternedKey> freed = new AtomicReferenceArray<>(1);
 
     private volatile InternedKey[] byId = new InternedKey[64];
     private int nextId;
-    private Consumer<Key> onNewKey = key -> {};
+    private Consumer<InternedKey> onNewKey = key -> {};
 
     public KeyTable(ShardMap shardMap, int maxKeys, Set<String> conflatedFeeds) {
         this.conflatedFeeds = conflatedFeeds;
@@ -68,8 +70,49 @@ public final class KeyTable {
     }
 
     /** Names, before the first key, who is shown each key under the lock and before its id is taken. */
-    public void onNewKey(Consumer<Key> observer) {
+    public void onNewKey(Consumer<InternedKey> observer) {
         onNewKey = observer;
+    }
+
+    /** Has each id be used again only on its own shard, so that each shard can be replayed alone. It comes before the first key. */
+    public void keepIdsOnTheirShards() {
+        freed = new AtomicReferenceArray<>(shardMap.shards());
+    }
+
+    /** What an earlier process had done with a key. */
+    public enum Fate {
+        LIVE,
+        /** Its retirement was accepted, and has yet to be passed. */
+        RETIRING,
+        GONE
+    }
+
+    /** Takes a key of an earlier process over. They come in the order of their ids, from 0 and before any other. */
+    public InternedKey inherit(String feed, String symbol, int shard, InternedKey.Kind kind, Fate fate) {
+        InternedKey key = make(feed, symbol, shard, nextId++, kind);
+        byId[key.id()] = key;
+        if (kind == InternedKey.Kind.UNLABELLED) {
+            unlabelled.set(shard, key);
+            return key;
+        }
+        labelledCount.incrementAndGet();
+        if (fate == Fate.GONE) {
+            key.retired = true;
+            free(key);
+        } else if (kind == InternedKey.Kind.ONE_OF_EACH_SHARD) {
+            partialSets.computeIfAbsent(List.of(feed, symbol), labels -> new InternedKey[shardMap.shards()])[shard] = key;
+        } else if (fate == Fate.LIVE) {
+            index.makeRoomFor(key);
+            index.add(key);
+        }
+        return key;
+    }
+
+    /** Returns a retired key with no id, for a replayed call that looks up labels which are no longer in use. */
+    public InternedKey standIn(CharSequence feed, CharSequence symbol) {
+        InternedKey key = copyOf(feed.toString(), symbol.toString(), route(feed, symbol), -1, InternedKey.Kind.ROUTED);
+        key.retired = true;
+        return key;
     }
 
     /** Makes a key of a recording, which this table takes as its own but does not hold. */
@@ -144,16 +187,24 @@ public final class KeyTable {
             InternedKey first = sharedLabels.find(feed, symbol);
             InternedKey[] keys = first == null ? null : onEachShard.get(first);
             if (keys == null) {
-                requireRoom(shardMap.shards(), feed, symbol);
-                keys = new InternedKey[shardMap.shards()];
-                keys[0] = first != null
-                        ? first
-                        : register(feed, symbol, 0, InternedKey.Kind.ONE_OF_EACH_SHARD, sharedLabels);
-                for (int shard = 1; shard < keys.length; shard++) {
-                    keys[shard] = register(feed, symbol, shard, InternedKey.Kind.ONE_OF_EACH_SHARD, null);
+                @Nullable InternedKey[] made = partialSets.get(List.of(feed, symbol));
+                if (made == null) {
+                    requireRoom(shardMap.shards(), feed, symbol);
+                    made = new InternedKey[shardMap.shards()];
+                    partialSets.put(List.of(feed, symbol), made);
                 }
+                keys = new InternedKey[made.length];
+                for (int shard = 0; shard < keys.length; shard++) {
+                    if (made[shard] == null) {
+                        made[shard] = register(feed, symbol, shard, InternedKey.Kind.ONE_OF_EACH_SHARD, null);
+                        labelledCount.incrementAndGet();
+                    }
+                    keys[shard] = Objects.requireNonNull(made[shard]);
+                }
+                sharedLabels.makeRoomFor(keys[0]);
                 onEachShard.put(keys[0], keys);
-                labelledCount.addAndGet(keys.length);
+                sharedLabels.add(keys[0]);
+                partialSets.remove(List.of(feed, symbol));
             }
             return keys;
         } finally {
@@ -176,35 +227,60 @@ public final class KeyTable {
                 .toList();
     }
 
-    /** It allocates all that it needs before it takes an id. */
-    private InternedKey register(
-            String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
-        boolean conflated = kind != InternedKey.Kind.UNLABELLED && conflatedFeeds.contains(feed);
-        while (true) {
-            InternedKey spent = freed.get();
-            int id = spent != null ? spent.id() : nextId;
-            if (id == byId.length) {
-                byId = Arrays.copyOf(byId, id * 2);
+    /** A throw leaves the id free. */
+    private InternedKey register(String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
+        InternedKey spent = popFreed(shard);
+        InternedKey key;
+        try {
+            if (spent == null && nextId >= idLimit()) {
+                throw new IllegalStateException("no room for key " + Text.labels(feed, symbol)
+                        + ": a pool that resumes reuses an id only on its own shard, and has none left; raise maxKeys");
             }
-            InternedKey key =
-                    new InternedKey(conflated ? conflatedToken : token, feed, symbol, shard, id, kind, conflated);
+            key = make(feed, symbol, shard, spent != null ? spent.id() : nextId, kind);
             if (into != null) {
                 into.makeRoomFor(key);
             }
             onNewKey.accept(key);
-            if (spent == null) {
-                nextId++;
-            } else if (freed.compareAndSet(spent, spent.nextFreed)) {
-                spent.nextFreed = null;
-            } else {
-                continue;
+        } catch (RuntimeException | Error e) {
+            if (spent != null) {
+                pushFreed(spent);
             }
-            ELEMENT.setRelease(byId, id, key);
-            if (into != null) {
-                into.add(key);
-            }
-            return key;
+            throw e;
         }
+        nextId += spent == null ? 1 : 0;
+        ELEMENT.setRelease(byId, key.id(), key);
+        if (into != null) {
+            into.add(key);
+        }
+        return key;
+    }
+
+    /** Makes a key, and room for it among those by id. */
+    private InternedKey make(String feed, String symbol, int shard, int id, InternedKey.Kind kind) {
+        if (id == byId.length) {
+            byId = Arrays.copyOf(byId, id * 2);
+        }
+        boolean conflated = kind != InternedKey.Kind.UNLABELLED && conflatedFeeds.contains(feed);
+        return new InternedKey(conflated ? conflatedToken : token, feed, symbol, shard, id, kind, conflated);
+    }
+
+    private @Nullable InternedKey popFreed(int shard) {
+        int stack = shard % freed.length();
+        InternedKey top;
+        do {
+            top = freed.get(stack);
+        } while (top != null && !freed.compareAndSet(stack, top, top.nextFreed));
+        if (top != null) {
+            top.nextFreed = null;
+        }
+        return top;
+    }
+
+    private void pushFreed(InternedKey key) {
+        int stack = key.shard() % freed.length();
+        do {
+            key.nextFreed = freed.get(stack);
+        } while (!freed.compareAndSet(stack, key.nextFreed, key));
     }
 
     public InternedKey forHash(long hash) {
@@ -293,9 +369,7 @@ public final class KeyTable {
 
     /** Frees a retired key's id, once no frame carries it. */
     public void free(InternedKey key) {
-        do {
-            key.nextFreed = freed.get();
-        } while (!freed.compareAndSet(key.nextFreed, key));
+        pushFreed(key);
         labelledCount.decrementAndGet();
     }
 

@@ -26,6 +26,7 @@ public final class Backlog {
     private final KeyTable keys;
     private final long firstSequence;
     private final long firstPosition;
+    private final long takenHere;
 
     // Guarded by the lock.
     private int counting;
@@ -33,12 +34,13 @@ public final class Backlog {
     private long tasks;
 
     /** The caller holds the chain's lock. */
-    Backlog(Object lock, List<ShardRing> rings, KeyTable keys) {
+    Backlog(Object lock, List<ShardRing> rings, KeyTable keys, long sequenceAtStart) {
         this.lock = lock;
         this.rings = rings;
         this.keys = keys;
         ShardRing first = rings.get(0);
         this.firstSequence = first.firstSequence + first.framesTaken();
+        this.takenHere = firstSequence - sequenceAtStart;
         this.firstPosition = first.cursor();
         for (int i = 0; i < rings.size(); i++) {
             ShardRing ring = rings.get(i);
@@ -104,7 +106,7 @@ public final class Backlog {
 
     /** The number of frames and tasks that the shard has accepted in all. */
     public long submitted() {
-        return firstSequence + size();
+        return takenHere + size();
     }
 
     /** Returns the frames or the tasks, in order. Going through them in turn takes constant time for each. */

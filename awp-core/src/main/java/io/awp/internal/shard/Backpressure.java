@@ -27,6 +27,8 @@ final class Backpressure {
     /** The timer of a waiter's first park: see {@link WaitQueue}. */
     private static final long RECHECK_NANOS = 1_000_000;
 
+    private static final long HELD_BACK_NANOS = 200_000;
+
     private final Shard shard;
 
     private final Publication publication;
@@ -60,7 +62,7 @@ final class Backpressure {
         if (roomMaker != null && !shard.rings().current().hasRoom(span)) {
             roomMaker.run();
         }
-        long position = flags.has(ShardFlags.WAITERS) ? Ring.FULL : tryReserve(span);
+        long position = flags.has(ShardFlags.WAITERS) || isHeldBack() ? Ring.FULL : tryReserve(span);
         if (position >= 0) {
             return position;
         }
@@ -94,6 +96,9 @@ final class Backpressure {
                 }
                 if (attempt < YIELDS || waited < yieldNanos) {
                     Thread.yield();
+                } else if (waiter == null && isHeldBack()) {
+                    // In the queue, it would be woken by each frame that makes room.
+                    park(Math.min(left, HELD_BACK_NANOS));
                 } else if (waiter == null) {
                     flightEvent = shard.isScratch() ? null : Flight.beginWait();
                     waiter = shard.waiters().join(span);
@@ -104,9 +109,7 @@ final class Backpressure {
                 }
                 shard.requireOpen();
                 requireNotInterrupted();
-                if (waiter == null
-                        ? !flags.has(ShardFlags.WAITERS)
-                        : shard.waiters().isFirst(waiter)) {
+                if (waiter == null ? !flags.has(ShardFlags.WAITERS) && !isHeldBack() : shard.waiters().isFirst(waiter)) {
                     position = tryReserve(span);
                 }
             }
@@ -120,6 +123,11 @@ final class Backpressure {
                 leaveQueue(waiter, flightEvent);
             }
         }
+    }
+
+    /** The pool's own workers are never held back, as they are what ends that. */
+    private boolean isHeldBack() {
+        return shard.flags().has(ShardFlags.HELD_BACK) && !shard.isCallerAWorker();
     }
 
     private long tryReserve(int span) {

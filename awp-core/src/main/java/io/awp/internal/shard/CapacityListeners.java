@@ -64,7 +64,7 @@ final class CapacityListeners {
 
     private boolean isDue(int span) {
         return flags.has(ShardFlags.CLOSING | ShardFlags.CLOSED | ShardFlags.FAILED)
-                || (!flags.has(ShardFlags.WAITERS | ShardFlags.QUARANTINED)
+                || (!flags.has(ShardFlags.WAITERS | ShardFlags.QUARANTINED | ShardFlags.HELD_BACK)
                         && rings.current().hasRoom(span));
     }
 }

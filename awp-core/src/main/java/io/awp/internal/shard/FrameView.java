@@ -27,6 +27,7 @@ public final class FrameView extends PayloadView implements Frame {
     private @Nullable Runnable task;
     private volatile boolean abandoned;
     private boolean detached;
+    private boolean redelivered;
 
     /** Stands in for the commit word in the memory, unless it is empty. */
     private long word = Header.EMPTY;
@@ -73,6 +74,16 @@ public final class FrameView extends PayloadView implements Frame {
     public void detach() {
         key = key();
         detached = true;
+    }
+
+    /** Marks all that the view shows from now on. */
+    public void markRedelivered() {
+        redelivered = true;
+    }
+
+    @Override
+    public boolean isRedelivered() {
+        return redelivered;
     }
 
     public boolean isDetached() {

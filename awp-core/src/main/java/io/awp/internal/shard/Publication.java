@@ -1,5 +1,7 @@
 package io.awp.internal.shard;
 
+import org.jspecify.annotations.Nullable;
+import io.awp.internal.ring.Trailer;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
 import io.awp.Timing;
@@ -32,14 +34,14 @@ public final class Publication {
     public static final long FIRST_TRY = Long.MIN_VALUE;
 
     /** With any of these flags a producer may not just reserve. */
-    private static final int IN_THE_WAY = ShardFlags.REFUSING | ShardFlags.CLOSING | ShardFlags.WAITERS;
+    private static final int IN_THE_WAY = ShardFlags.REFUSING | ShardFlags.CLOSING | ShardFlags.WAITERS | ShardFlags.HELD_BACK;
 
     /** With any of these flags there is more to do after a commit. */
     private static final int AFTER_COMMIT = ShardFlags.SLEEPERS | ShardFlags.CLOSED | ShardFlags.EVICTED;
 
     private final ShardFlags flags;
     private final int maxPayload;
-    private final int timedBelow;
+    private final int annotatedBelow;
     private final boolean multiProducer;
 
     /** The current ring, kept here to save a dependent load. A stale one refuses reservations. */
@@ -49,6 +51,13 @@ public final class Publication {
     private final RingChain rings;
     private final Backpressure backpressure;
     private final boolean timestamps;
+    private final int timedBelow;
+
+    /** The bytes of each frame's {@link Trailer}, or 0. */
+    private final int trailerBytes;
+
+    /** Throws if the caller may not submit. It is set, if at all, before any producer has the pool. */
+    private @Nullable Runnable callerCheck;
 
     /** What each record's span is a multiple of. */
     private final int spanUnit;
@@ -67,8 +76,10 @@ public final class Publication {
         this.multiProducer = config.mode().isMultiProducer();
         this.timedBelow = RingNotes.threshold(config.timing());
         this.spanUnit = config.timing() == Timing.EVERY_FRAME ? Header.LINE : Header.CELL;
-        if (timestamps || spanUnit != Header.CELL) {
-            flags.set(ShardFlags.CLOCKED);
+        this.trailerBytes = shard.memory().outlivesProcess() ? Trailer.BYTES : 0;
+        this.annotatedBelow = trailerBytes > 0 ? Integer.MAX_VALUE : timedBelow;
+        if (timestamps || spanUnit != Header.CELL || trailerBytes > 0) {
+            flags.set(ShardFlags.ANNOTATED);
         }
     }
 
@@ -109,7 +120,7 @@ public final class Publication {
         }
         int shape = Header.shape(length);
         Region region = into.region();
-        long position = tryReserve(into, shape, IN_THE_WAY | ShardFlags.CLOCKED);
+        long position = tryReserve(into, shape, IN_THE_WAY | ShardFlags.ANNOTATED);
         return position < 0 || markOpen(into, region, position, shape, key, userFlags) ? position : Ring.FULL;
     }
 
@@ -132,8 +143,18 @@ public final class Publication {
         return true;
     }
 
-    /** Returns a commit word, marked as timed if its position is one of those that the metrics sample. */
+    /** Returns the commit word of a record whose payload is in place, marked as timed if the metrics sample its position. */
     long sample(ShardRing into, long position, long word) {
+        return RingNotes.isTimed(position, annotatedBelow)
+                ? annotate(into.region(), position, into, position, word, Trailer.OUTSIDE)
+                : word;
+    }
+
+    /** Does the same for a record that lies in a region, and is bound for a position of a ring. It also writes its trailer. */
+    long annotate(Region region, long at, ShardRing into, long position, long word, int origin) {
+        if (trailerBytes > 0 && Header.state(word) == Header.FRAME) {
+            Trailer.put(region.buffer(), region.offset(at), position, word, origin);
+        }
         return RingNotes.isTimed(position, timedBelow) ? time(into, position, word) : word;
     }
 
@@ -150,27 +171,29 @@ public final class Publication {
 
     /** Follows the store of such a word. */
     void committed(ShardRing into, long position, long word, int shape) {
-        if (flags.has(AFTER_COMMIT)) {
-            afterCommit(into, position, Header.isAccepted(word), shape);
+        if (flags.has(AFTER_COMMIT) && !afterCommit(into, position, Header.isAccepted(word), shape)) {
+            throw tooLate();
         }
     }
 
     /** Does the same for a run of records, which may hold frames even if the first is aborted. */
     void commitAll(ShardRing into, long position, long firstWord, int span) {
         into.publish(position, firstWord);
-        if (flags.has(AFTER_COMMIT)) {
-            afterCommit(into, position, true, span);
+        if (flags.has(AFTER_COMMIT) && !afterCommit(into, position, true, span)) {
+            throw tooLate();
         }
     }
 
     // The slow path.
 
-    private void afterCommit(ShardRing into, long position, boolean hasFrames, int shape) {
+    /** Returns false if the commit came too late. */
+    private boolean afterCommit(ShardRing into, long position, boolean hasFrames, int shape) {
         boolean inDoubt = flags.has(ShardFlags.CLOSED) || into != rings.current();
         if (inDoubt && hasFrames && !rings.wasAccepted(into, position, Header.span(shape))) {
-            throw tooLate();
+            return false;
         }
         shard.wakeSleepers();
+        return true;
     }
 
     void abort(ShardRing into, long position, int shape) {
@@ -182,7 +205,7 @@ public final class Publication {
         if (length < 0 || length > maxPayload) {
             throw RingMemory.badLength(length, maxPayload);
         }
-        return Header.shape(length, timestamps, spanUnit);
+        return Header.shape(length + trailerBytes, timestamps, spanUnit);
     }
 
     /** The submit time of a frame that begins now, if frames have one. */
@@ -192,6 +215,7 @@ public final class Publication {
 
     /** Reserves space in {@link #ringAt}, waiting for room if need be. Returns less than 0 if there was none in time. */
     long reserve(int span, long timeoutNanos) {
+        checkCaller();
         long position = tryReserve(ring, span, IN_THE_WAY);
         return position >= 0 ? position : backpressure.reserve(span, timeoutNanos);
     }
@@ -239,11 +263,68 @@ public final class Publication {
     }
 
     void bypass(InternedKey key, Object source, int offset, int length, int userFlags, long stamp) {
-        try {
-            shard.bypass().submit(key, source, offset, length, userFlags, stamp);
+        checkCaller();
+        try { shard.bypass().submit(key, source, offset, length, userFlags, stamp);
         } catch (StackOverflowError e) {
             shard.fault = e;
             throw e;
+        }
+    }
+
+    /** Throws unless a key's frame may have this length. */
+    public void requireFits(InternedKey key, int length) {
+        if (key.isConflated()) {
+            shard.bypass().requireFits(key, length);
+        } else if (length < 0 || length > maxPayload) {
+            throw RingMemory.badLength(length, maxPayload);
+        }
+    }
+
+    /**
+     * Copies a handler's frame in, ahead of any waiting producer and whatever the shard's state, unless that is closed. Returns
+     * false if it cannot now, or the key has been retired.
+     */
+    public boolean tryEmit(InternedKey key, Object source, int offset, int length, int userFlags, int origin) {
+        if (key.isConflated()) {
+            return tryEmitBesideRing(key, source, offset, length, userFlags);
+        }
+        ShardRing into = ring;
+        Region region = into.region();
+        int shape = Header.shape(length + trailerBytes, timestamps, spanUnit);
+        long position = tryReserve(into, Header.span(shape), ShardFlags.CLOSED);
+        if (position < 0) {
+            shard.endNaps();
+            return false;
+        }
+        if (!markOpen(into, region, position, shape, key, userFlags)) {
+            return false;
+        }
+        region.putStamp(position, shape, stamp());
+        region.putPayload(position, source, offset, length);
+        into.publish(position, annotate(region, position, into, position, Header.word(shape, Header.FRAME, length), origin));
+        return !flags.has(AFTER_COMMIT) || afterCommit(into, position, true, shape);
+    }
+
+    private boolean tryEmitBesideRing(InternedKey key, Object source, int offset, int length, int userFlags) {
+        try {
+            if (flags.has(ShardFlags.REFUSING)) {
+                return false;
+            }
+            shard.bypass().submit(key, source, offset, length, userFlags, stamp());
+            return true;
+        } catch (RejectedException | RetiredKeyException e) {
+            return false;
+        }
+    }
+
+    /** Sets a check of each producer. Only a pool whose frames have trailers can have one. */
+    public void checkCallersWith(Runnable check) {
+        callerCheck = check;
+    }
+
+    private void checkCaller() {
+        if (callerCheck != null) {
+            callerCheck.run();
         }
     }
 
@@ -285,7 +366,7 @@ public final class Publication {
 
     /** Whether all records have the plain {@link Header#shape(int)}. */
     boolean isPlain() {
-        return !flags.has(ShardFlags.CLOCKED);
+        return !flags.has(ShardFlags.ANNOTATED);
     }
 
     int timedBelow() {
@@ -300,7 +381,7 @@ public final class Publication {
         return maxPayload;
     }
 
-    Shard shard() {
+    public Shard shard() {
         return shard;
     }
 }

@@ -46,6 +46,9 @@ public final class RingChain {
     /** The ring that workers read. */
     private volatile ShardRing first;
 
+    /** The frames that earlier processes have handled. */
+    private final long firstSequence;
+
     private long submitted;
     private volatile @Nullable Backlog backlog;
 
@@ -53,8 +56,19 @@ public final class RingChain {
         this.outlivesProcess = memory.outlivesProcess();
         this.flags = flags;
         this.config = config;
-        this.current = new ShardRing(shard, config, memory.allocateRing(config.capacity()), 0, outlivesProcess);
-        this.first = current;
+        ShardMemory.Start start = memory.start();
+        List<ShardRing> rings = start.rings().isEmpty()
+                ? List.of(new ShardRing(shard, config, memory.allocateRing(config.capacity()), start.position(), outlivesProcess))
+                : start.rings().stream().map(ring -> new ShardRing(shard, config, ring)).toList();
+        for (int i = 1; i < rings.size(); i++) {
+            rings.get(i - 1).seal();
+            rings.get(i - 1).next = rings.get(i);
+            flags.set(ShardFlags.REPLACED);
+        }
+        this.firstSequence = start.sequence();
+        this.first = rings.get(0);
+        this.current = rings.get(rings.size() - 1);
+        first.firstSequence = firstSequence;
     }
 
     public ShardRing current() {
@@ -216,7 +230,7 @@ public final class RingChain {
             }
             List<ShardRing> rings = rings();
             int voided = voidedStretches(rings);
-            long count = rings.get(0).firstSequence;
+            long count = rings.get(0).firstSequence - firstSequence;
             for (ShardRing ring : rings) {
                 count += ring.census().countFrames(ring.acceptedUntil());
             }
@@ -274,7 +288,7 @@ public final class RingChain {
         synchronized (lock) {
             Backlog closed = backlog;
             if (closed == null) {
-                closed = new Backlog(lock, rings(), keys);
+                closed = new Backlog(lock, rings(), keys, firstSequence);
                 backlog = closed;
             }
             return closed;

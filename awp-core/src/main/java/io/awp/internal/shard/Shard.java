@@ -380,6 +380,10 @@ public final class Shard {
                 : null;
     }
 
+    boolean isCallerAWorker() {
+        return workers[0].isCallerOfItsPool();
+    }
+
     /** Those who must act before there is room: the workers, and the owners of open claims. */
     public List<Actor> roomDependsOn() {
         return Stream.concat(

@@ -45,8 +45,8 @@ public final class ShardFlags extends Padded {
     /** An urgent task waits. */
     public static final int URGENT = 1 << 11;
 
-    /** Producers read the clock for each frame, and so never take the fast path. It is set from the start, or never. */
-    static final int CLOCKED = 1 << 12;
+    /** Each frame gets a time or a {@link Trailer}, so producers never take the fast path. It is set from the start, or never. */
+    static final int ANNOTATED = 1 << 12;
 
     /** A drain has begun, and only handlers may still submit. */
     public static final int CLOSING = 1 << 13;
@@ -54,8 +54,11 @@ public final class ShardFlags extends Padded {
     /** A drain waits for the last frames that handlers have passed on, so timers, ticks and agents start no more. */
     public static final int SETTLING = 1 << 14;
 
+    /** Emitted frames wait for room somewhere in the pool, so outside producers must wait too. */
+    public static final int HELD_BACK = 1 << 15;
+
     /** The bits above the flags count {@link #announce}ments. */
-    private static final int ANNOUNCEMENT = 1 << 15;
+    private static final int ANNOUNCEMENT = 1 << 16;
 
     /** Workers take no further frame. */
     public static final int STOPPED = HALTED | FAILED;

@@ -1,5 +1,6 @@
 package io.awp.internal.shard;
 
+import java.util.List;
 import io.awp.internal.ring.RingMemory;
 import java.nio.ByteBuffer;
 
@@ -25,6 +26,21 @@ public interface ShardMemory {
             return false;
         }
     };
+
+    /** A ring that an earlier process has left. Its records from the start to the tail are committed or aborted. */
+    record EarlierRing(ByteBuffer memory, long start, long tail) {}
+
+    /**
+     * Where a shard begins.
+     *
+     * @param position where its first ring begins, if it has no earlier ones
+     * @param sequence that of its first frame
+     */
+    record Start(long position, long sequence, List<EarlierRing> rings) {}
+
+    default Start start() {
+        return new Start(0, 0, List.of());
+    }
 
     ByteBuffer allocateRing(int capacity);
 

@@ -54,6 +54,11 @@ public final class ShardRing extends Ring {
         }
     }
 
+    ShardRing(int shard, PoolConfig.Rings config, ShardMemory.EarlierRing earlier) {
+        this(shard, config, earlier.memory(), earlier.start(), true);
+        inheritUntil(earlier.tail());
+    }
+
     boolean isWrittenByCaller() {
         return writer.isCurrent();
     }
@@ -62,6 +67,7 @@ public final class ShardRing extends Ring {
         return spent;
     }
 
+    @Override
     public long firstSequence() {
         return firstSequence;
     }

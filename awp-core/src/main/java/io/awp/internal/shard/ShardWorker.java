@@ -19,5 +19,8 @@ public interface ShardWorker {
     /** Whether the pool's start is waiting for the calling thread. */
     boolean isStartWaitingForCaller();
 
+    /** Whether the calling thread is in a call of any worker of its pool. */
+    boolean isCallerOfItsPool();
+
     Actor actor();
 }

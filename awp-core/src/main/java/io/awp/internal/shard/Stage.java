@@ -1,5 +1,8 @@
 package io.awp.internal.shard;
 
+import io.awp.internal.ring.Trailer;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.ring.RingNotes;
 import io.awp.Claim;
 import io.awp.Key;
 import io.awp.RejectedException;
@@ -183,7 +186,7 @@ final class Stage extends RingClaim {
         // The count must be read after the reservation: see KeyTable.
         boolean anyRetired = publication.shard().retirements() != retirements && abortRetired(bytes);
         for (int at = 0; !plain && at < bytes; at += Header.span(region.word(at))) {
-            region.publish(at, publication.sample(ring, start + at, region.word(at)));
+            region.publish(at, publication.annotate(region, at, ring, start + at, region.word(at), Trailer.OUTSIDE));
         }
         if (plain && timedAt != NONE) {
             region.publish(timedAt, publication.time(ring, start + timedAt, region.word(timedAt)));

@@ -71,6 +71,7 @@ public final class ShutdownCoordinator {
     private long closedAtNanos;
     private volatile @Nullable ShutdownReport report;
     private volatile Runnable whenOver = () -> {};
+    private volatile Runnable lastCheck = () -> {};
     private volatile Consumer<ShutdownReport> beforeReport = made -> {};
 
     @SuppressWarnings("NullAway") // The drain only keeps the reference.
@@ -186,8 +187,12 @@ public final class ShutdownCoordinator {
         }
     }
 
-    /** Sets a step that has the report before anyone else does, once no worker runs. It is repeated if it throws. */
-    public void beforeReport(Consumer<ShutdownReport> step) {
+    /**
+     * Sets a step that may still fail a shard, and one that has the report before anyone else does. They come once no worker
+     * runs, and are repeated if they throw.
+     */
+    public void beforeReport(Runnable check, Consumer<ShutdownReport> step) {
+        lastCheck = check;
         beforeReport = step;
     }
 
@@ -278,6 +283,7 @@ public final class ShutdownCoordinator {
                 context.notifier().couriers().forEach(Courier::close);
                 joinEndingThreads();
                 StoreDelay.await(closedAtNanos);
+                lastCheck.run();
                 group.shards().forEach(shard -> context.failIfFaulty(shard.shard()));
                 made = FinalReport.of(group, beganNanos, stacks);
                 beforeReport.accept(made);

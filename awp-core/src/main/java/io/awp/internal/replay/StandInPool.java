@@ -1,5 +1,8 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
+import io.awp.internal.playback.KeyName;
+import io.awp.internal.playback.RecordedKeys;
+import io.awp.internal.playback.RunFiles;
 import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.internal.dispatch.WorkerGroup;

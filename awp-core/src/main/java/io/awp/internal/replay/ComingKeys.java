@@ -1,5 +1,8 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
+import io.awp.internal.playback.KeyName;
+import io.awp.internal.playback.LookAhead;
+import io.awp.internal.playback.Segments;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashMap;

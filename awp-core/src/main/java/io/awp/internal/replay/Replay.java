@@ -1,5 +1,13 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
+import io.awp.internal.playback.FrameCopy;
+import io.awp.internal.playback.JournalCursor;
+import io.awp.internal.playback.JournalSource;
+import io.awp.internal.playback.LookAhead;
+import io.awp.internal.playback.RecordedKeys;
+import io.awp.internal.playback.RunFiles;
+import io.awp.internal.recording.RunFormat;
+import io.awp.internal.playback.Segments;
 import io.awp.ErrorHandler;
 import io.awp.WorkerPool;
 import io.awp.internal.dispatch.EventLoop;
@@ -56,7 +64,7 @@ final class Replay {
                     new JournalCursor(segments, segments.first(), keys),
                     copy,
                     shards.size() == 1 ? null : new LookAhead(segments),
-                    segments.first() > 0,
+                    segments.first() > 0 || files.has(RunFormat.RESUMES),
                     lastSequence,
                     errorHandler != null);
             worker.playOnly(source);

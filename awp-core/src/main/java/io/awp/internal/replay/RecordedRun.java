@@ -1,10 +1,12 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
+import io.awp.internal.playback.RunFiles;
+import io.awp.internal.playback.Segments;
+import io.awp.internal.playback.UnhandledKeys;
 import io.awp.Frame;
 import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.pool.PoolBuilder;
-import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RunFormat;
 import io.awp.journal.Journal;
 import io.awp.journal.ShardJournal;
@@ -22,9 +24,9 @@ public final class RecordedRun implements Journal {
 
     @SuppressWarnings("NullAway") // The shards only keep the reference.
     public RecordedRun(Path directory) {
-        this.files = new RunFiles(directory);
+        this.files = RunFiles.ofEndedRun(directory);
         this.unhandledKeys = new UnhandledKeys(files);
-        files.open(FileHeader.Kind.KEYS, 0, 0);
+        files.requireKeys();
         this.shards = IntStream.range(0, files.shards)
                 .mapToObj(shard -> new RecordedShard(this, Segments.of(files, shard)))
                 .toList();

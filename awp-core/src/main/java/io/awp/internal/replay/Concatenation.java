@@ -1,4 +1,4 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
 import java.util.Collections;
 import java.util.Iterator;

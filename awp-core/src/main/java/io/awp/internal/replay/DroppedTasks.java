@@ -1,4 +1,4 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
 import io.awp.KeyExecutor;
 import java.util.Objects;

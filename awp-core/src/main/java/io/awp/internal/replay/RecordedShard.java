@@ -1,5 +1,12 @@
-package io.awp.internal.playback;
+package io.awp.internal.replay;
 
+import io.awp.internal.playback.ConflationRecovery;
+import java.time.Instant;
+import io.awp.internal.playback.JournalCursor;
+import io.awp.internal.playback.JournalEntry;
+import io.awp.internal.playback.RecordedKeys;
+import io.awp.internal.playback.RingRecovery;
+import io.awp.internal.playback.Segments;
 import io.awp.Frame;
 import io.awp.WorkerPool;
 import io.awp.internal.pool.PoolBuilder;
@@ -33,7 +40,12 @@ public final class RecordedShard implements ShardJournal {
     }
 
     @Override
-    public boolean isTorn() {
+    public List<Instant> snapshots() {
+        run.requireOpen();
+        return run.files.snapshotTimes(index());
+    }
+
+    @Override public boolean isTorn() {
         return tail().torn();
     }
 
@@ -82,8 +94,7 @@ public final class RecordedShard implements ShardJournal {
         }
         return new Concatenation<>(List.of(
                 () -> new RingRecovery(run.files, index(), tail(), run.unhandledKeys),
-                () -> ConflationRecovery.unhandled(run.files, index(), tail().takes(), run.unhandledKeys)
-                        .iterator()));
+                () -> List.<Frame>copyOf(new ConflationRecovery(run.files, index(), tail(), run.unhandledKeys).unhandled()).iterator()));
     }
 
     @Override
