@@ -1,6 +1,7 @@
 package io.awp;
 
 import io.awp.internal.message.RecordCodec;
+
 /**
  * Carries a record in a frame. Keep it in a {@code static final} field, and a record of primitives then goes in and out with no
  * allocation.

@@ -3,6 +3,7 @@ package io.awp;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+
 /**
  * A {@link KeyHandler} or {@link FrameHandler} whose state can go into a snapshot. A pool that {@linkplain
  * WorkerPool.Builder#resumeFrom resumes} then replays only the calls since the last snapshot, and reuses its older files.

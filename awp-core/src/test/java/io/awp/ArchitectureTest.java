@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 /** Holds the layers of docs/design.md, and keeps the machinery out of the API. */
 class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
-            "concurrent", "message",
+            "concurrent",
+            "message",
             "ring",
             "routing",
             "config",
@@ -27,7 +28,12 @@ class ArchitectureTest {
             "dispatch",
             "conflation",
             "keyed",
-            "emit", "recording", "playback", "supervision", "pool", "replay");
+            "emit",
+            "recording",
+            "playback",
+            "supervision",
+            "pool",
+            "replay");
     private static final String INTERNAL = "io.awp.internal.";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .importUrl(WorkerPool.class.getProtectionDomain().getCodeSource().getLocation());
@@ -110,7 +116,15 @@ class ArchitectureTest {
                                 .anyMatch(use -> isInternal(use.getTargetClass())))
                         .map(JavaClass::getSimpleName))
                 .containsExactlyInAnyOrder(
-                        "WorkerPool", "Batch", "Frame", "MessageType", "FrameRing", "Router", "WaitStrategy", "Journal", "JournalException");
+                        "WorkerPool",
+                        "Batch",
+                        "Frame",
+                        "MessageType",
+                        "FrameRing",
+                        "Router",
+                        "WaitStrategy",
+                        "Journal",
+                        "JournalException");
     }
 
     @Test
@@ -135,7 +149,9 @@ class ArchitectureTest {
                         "HandlerFactory",
                         "AgentFactory",
                         "ErrorHandler",
-                        "PoolListener", "Router", "Stateful");
+                        "PoolListener",
+                        "Router",
+                        "Stateful");
     }
 
     private static Stream<JavaClass> api() {

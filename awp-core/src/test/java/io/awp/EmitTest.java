@@ -1,28 +1,30 @@
 package io.awp;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import static io.awp.testing.Await.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
 import io.awp.testing.Await;
 import io.awp.testing.Background;
-import java.util.function.BiConsumer;
-import java.util.concurrent.CompletableFuture;
 import io.awp.testing.EventLog;
 import io.awp.testing.Gate;
 import io.awp.testing.Ids;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.awp.testing.Payloads;
 import io.awp.testing.Pools;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
 import io.awp.testing.Stalls;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.awp.testing.Await.PATIENCE;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
 /** Stages: handlers that pass frames on in their own pool. */
 class EmitTest {
     private final Recorder sink = new Recorder();
@@ -30,7 +32,10 @@ class EmitTest {
 
     /** Frames of the feed "in" go to a stage, and all others to the sink. */
     private WorkerPool.Builder staged(BiConsumer<WorkerContext, Frame> stage) {
-        return Pools.tiny(sink).workers(2).router((feed, symbol, shards) -> feed.equals("in") ? 0 : 1).listener(events)
+        return Pools.tiny(sink)
+                .workers(2)
+                .router((feed, symbol, shards) -> feed.equals("in") ? 0 : 1)
+                .listener(events)
                 .handlerFactory(worker -> frame -> {
                     if (frame.key().feed().equals("in")) {
                         stage.accept(worker, frame);
@@ -50,7 +55,9 @@ class EmitTest {
     @ValueSource(ints = {0, 1, 2})
     void oneCallEmitsManyRingsWorthInOrderAndADrainFinishesThem(int threads) {
         WorkerPool.Builder builder = staged((worker, frame) -> sweep(worker, Payloads.idOf(frame) * 3_000, 3_000));
-        try (WorkerPool pool = threads == 0 ? builder.startThreadless() : builder.threads(threads).start()) {
+        try (WorkerPool pool = threads == 0
+                ? builder.startThreadless()
+                : builder.threads(threads).start()) {
             Pools.submitIds(pool, pool.key("in", "A"), 3);
         }
         Ids.assertInOrder(sink.ids(), 9_000);
@@ -67,7 +74,9 @@ class EmitTest {
             }
             leaves.addAndGet(depth == 0 ? 1 : 0);
         });
-        try (WorkerPool pool = threads == 0 ? builder.startThreadless() : builder.threads(threads).start()) {
+        try (WorkerPool pool = threads == 0
+                ? builder.startThreadless()
+                : builder.threads(threads).start()) {
             pool.submit(pool.keyForShard(0), new byte[] {10});
 
             assertThat(pool.awaitHandled(PATIENCE)).isTrue();
@@ -78,12 +87,20 @@ class EmitTest {
     @Test
     void outsideProducersAreHeldBackWhileEmitsWaitAndMetricsShowThem() {
         var gate = new Gate(sink);
-        try (WorkerPool pool = staged((worker, frame) -> {}).handlerFactory(worker -> worker.shard() == 1 ? gate : frame -> sweep(worker, 0, frame.length())).start(); gate) {
+        try (WorkerPool pool = staged((worker, frame) -> {})
+                        .handlerFactory(
+                                worker -> worker.shard() == 1 ? gate : frame -> sweep(worker, 0, frame.length()))
+                        .start();
+                gate) {
             Key in = pool.key("in", "A");
             pool.submit(in, new byte[500]);
-            Await.until("producers are held back", () -> !pool.trySubmit(in, new byte[0]) && pool.metrics().shards().get(0).depth() == 0);
+            Await.until(
+                    "producers are held back",
+                    () -> !pool.trySubmit(in, new byte[0])
+                            && pool.metrics().shards().get(0).depth() == 0);
             assertThat(pool.metrics().workers().get(0).waitingEmits()).isPositive();
-            var feed = Background.run("feed", () -> pool.submit(in, new byte[0])).awaitParked();
+            var feed =
+                    Background.run("feed", () -> pool.submit(in, new byte[0])).awaitParked();
 
             gate.open();
 
@@ -96,11 +113,14 @@ class EmitTest {
 
     @Test
     void aRunawayLoopFailsItsShardAtTheLimitAndTheOthersGoOn() {
-        WorkerPool pool = staged((worker, frame) -> IntStream.range(0, 1_000).forEach(i -> worker.emit(frame.key(), frame)))
-                .errorHandler((frame, error) -> {}).start();
+        WorkerPool pool = staged(
+                        (worker, frame) -> IntStream.range(0, 1_000).forEach(i -> worker.emit(frame.key(), frame)))
+                .errorHandler((frame, error) -> {})
+                .start();
         pool.submit(pool.key("in", "A"), new byte[1_000]);
 
-        assertThat(events.await(PoolEvent.Kind.SHARD_FAILURE).cause().orElseThrow()).hasMessageContaining("limit of 67125248 bytes");
+        assertThat(events.await(PoolEvent.Kind.SHARD_FAILURE).cause().orElseThrow())
+                .hasMessageContaining("limit of 67125248 bytes");
         Pools.submitIds(pool, pool.key("out", "A"), 100);
 
         assertThat(pool.shutdown(PATIENCE).unprocessed()).isGreaterThan(60_000);
@@ -115,7 +135,10 @@ class EmitTest {
                     if (Payloads.idOf(frame) == 9 && !failed.getAndSet(true)) {
                         throw new IllegalStateException("once");
                     }
-                }).errorPolicy(ErrorPolicy.FAIL_SHARD).errorHandler((frame, error) -> {}).start()) {
+                })
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler((frame, error) -> {})
+                .start()) {
             Pools.submitIds(pool, pool.key("in", "A"), 10);
             events.await(PoolEvent.Kind.SHARD_FAILURE);
             sink.awaitCount(9);
@@ -127,7 +150,8 @@ class EmitTest {
     @Test
     void anEmitToARetiredKeyReachesTheNextWithItsLabels() {
         var retired = new AtomicReference<Key>();
-        try (WorkerPool pool = staged((worker, frame) -> worker.emit(retired.get(), frame)).start()) {
+        try (WorkerPool pool =
+                staged((worker, frame) -> worker.emit(retired.get(), frame)).start()) {
             retired.set(pool.key("out", "A"));
             pool.retire(retired.get());
             Pools.submitIds(pool, pool.key("in", "A"), 3);
@@ -138,14 +162,20 @@ class EmitTest {
     @Test
     void anIsolatedCallsEmitsFollowWhenItReturns() {
         var snag = new Snag(sink);
-        try (WorkerPool pool = staged((worker, frame) -> {}).stallThreshold(Stalls.THRESHOLD).handlerPerKey(context -> {
-                    WorkerContext first = context.worker();
-                    return context.key().feed().equals("out") ? sink::onFrame : frame -> {
-                        sweep(first, 2 * Payloads.idOf(frame), 1);
-                        snag.hold();
-                        sweep(first, 2 * Payloads.idOf(frame) + 1, 1);
-                    };
-                }).start(); snag) {
+        try (WorkerPool pool = staged((worker, frame) -> {})
+                        .stallThreshold(Stalls.THRESHOLD)
+                        .handlerPerKey(context -> {
+                            WorkerContext first = context.worker();
+                            return context.key().feed().equals("out")
+                                    ? sink::onFrame
+                                    : frame -> {
+                                        sweep(first, 2 * Payloads.idOf(frame), 1);
+                                        snag.hold();
+                                        sweep(first, 2 * Payloads.idOf(frame) + 1, 1);
+                                    };
+                        })
+                        .start();
+                snag) {
             Pools.submitIds(pool, pool.key("in", "A"), 2);
             events.await(PoolEvent.Kind.RESTART);
         }
@@ -158,12 +188,17 @@ class EmitTest {
         try (ThreadlessPool pool = staged((worker, frame) -> {
                     context.complete(worker);
                     worker.emit(frame.key(), new byte[Pools.LARGEST + 1]);
-                }).startThreadless()) {
+                })
+                .startThreadless()) {
             pool.submit("in", "A", Payloads.of(0));
             assertThatIllegalArgumentException().isThrownBy(pool::drain).withMessageContaining("over the limit");
-            assertThatIllegalStateException().isThrownBy(() -> sweep(context.join(), 0, 1)).withMessageContaining("other threads must submit");
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> sweep(context.join(), 0, 1))
+                    .withMessageContaining("other threads must submit");
         }
-        try (ThreadlessPool pool = staged((worker, frame) -> sweep(worker, 0, 1)).ringMode(RingMode.SPSC).startThreadless()) {
+        try (ThreadlessPool pool = staged((worker, frame) -> sweep(worker, 0, 1))
+                .ringMode(RingMode.SPSC)
+                .startThreadless()) {
             pool.submit("in", "A", Payloads.of(0));
             assertThatIllegalStateException().isThrownBy(pool::drain).withMessageContaining("use MPSC");
         }

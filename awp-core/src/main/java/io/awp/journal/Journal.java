@@ -1,12 +1,12 @@
 package io.awp.journal;
 
-import io.awp.internal.playback.Follower;
 import io.awp.Frame;
 import io.awp.KeyContext;
 import io.awp.PoolEvent;
 import io.awp.ShutdownReport;
 import io.awp.WorkerContext;
 import io.awp.WorkerPool;
+import io.awp.internal.playback.Follower;
 import io.awp.internal.replay.RecordedRun;
 import java.nio.file.Path;
 import java.time.Instant;

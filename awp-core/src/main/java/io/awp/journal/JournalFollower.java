@@ -1,8 +1,9 @@
 package io.awp.journal;
 
-import java.util.function.Consumer;
 import io.awp.internal.playback.Follower;
 import java.time.Instant;
+import java.util.function.Consumer;
+
 /**
  * Reads the calls of a journal while its pool writes them, from any process.
  *

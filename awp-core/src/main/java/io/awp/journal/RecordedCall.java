@@ -1,6 +1,5 @@
 package io.awp.journal;
 
-import java.time.Instant;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
@@ -9,6 +8,7 @@ import io.awp.KeyExecutor;
 import io.awp.KeyHandler;
 import io.awp.WorkerPool;
 import io.awp.internal.playback.JournalEntry;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
 

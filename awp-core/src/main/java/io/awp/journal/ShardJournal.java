@@ -1,10 +1,10 @@
 package io.awp.journal;
 
-import java.time.Instant;
-import java.util.List;
 import io.awp.Frame;
 import io.awp.WorkerPool;
 import io.awp.internal.replay.RecordedShard;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**

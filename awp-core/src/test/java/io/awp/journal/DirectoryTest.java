@@ -1,25 +1,27 @@
 package io.awp.journal;
 
-import org.junit.jupiter.api.condition.OS;
-import java.util.Arrays;
-import java.time.Duration;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import io.awp.testing.EventLog;
-import java.nio.file.Files;
-import io.awp.testing.ForkedJvm;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
+import static io.awp.testing.Await.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.awp.PoolEvent;
-import io.awp.testing.Pools;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.awp.ThreadlessPool;
 import io.awp.WorkerPool;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static io.awp.testing.Await.PATIENCE;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.awp.testing.EventLog;
+import io.awp.testing.ForkedJvm;
+import io.awp.testing.Pools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
 /** What a recording does with its directory, and what it leaves there. */
 @EnabledOnOs(OS.LINUX)
 class DirectoryTest {
@@ -41,7 +43,8 @@ class DirectoryTest {
         Path renamed = Files.move(folder.resolve("run"), folder.resolve("renamed"));
 
         assertThat(ForkedJvm.of(Opener.class).run(renamed.toString())).contains("still records here");
-        assertThat(events.await(PoolEvent.Kind.RECORDING_FAILURE).cause().orElseThrow()).hasMessageContaining("deleted or moved");
+        assertThat(events.await(PoolEvent.Kind.RECORDING_FAILURE).cause().orElseThrow())
+                .hasMessageContaining("deleted or moved");
         assertThat(pool.shutdown(PATIENCE).isClean()).isFalse();
         assertThat(ForkedJvm.of(Opener.class).run(renamed.toString())).isEqualTo("null");
     }
@@ -60,16 +63,19 @@ class DirectoryTest {
 
         recording(folder).start().close();
 
-        assertThat(Fixtures.files(folder)).map(file -> file.getFileName().toString())
+        assertThat(Fixtures.files(folder))
+                .map(file -> file.getFileName().toString())
                 .containsExactly("journal-0000-00000000.awp", "keys.awp", "owner", "run.awp");
     }
 
     static final class Stillborn {
         public static void main(String[] args) {
-            WorkerPool.Builder builder = Pools.tiny(frame -> {}).recordTo(Path.of(args[0])).handlerFactory(worker -> {
-                Runtime.getRuntime().halt(0);
-                return frame -> {};
-            });
+            WorkerPool.Builder builder = Pools.tiny(frame -> {})
+                    .recordTo(Path.of(args[0]))
+                    .handlerFactory(worker -> {
+                        Runtime.getRuntime().halt(0);
+                        return frame -> {};
+                    });
             (args[1].equals("warm-up") ? builder.warmUp(Duration.ZERO, pool -> {}) : builder).start();
         }
     }
@@ -89,7 +95,9 @@ class DirectoryTest {
     }
 
     private long mappedSegments() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/maps")).stream().filter(line -> line.contains(folder.resolve("journal").toString())).count();
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(line -> line.contains(folder.resolve("journal").toString()))
+                .count();
     }
 
     @Test
@@ -103,7 +111,9 @@ class DirectoryTest {
             byte[] cut = Arrays.copyOf(whole, whole.length - 64);
             Files.write(folder.resolve(name), name.startsWith("ring") ? Arrays.copyOf(cut, whole.length) : cut);
             try (Journal journal = Journal.open(folder)) {
-                assertThatThrownBy(() -> journal.unhandled().forEach(frame -> {})).isInstanceOf(JournalException.class).hasMessageContaining(name);
+                assertThatThrownBy(() -> journal.unhandled().forEach(frame -> {}))
+                        .isInstanceOf(JournalException.class)
+                        .hasMessageContaining(name);
             }
             Files.write(folder.resolve(name), whole);
         }
@@ -111,16 +121,28 @@ class DirectoryTest {
 
     @Test
     void aPathWorksThatLinksToANameWhichTheLocaleCannotSpell() throws Exception {
-        assertThat(new ProcessBuilder("sh", "-c", "n=$(printf 'caf\\303\\251') && mkdir $n && ln -s $n link").directory(folder.toFile()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "n=$(printf 'caf\\303\\251') && mkdir $n && ln -s $n link")
+                        .directory(folder.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
 
-        assertThat(ForkedJvm.of(Linked.class).under("env", "LC_ALL=C").run(folder.resolve("link").toString())).isEqualTo("CLEAN");
+        assertThat(ForkedJvm.of(Linked.class)
+                        .under("env", "LC_ALL=C")
+                        .run(folder.resolve("link").toString()))
+                .isEqualTo("CLEAN");
 
-        assertThat(new ProcessBuilder("sh", "-c", "rm -r caf* link").directory(folder.toFile()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "rm -r caf* link")
+                        .directory(folder.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     static final class Linked {
         public static void main(String[] args) {
-            try (WorkerPool pool = Pools.tiny(frame -> {}).recordTo(Path.of(args[0])).start()) {
+            try (WorkerPool pool =
+                    Pools.tiny(frame -> {}).recordTo(Path.of(args[0])).start()) {
                 Pools.submitIds(pool, Pools.anyKey(pool), 3);
             }
             try (Journal journal = Journal.open(Path.of(args[0]))) {

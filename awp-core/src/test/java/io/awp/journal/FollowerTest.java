@@ -1,26 +1,28 @@
 package io.awp.journal;
 
-import java.util.ArrayList;
-import io.awp.testing.Await;
-import io.awp.testing.Background;
-import java.time.Duration;
-import io.awp.testing.Ids;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.nio.file.Path;
-import io.awp.testing.Payloads;
-import io.awp.testing.Pools;
-import io.awp.testing.Stalls;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.awp.ThreadlessPool;
-import io.awp.WorkerPool;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.awp.testing.Await.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.awp.ThreadlessPool;
+import io.awp.WorkerPool;
+import io.awp.testing.Await;
+import io.awp.testing.Background;
+import io.awp.testing.Ids;
+import io.awp.testing.Payloads;
+import io.awp.testing.Pools;
+import io.awp.testing.Stalls;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Reading a journal while it is written. */
 class FollowerTest {
     @TempDir
@@ -43,20 +45,24 @@ class FollowerTest {
     }
 
     private static void send(WorkerPool pool, long from, long to) {
-        LongStream.range(from, to).forEach(id -> pool.submit(pool.keyForShard((int) (id % pool.shardCount())), Payloads.of(id)));
+        LongStream.range(from, to)
+                .forEach(id -> pool.submit(pool.keyForShard((int) (id % pool.shardCount())), Payloads.of(id)));
         assertThat(pool.awaitHandled(PATIENCE)).isTrue();
     }
 
     @Test
     void itSeesEachCallOnceAndInOrderAcrossSegmentsAndResumedRuns() {
-        WorkerPool.Builder service = Pools.tiny(frame -> {}).workers(2).resumeFrom(directory).snapshotEvery(1);
+        WorkerPool.Builder service =
+                Pools.tiny(frame -> {}).workers(2).resumeFrom(directory).snapshotEvery(1);
         service.start().close();
         try (JournalFollower follower = Journal.follow(directory)) {
-            var feed = Background.run("feed", () -> LongStream.range(0, 4).forEach(run -> {
-                try (WorkerPool pool = service.start()) {
-                    send(pool, run * 2_000, (run + 1) * 2_000);
-                }
-            }));
+            var feed = Background.run(
+                    "feed",
+                    () -> LongStream.range(0, 4).forEach(run -> {
+                        try (WorkerPool pool = service.start()) {
+                            send(pool, run * 2_000, (run + 1) * 2_000);
+                        }
+                    }));
             Await.until("all frames are seen", () -> poll(follower) == 0 && seen.size() >= 8_000);
             feed.join();
             catchUp(follower);
@@ -88,7 +94,9 @@ class FollowerTest {
                 follower.seek(saved[0]);
                 catchUp(follower);
                 assertThat(seen).containsExactly(8_008L, 8_009L);
-                assertThatIllegalArgumentException().isThrownBy(() -> follower.seek("1f:128")).withMessageContaining("no position");
+                assertThatIllegalArgumentException()
+                        .isThrownBy(() -> follower.seek("1f:128"))
+                        .withMessageContaining("no position");
             }
         }
     }
@@ -96,10 +104,12 @@ class FollowerTest {
     @Test
     void eachFramesTimeIsItsOwnThoughSlowCallsShareABatch() {
         List<Instant> began = new ArrayList<>();
-        try (ThreadlessPool pool = recording().handler(frame -> {
+        try (ThreadlessPool pool = recording()
+                .handler(frame -> {
                     began.add(Instant.now());
                     Stalls.letPass(Duration.ofMillis(5));
-                }).startThreadless()) {
+                })
+                .startThreadless()) {
             Pools.submitIds(pool, Pools.anyKey(pool), 4);
         }
         List<Instant> recorded = new ArrayList<>();
@@ -108,19 +118,23 @@ class FollowerTest {
         }
         assertThat(recorded).hasSize(4);
         for (int i = 1; i < 4; i++) {
-            assertThat(recorded.get(i)).isBetween(began.get(i - 1).plusMillis(4), began.get(i).plusMillis(1));
+            assertThat(recorded.get(i))
+                    .isBetween(began.get(i - 1).plusMillis(4), began.get(i).plusMillis(1));
         }
     }
 
     @Test
     void oneThatIsOvertakenIsToldSoAndNeverSeesOtherBytes() {
-        try (WorkerPool pool = recording().recordLimit(96 * 1024).start(); JournalFollower follower = Journal.follow(directory)) {
+        try (WorkerPool pool = recording().recordLimit(96 * 1024).start();
+                JournalFollower follower = Journal.follow(directory)) {
             send(pool, 0, 10);
             catchUp(follower);
             String position = follower.position();
             send(pool, 10, 5_000);
 
-            assertThatThrownBy(() -> catchUp(follower)).isInstanceOf(JournalException.class).hasMessageContaining("overtaken");
+            assertThatThrownBy(() -> catchUp(follower))
+                    .isInstanceOf(JournalException.class)
+                    .hasMessageContaining("overtaken");
             assertThatThrownBy(() -> follower.seek(position)).isInstanceOf(JournalException.class);
             Ids.assertInOrder(seen, seen.size());
 

@@ -1,21 +1,22 @@
 package io.awp.journal;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.DataInput;
-import java.io.DataOutput;
 import io.awp.Frame;
-import java.io.IOException;
 import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
 import io.awp.MessageType;
-import java.util.SplittableRandom;
 import io.awp.Stateful;
-import java.util.TreeMap;
 import io.awp.WorkerPool;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+
 /**
  * A stateful service whose right state, after any number of its seeded operations, a plain model can work out. Accounts get
  * ordered frames and set timers, quotes are conflated, orders are retired, and frames hop through a random graph with cycles.
@@ -57,7 +58,8 @@ final class Ledger implements KeyHandler, Stateful {
     }
 
     private static String feedOf(long value) {
-        return List.of("account", "account", "account", "node", "quote", "quote", "order", "order").get((int) (value % 8));
+        return List.of("account", "account", "account", "node", "quote", "quote", "order", "order")
+                .get((int) (value % 8));
     }
 
     private static String symbolOf(long value) {
@@ -105,7 +107,13 @@ final class Ledger implements KeyHandler, Stateful {
         check(hop.from() == OUTSIDE || hop.number() == received[hop.from()]++);
         for (long next : successors(hop.value(), hop.hopsLeft())) {
             int node = (int) (next % NODES);
-            emit(node, new Hop(next, hop.hopsLeft() - 1, Integer.parseInt(context.key().symbol()), sent[node]++));
+            emit(
+                    node,
+                    new Hop(
+                            next,
+                            hop.hopsLeft() - 1,
+                            Integer.parseInt(context.key().symbol()),
+                            sent[node]++));
         }
     }
 
@@ -114,7 +122,9 @@ final class Ledger implements KeyHandler, Stateful {
     }
 
     private static long[] successors(long value, int hopsLeft) {
-        return LongStream.range(0, hopsLeft == 0 ? 0 : value / 64 % 3).map(branch -> valueOf(value, branch)).toArray();
+        return LongStream.range(0, hopsLeft == 0 ? 0 : value / 64 % 3)
+                .map(branch -> valueOf(value, branch))
+                .toArray();
     }
 
     @Override
@@ -135,7 +145,8 @@ final class Ledger implements KeyHandler, Stateful {
 
     @Override
     public void save(DataOutput out) throws IOException {
-        for (long[] values : List.of(new long[] {digest, count, faults, id, lastTime, lastSequence, deadline}, sent, received)) {
+        for (long[] values :
+                List.of(new long[] {digest, count, faults, id, lastTime, lastSequence, deadline}, sent, received)) {
             for (long value : values) {
                 out.writeLong(value);
             }
@@ -184,7 +195,11 @@ final class Ledger implements KeyHandler, Stateful {
             } else if (feedOf(value).equals("node")) {
                 hop(Integer.parseInt(symbolOf(value)), value, 3);
             } else {
-                state.put(key, feedOf(value).equals("quote") ? List.of(operation + 1, 1L, 0L) : List.of(old.get(0) * 31 + value, old.get(1) + 1, 0L));
+                state.put(
+                        key,
+                        feedOf(value).equals("quote")
+                                ? List.of(operation + 1, 1L, 0L)
+                                : List.of(old.get(0) * 31 + value, old.get(1) + 1, 0L));
             }
         }
 

@@ -1,55 +1,57 @@
 package io.awp.journal;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import io.awp.testing.Await;
-import io.awp.Batch;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.time.Duration;
-import io.awp.ErrorPolicy;
-import io.awp.testing.EventLog;
-import java.nio.file.Files;
-import io.awp.Frame;
-import io.awp.FrameHandler;
-import io.awp.HandlerFactory;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.awp.KeyContext;
-import io.awp.KeyHandler;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.awp.testing.Payloads;
-import io.awp.PoolEvent;
-import io.awp.testing.Pools;
-import io.awp.Producer;
-import java.util.Random;
-import io.awp.testing.Shutdowns;
-import io.awp.testing.Snag;
-import io.awp.Stateful;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.awp.ThreadlessPool;
-import io.awp.Timing;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.awp.WorkerContext;
-import io.awp.WorkerPool;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.awp.testing.Await.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.awp.Batch;
+import io.awp.ErrorPolicy;
+import io.awp.Frame;
+import io.awp.FrameHandler;
+import io.awp.HandlerFactory;
+import io.awp.KeyContext;
+import io.awp.KeyHandler;
+import io.awp.PoolEvent;
+import io.awp.Producer;
+import io.awp.Stateful;
+import io.awp.ThreadlessPool;
+import io.awp.Timing;
+import io.awp.WorkerContext;
+import io.awp.WorkerPool;
+import io.awp.testing.Await;
+import io.awp.testing.EventLog;
+import io.awp.testing.Payloads;
+import io.awp.testing.Pools;
+import io.awp.testing.Shutdowns;
+import io.awp.testing.Snag;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** A pool that carries on from its directory. A halt with a call held stands in for a death in that call. */
 class ResumeTest {
     @TempDir
@@ -104,13 +106,17 @@ class ResumeTest {
     }
 
     private static String describe(WorkerContext worker, Frame frame) {
-        return (worker.isReplay() ? "replayed " : frame.isRedelivered() ? "again " : "live ") + Payloads.idOf(frame) + " at " + frame.sequence();
+        return (worker.isReplay() ? "replayed " : frame.isRedelivered() ? "again " : "live ") + Payloads.idOf(frame)
+                + " at " + frame.sequence();
     }
 
     private WorkerPool.Builder service() {
         calls.clear();
         accounts.clear();
-        return Pools.tiny(frame -> {}).handlerPerKey(SavedAccount::new).listener(events).resumeFrom(directory);
+        return Pools.tiny(frame -> {})
+                .handlerPerKey(SavedAccount::new)
+                .listener(events)
+                .resumeFrom(directory);
     }
 
     private static void send(WorkerPool pool, String symbol, long... ids) {
@@ -124,7 +130,8 @@ class ResumeTest {
     }
 
     /** Ends a pool while its call for one frame is running. The second step comes once that call has begun. */
-    private void dieIn(long id, WorkerPool.Builder builder, Consumer<WorkerPool> before, Consumer<WorkerPool> meanwhile) {
+    private void dieIn(
+            long id, WorkerPool.Builder builder, Consumer<WorkerPool> before, Consumer<WorkerPool> meanwhile) {
         try (var snag = new Snag(frame -> {})) {
             beforeFrame = frame -> {
                 if (Payloads.idOf(frame) == id) {
@@ -146,7 +153,9 @@ class ResumeTest {
     }
 
     private List<Path> files(String prefix) throws IOException {
-        return Fixtures.files(directory).stream().filter(file -> file.getFileName().toString().startsWith(prefix)).toList();
+        return Fixtures.files(directory).stream()
+                .filter(file -> file.getFileName().toString().startsWith(prefix))
+                .toList();
     }
 
     private void assertRefused(WorkerPool.Builder builder, String... words) {
@@ -159,7 +168,14 @@ class ResumeTest {
 
         run(service(), 6);
 
-        assertThat(calls).containsExactly("replayed 1 at 0", "replayed 2 at 1", "again 3 at 2", "live 4 at 3", "live 5 at 4", "live 6 at 5");
+        assertThat(calls)
+                .containsExactly(
+                        "replayed 1 at 0",
+                        "replayed 2 at 1",
+                        "again 3 at 2",
+                        "live 4 at 3",
+                        "live 5 at 4",
+                        "live 6 at 5");
         assertThat(accounts.get("A").balance).isEqualTo(123_456);
     }
 
@@ -207,13 +223,18 @@ class ResumeTest {
                 calls.add(worker.isReplay() ? "replayed flush" : "flush");
             }
         };
-        dieIn(3, service().handlerFactory(flushing).timing(Timing.OFF), pool -> {
-            send(pool, "A", 1);
-            assertThat(pool.awaitHandled(PATIENCE)).isTrue();
-            try (Producer producer = pool.newProducer(); Batch batch = producer.batch()) {
-                LongStream.of(2, 3).forEach(id -> batch.submit(pool.key("orders", "A"), Payloads.of(id)));
-            }
-        }, pool -> {});
+        dieIn(
+                3,
+                service().handlerFactory(flushing).timing(Timing.OFF),
+                pool -> {
+                    send(pool, "A", 1);
+                    assertThat(pool.awaitHandled(PATIENCE)).isTrue();
+                    try (Producer producer = pool.newProducer();
+                            Batch batch = producer.batch()) {
+                        LongStream.of(2, 3).forEach(id -> batch.submit(pool.key("orders", "A"), Payloads.of(id)));
+                    }
+                },
+                pool -> {});
 
         run(service().handlerFactory(flushing));
 
@@ -229,7 +250,8 @@ class ResumeTest {
         }
 
         WorkerPool pool = service().handlerPerKey(Account::new).start();
-        assertThat(events.await(PoolEvent.Kind.SHARD_FAILURE).cause().orElseThrow()).hasMessageContaining("3 deaths");
+        assertThat(events.await(PoolEvent.Kind.SHARD_FAILURE).cause().orElseThrow())
+                .hasMessageContaining("3 deaths");
         assertThat(skip ? pool.skip(0) : pool.retry(0)).isTrue();
         pool.close();
         assertThat(accounts.get("A").balance).isEqualTo(skip ? 1_245 : 12_345);
@@ -242,7 +264,11 @@ class ResumeTest {
     void aFrameThatFailedItsShardAndWasRetriedIsReplayedOnce() {
         var failed = new AtomicBoolean();
         beforeFrame = frame -> Preconditions.check(failed.getAndSet(true));
-        try (WorkerPool pool = service().handlerPerKey(Account::new).errorPolicy(ErrorPolicy.FAIL_SHARD).errorHandler((frame, error) -> {}).start()) {
+        try (WorkerPool pool = service()
+                .handlerPerKey(Account::new)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler((frame, error) -> {})
+                .start()) {
             send(pool, "A", 1);
             events.await(PoolEvent.Kind.SHARD_FAILURE);
             pool.retry(0);
@@ -265,7 +291,8 @@ class ResumeTest {
         });
 
         try (WorkerPool pool = service().start()) {
-            ids.forEach((symbol, id) -> assertThat(pool.findKey("orders", symbol).id()).isEqualTo(id));
+            ids.forEach((symbol, id) ->
+                    assertThat(pool.findKey("orders", symbol).id()).isEqualTo(id));
         }
 
         assertThat(calls).containsExactly("again 1 at 0", "live 2 at 1", "retired 2", "live 3 at 2");
@@ -286,7 +313,8 @@ class ResumeTest {
         }
         assertThat(calls).containsExactly("timer 2", "timer 1");
         run(service());
-        assertThat(Instant.EPOCH.plusNanos(accounts.get("A").context.nanoTime())).isBetween(Instant.now().minusSeconds(5), Instant.now().plusSeconds(5));
+        assertThat(Instant.EPOCH.plusNanos(accounts.get("A").context.nanoTime()))
+                .isBetween(Instant.now().minusSeconds(5), Instant.now().plusSeconds(5));
     }
 
     @Test
@@ -329,7 +357,9 @@ class ResumeTest {
         Random random = new Random(1);
         int refusals = 0;
         for (Map.Entry<Path, byte[]> victim : original.entrySet()) {
-            int[] used = IntStream.range(0, victim.getValue().length).filter(at -> victim.getValue()[at] != 0).toArray();
+            int[] used = IntStream.range(0, victim.getValue().length)
+                    .filter(at -> victim.getValue()[at] != 0)
+                    .toArray();
             for (int round = 0; round < 12; round++) {
                 for (Path file : files("")) {
                     Files.delete(file);
@@ -343,9 +373,12 @@ class ResumeTest {
                 } else {
                     flip(victim.getKey(), offset);
                 }
-                Throwable refusal = catchThrowable(() -> service().startThreadless().close());
+                Throwable refusal =
+                        catchThrowable(() -> service().startThreadless().close());
                 if (refusal == null) {
-                    assertThat(accounts.get("A").balance).as("%s at %d, round %d", victim.getKey(), offset, round).isEqualTo(912_345);
+                    assertThat(accounts.get("A").balance)
+                            .as("%s at %d, round %d", victim.getKey(), offset, round)
+                            .isEqualTo(912_345);
                 } else {
                     assertThat(refusal).hasMessageStartingWith("cannot resume from");
                     refusals++;
@@ -361,7 +394,8 @@ class ResumeTest {
         try (WorkerPool pool = service().handlerPerKey(Account::new).start()) {
             send(pool, "A", 1);
             assertThat(pool.awaitHandled(PATIENCE)).isTrue();
-            early.put(files("journal").get(0), Files.readAllBytes(files("journal").get(0)));
+            early.put(
+                    files("journal").get(0), Files.readAllBytes(files("journal").get(0)));
             send(pool, "A", 2, 3);
         }
         for (Map.Entry<Path, byte[]> file : early.entrySet()) {
@@ -382,16 +416,19 @@ class ResumeTest {
         assertRefused(two.get().ringBytes(8192), "4096", "ringBytes");
         assertRefused(two.get().handlerPerKey(Account::new), "not Stateful");
         assertRefused(two.get().handlerFactory(worker -> frame -> {}), "handlerPerKey");
-        assertRefused(two.get().handlerFactory(worker -> frame -> {}).recordLimit(1 << 30), "recordLimit", "not Stateful");
+        assertRefused(
+                two.get().handlerFactory(worker -> frame -> {}).recordLimit(1 << 30), "recordLimit", "not Stateful");
         assertRefused(two.get().errorPolicy(ErrorPolicy.RESTART), "RESTART");
         assertRefused(two.get().recordBestEffort(true), "recordBestEffort");
         for (int bytes : new int[] {7, 9}) {
-            assertRefused(two.get().handlerPerKey(context -> new SavedAccount(context) {
-                @Override
-                public void restore(DataInput in) throws IOException {
-                    in.readFully(new byte[bytes]);
-                }
-            }), "restore of orders/A reads " + (bytes < 8 ? "less" : "more"));
+            assertRefused(
+                    two.get().handlerPerKey(context -> new SavedAccount(context) {
+                        @Override
+                        public void restore(DataInput in) throws IOException {
+                            in.readFully(new byte[bytes]);
+                        }
+                    }),
+                    "restore of orders/A reads " + (bytes < 8 ? "less" : "more"));
         }
         beforeFrame = frame -> Preconditions.check(false);
         assertRefused(two.get(), "did not go as it had live", "a check has failed");
@@ -407,16 +444,22 @@ class ResumeTest {
     void aHandlerCannotChangeStateInWaysThatAReplayWouldMiss() {
         var failures = new CopyOnWriteArrayList<Throwable>();
         beforeFrame = frame -> accounts.get("A").context.worker().pool().submit(frame.key(), frame);
-        try (WorkerPool pool = service().errorHandler((frame, error) -> failures.add(error)).start()) {
-            assertThatIllegalStateException().isThrownBy(() -> pool.executor(Pools.anyKey(pool))).withMessageContaining("send a frame");
+        try (WorkerPool pool =
+                service().errorHandler((frame, error) -> failures.add(error)).start()) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> pool.executor(Pools.anyKey(pool)))
+                    .withMessageContaining("send a frame");
             send(pool, "A", 1);
         }
-        assertThat(failures).singleElement().satisfies(error -> assertThat(error).hasMessageContaining("emit"));
+        assertThat(failures)
+                .singleElement()
+                .satisfies(error -> assertThat(error).hasMessageContaining("emit"));
     }
 
     @Test
     void aSnapshotOnDemandSaysWhyItCannotBeTaken() {
-        try (WorkerPool pool = service().handlerPerKey(Account::new).start(); WorkerPool plain = Pools.tiny(frame -> {}).start()) {
+        try (WorkerPool pool = service().handlerPerKey(Account::new).start();
+                WorkerPool plain = Pools.tiny(frame -> {}).start()) {
             send(pool, "A", 1);
             assertThat(pool.awaitHandled(PATIENCE)).isTrue();
             assertThatIllegalStateException().isThrownBy(pool::snapshot).withMessageContaining("is not Stateful");

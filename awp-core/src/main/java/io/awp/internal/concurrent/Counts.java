@@ -2,6 +2,7 @@ package io.awp.internal.concurrent;
 
 import java.util.List;
 import org.agrona.collections.Long2LongHashMap;
+
 /** A count for each of some numbers, such as shards. It takes memory only for those that are not zero. One thread uses it. */
 public final class Counts {
     private final Long2LongHashMap counts = new Long2LongHashMap(0);

@@ -1,19 +1,19 @@
 package io.awp.internal.conflation;
 
-import io.awp.internal.shard.FrameView;
-import org.jspecify.annotations.Nullable;
-import io.awp.internal.ring.Trailer;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
 import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Trailer;
 import io.awp.internal.routing.IdTable;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.shard.Bypass;
+import io.awp.internal.shard.FrameView;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The producers' side of a shard's conflated keys. A producer puts a frame in its key's {@link ConflationSlot}, and if that had
@@ -33,7 +33,8 @@ public final class ConflationQueue implements Bypass {
         this.shard = shard;
         this.flags = shard.flags();
         this.trailerBytes = shard.memory().outlivesProcess() ? Trailer.BYTES : 0;
-        this.slots = new ConflationSlots(byId, ConflationCell.size(maxPayload + trailerBytes, timestamps), maxPayload, shard.memory());
+        this.slots = new ConflationSlots(
+                byId, ConflationCell.size(maxPayload + trailerBytes, timestamps), maxPayload, shard.memory());
         this.maxPayload = maxPayload;
         this.timestamps = timestamps;
     }

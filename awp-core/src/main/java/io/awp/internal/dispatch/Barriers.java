@@ -1,6 +1,5 @@
 package io.awp.internal.dispatch;
 
-import java.util.function.ObjLongConsumer;
 import io.awp.Key;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +92,9 @@ public final class Barriers {
         synchronized (lock) {
             keys.retireCopy(key);
             shard.flags().set(ShardFlags.BARRIERS);
-            add(new Barrier(key, () -> keys.free(key)), Math.min(position, shard.rings().horizon()));
+            add(
+                    new Barrier(key, () -> keys.free(key)),
+                    Math.min(position, shard.rings().horizon()));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.awp.internal.dispatch;
 
 import io.awp.Key;
+
 /** Takes the frames that a worker's calls pass on. Its worker polls it at the end of a turn, for as long as any wait. */
 public interface Emitter extends Source {
     /** Takes a frame from a {@code byte[]} or a {@link Payload}. Any thread may try. */

@@ -358,7 +358,8 @@ public final class Invoker extends Padded {
             if (watcher != null) {
                 watcher.threw();
             }
-            if (!factory && !replaying) { hookFailed(activity, key, thrown);
+            if (!factory && !replaying) {
+                hookFailed(activity, key, thrown);
             }
         }
         if (observer != null) {
@@ -531,7 +532,9 @@ public final class Invoker extends Padded {
 
     /** Returns a recent time on the pool's clock, which may be user code. */
     public long readClock() {
-        return callbacks.clock() == null ? loop.now() + worker.clockOffset() : worker.instance().readUserClock();
+        return callbacks.clock() == null
+                ? loop.now() + worker.clockOffset()
+                : worker.instance().readUserClock();
     }
 
     boolean hasRethrown(Throwable thrown) {

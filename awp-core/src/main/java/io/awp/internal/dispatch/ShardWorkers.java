@@ -15,13 +15,18 @@ public record ShardWorkers(Shard shard, List<Worker> workers, Barriers barriers)
     public long submittedBesideRing() {
         // The first worker speaks for what they share, which is all but their emits.
         return workers.get(0).sources().stream().mapToLong(Source::submitted).sum()
-                + workers.stream().skip(1).mapToLong(worker -> worker.emitter().submitted()).sum();
+                + workers.stream()
+                        .skip(1)
+                        .mapToLong(worker -> worker.emitter().submitted())
+                        .sum();
     }
 
     /** Returns a test of whether all of those that have been accepted so far are handled. */
     public BooleanSupplier markBesideRing() {
-        List<BooleanSupplier> tests =
-                workers.stream().flatMap(worker -> worker.sources().stream()).map(Source::mark).toList();
+        List<BooleanSupplier> tests = workers.stream()
+                .flatMap(worker -> worker.sources().stream())
+                .map(Source::mark)
+                .toList();
         return () -> tests.stream().allMatch(BooleanSupplier::getAsBoolean);
     }
 

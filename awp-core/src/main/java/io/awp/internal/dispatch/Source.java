@@ -47,7 +47,7 @@ public interface Source {
     default void callLost(Activity call, @Nullable Key key, boolean abandoned) {}
 
     /** Comes ahead of the stop hooks, if the worker was serving and its shard has not failed. It may make calls. */
-        default void beforeStop(Invoker invoker) {}
+    default void beforeStop(Invoker invoker) {}
 
     /** Adds the frames and tasks that it still holds, other than those in a ring's backlog. The worker has stopped. */
     default void listLeftOver(List<FrameView> left) {}

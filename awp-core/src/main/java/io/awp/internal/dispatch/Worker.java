@@ -159,7 +159,12 @@ public final class Worker extends Padded {
 
     /** A quick look at whether the worker has anything to do. */
     boolean isDue() {
-        return !serving || alwaysDue || emitsWait || ring.hasWork() || flags.has(ShardFlags.ATTENTION) || hookSources.length > 0;
+        return !serving
+                || alwaysDue
+                || emitsWait
+                || ring.hasWork()
+                || flags.has(ShardFlags.ATTENTION)
+                || hookSources.length > 0;
     }
 
     /** Whether a look at its ring alone is enough for a thread that spins. */

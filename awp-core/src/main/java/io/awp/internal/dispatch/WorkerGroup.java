@@ -466,7 +466,10 @@ public final class WorkerGroup {
     /** The instance whose call the calling thread is in, if it is one of these. */
     public @Nullable WorkerInstance caller() {
         if (!context.config().threadless()) {
-            return Actor.currentWorker() instanceof WorkerInstance caller && caller.worker().seat().group() == this ? caller : null;
+            return Actor.currentWorker() instanceof WorkerInstance caller
+                            && caller.worker().seat().group() == this
+                    ? caller
+                    : null;
         }
         EventLoop loop = slots.get(0).loop();
         return loop != null && loop.thread() == Thread.currentThread() ? loop.runningInstance() : null;

@@ -1,15 +1,15 @@
 package io.awp.internal.dispatch;
 
-import io.awp.MessageType;
-import io.awp.internal.message.RecordCodec;
-import io.awp.Key;
-import io.awp.Payload;
 import io.awp.FrameHandler;
+import io.awp.Key;
+import io.awp.MessageType;
+import io.awp.Payload;
 import io.awp.WorkerContext;
 import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Actor;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.event.Activity;
+import io.awp.internal.message.RecordCodec;
 import io.awp.internal.shard.ShardFlags;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

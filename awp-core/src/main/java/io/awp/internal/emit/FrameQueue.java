@@ -1,14 +1,15 @@
 package io.awp.internal.emit;
 
+import io.awp.Payload;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.shard.Publication;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.nio.ByteOrder;
-import io.awp.internal.routing.InternedKey;
 import java.util.Iterator;
-import java.lang.invoke.MethodHandles;
-import io.awp.Payload;
-import io.awp.internal.shard.Publication;
-import java.lang.invoke.VarHandle;
+
 /** Copies of frames on the heap, first in, first out. Once it has grown to its usual size it allocates nothing. */
 final class FrameQueue {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -84,11 +85,14 @@ final class FrameQueue {
     /** Returns copies of all, each made when it is reached. */
     Iterator<Outbox.Waiting> iterator() {
         int[] next = {head};
-        return keys.stream().map(key -> {
+        return keys.stream()
+                .map(key -> {
                     int at = next[0];
                     next[0] += HEADER_BYTES + intAt(at);
-                    return new Outbox.Waiting(key, Arrays.copyOfRange(bytes, at + HEADER_BYTES, next[0]), intAt(at + Integer.BYTES));
-                }).iterator();
+                    return new Outbox.Waiting(
+                            key, Arrays.copyOfRange(bytes, at + HEADER_BYTES, next[0]), intAt(at + Integer.BYTES));
+                })
+                .iterator();
     }
 
     private int intAt(int index) {

@@ -1,8 +1,9 @@
 package io.awp.internal.emit;
 
-import java.util.List;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
+import java.util.List;
+
 /** Holds a pool's outside producers back for as long as any worker's emits wait for room, which bounds what can wait. */
 final class HoldBack {
     private final List<Shard> shards;

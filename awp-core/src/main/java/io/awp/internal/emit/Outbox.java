@@ -1,36 +1,37 @@
 package io.awp.internal.emit;
 
-import io.awp.internal.concurrent.Counts;
-import io.awp.internal.event.Activity;
-import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import io.awp.internal.dispatch.Emitter;
-import io.awp.internal.shard.FrameCopies;
-import io.awp.internal.shard.FrameView;
-import io.awp.internal.concurrent.Handles;
-import io.awp.internal.ring.Header;
-import io.awp.internal.routing.InternedKey;
-import io.awp.internal.dispatch.Invoker;
-import java.util.Iterator;
 import io.awp.Key;
-import io.awp.internal.routing.KeyTable;
-import java.util.List;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.awp.internal.concurrent.Padded;
 import io.awp.Payload;
+import io.awp.internal.concurrent.Counts;
+import io.awp.internal.concurrent.Handles;
+import io.awp.internal.concurrent.Padded;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.shard.Publication;
-import io.awp.internal.ring.Ring;
-import io.awp.internal.shard.Shard;
-import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.dispatch.Emitter;
+import io.awp.internal.dispatch.Invoker;
 import io.awp.internal.dispatch.ShardWorkers;
-import java.util.stream.Stream;
-import java.lang.invoke.VarHandle;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.event.Activity;
+import io.awp.internal.ring.Header;
+import io.awp.internal.ring.Ring;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.shard.FrameCopies;
+import io.awp.internal.shard.FrameView;
+import io.awp.internal.shard.Publication;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One worker's emits. A frame goes straight into its ring if it can. Otherwise it waits in a queue, behind which all later
  * ones wait too, and the worker tries again after each turn. The worker never blocks, so its own ring keeps draining, and no
@@ -78,7 +79,8 @@ public final class Outbox extends Padded implements Emitter {
     private int markedFrames;
     private int markedBytes;
 
-    // In a pool that resumes, by shard: the frames that it has sent there, and those that had arrived before this process.
+    // In a pool that resumes, by shard: the frames that it has sent there, and those that had arrived before this
+    // process.
     private final Counts sent = new Counts();
     private final Counts arrived = new Counts();
 
@@ -88,7 +90,9 @@ public final class Outbox extends Padded implements Emitter {
         this.config = worker.context().config();
         this.publications = publications;
         this.holdBack = holdBack;
-        this.limitBytes = Math.min(MOST_LIMIT_BYTES, LEAST_LIMIT_BYTES + 2L * publications.length * config.rings().capacity());
+        this.limitBytes = Math.min(
+                MOST_LIMIT_BYTES,
+                LEAST_LIMIT_BYTES + 2L * publications.length * config.rings().capacity());
         this.origin = worker.shard().index() + 1;
         this.resumes = resumes;
         this.queuesAll = resumes || config.callbacks().failsShard();
@@ -109,8 +113,8 @@ public final class Outbox extends Padded implements Emitter {
             return;
         }
         if (!config.rings().mode().isMultiProducer()) {
-            throw new IllegalStateException(
-                    "emit needs rings that all workers can write to, but ringMode is " + config.rings().mode() + "; use MPSC");
+            throw new IllegalStateException("emit needs rings that all workers can write to, but ringMode is "
+                    + config.rings().mode() + "; use MPSC");
         }
         Publication publication = publications[key.shard()];
         publication.requireFits(key, length);
@@ -149,11 +153,14 @@ public final class Outbox extends Padded implements Emitter {
         }
         if (resumes && (!call.isReplayed() || key.isConflated())) {
             throw new IllegalStateException("under resumeFrom an emit must take effect once, which it cannot "
-                    + (key.isConflated() ? "for the conflated key " + key : "from the " + call + "; submit from there"));
+                    + (key.isConflated()
+                            ? "for the conflated key " + key
+                            : "from the " + call + "; submit from there"));
         }
         if ((long) queue.byteCount() + length > limitBytes) {
-            IllegalStateException runaway = new IllegalStateException("the emits that wait with " + worker
-                    + " have reached their limit of " + limitBytes + " bytes; does a loop of stages multiply its frames?");
+            IllegalStateException runaway =
+                    new IllegalStateException("the emits that wait with " + worker + " have reached their limit of "
+                            + limitBytes + " bytes; does a loop of stages multiply its frames?");
             worker.context().fail(worker.shard(), runaway);
             throw runaway;
         }
@@ -235,8 +242,11 @@ public final class Outbox extends Padded implements Emitter {
     /** Only a threadless pool's drain needs to know, and there a poll always makes room or sends. */
     @Override
     public boolean hasWork() {
-        return config.threadless() && queue.size() > 0 && worker.shard().fault == null
-                && !publications[queue.firstKey().shard()].shard().flags().has(ShardFlags.REFUSING) && !isBlockedForGood();
+        return config.threadless()
+                && queue.size() > 0
+                && worker.shard().fault == null
+                && !publications[queue.firstKey().shard()].shard().flags().has(ShardFlags.REFUSING)
+                && !isBlockedForGood();
     }
 
     private boolean isBlockedForGood() {
@@ -307,7 +317,8 @@ public final class Outbox extends Padded implements Emitter {
         markedCall = NO_CALL;
         return Stream.concat(sent.numbers().stream(), arrived.numbers().stream())
                 .filter(shard -> sent.get(shard) != arrived.get(shard))
-                .map(shard -> "it accounts for " + sent.get(shard) + " emits to shard " + shard + ", which has had " + arrived.get(shard))
+                .map(shard -> "it accounts for " + sent.get(shard) + " emits to shard " + shard + ", which has had "
+                        + arrived.get(shard))
                 .findFirst()
                 .orElse(null);
     }

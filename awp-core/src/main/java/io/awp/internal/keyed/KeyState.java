@@ -1,9 +1,5 @@
 package io.awp.internal.keyed;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.util.Objects;
 import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
@@ -11,6 +7,10 @@ import io.awp.WorkerContext;
 import io.awp.internal.dispatch.CallObserver;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerInstance;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Objects;
 import org.agrona.concurrent.NanoClock;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package io.awp.internal.keyed;
 
-import java.util.ArrayList;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.Key;
@@ -17,6 +16,7 @@ import io.awp.internal.event.Activity;
 import io.awp.internal.ring.PayloadView;
 import io.awp.internal.routing.IdTable;
 import io.awp.internal.shard.ShardFlags;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;

@@ -1,17 +1,18 @@
 package io.awp.internal.message;
 
-import java.nio.ByteOrder;
-import java.util.List;
 import io.awp.MessageType;
+import io.awp.Payload;
+import io.awp.internal.concurrent.Threads;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.awp.Payload;
-import java.util.Set;
-import io.awp.internal.concurrent.Threads;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A {@link MessageType}. It is a record because the compiler trusts a record's fields. So behind a constant its handles are
  * inlined, and the message need never be allocated.
@@ -21,7 +22,12 @@ import java.lang.invoke.VarHandle;
  * @param reader of the type {@code (Payload)Object}, or null unless those are all
  */
 public record RecordCodec<T extends Record>(
-        int id, Class<T> type, int size, MethodHandle writer, @Nullable MethodHandle reader, Object general) implements MessageType<T> {
+        int id,
+        Class<T> type,
+        int size,
+        MethodHandle writer,
+        @Nullable MethodHandle reader,
+        Object general) implements MessageType<T> {
 
     /** A message of up to this size is written to an array that its thread reuses. */
     private static final int SCRATCH_BYTES = 2048;
@@ -31,16 +37,27 @@ public record RecordCodec<T extends Record>(
 
     public static <T extends Record> RecordCodec<T> of(int id, Class<T> type) {
         if (id == 0 || !type.isRecord()) {
-            throw new IllegalArgumentException(id == 0 ? "id is 0, which are the flags of a plain frame; use any other" : type + " is no record");
+            throw new IllegalArgumentException(
+                    id == 0 ? "id is 0, which are the flags of a plain frame; use any other" : type + " is no record");
         }
         try {
             List<FixedLayout.Component> all = FixedLayout.Component.of(type, type.getSimpleName());
-            int fixed = (int) all.stream().takeWhile(component -> !component.isVariable()).count();
+            int fixed = (int)
+                    all.stream().takeWhile(component -> !component.isVariable()).count();
             FixedLayout.Struct head = FixedLayout.Struct.of(type, all.subList(0, fixed), Set.of(type));
-            MethodHandle writer = MethodHandles.insertArguments(head.writer(), 1, 0).asType(MethodType.methodType(void.class, byte[].class, Object.class));
-            MethodHandle reader = fixed < all.size() ? null
-                    : MethodHandles.insertArguments(head.reader(FixedLayout.constructorOf(type)), 1, 0).asType(MethodType.methodType(Object.class, Payload.class));
-            return new RecordCodec<>(id, type, head.size(), writer, reader, new GeneralLayout(type, head, all.subList(fixed, all.size())));
+            MethodHandle writer = MethodHandles.insertArguments(head.writer(), 1, 0)
+                    .asType(MethodType.methodType(void.class, byte[].class, Object.class));
+            MethodHandle reader = fixed < all.size()
+                    ? null
+                    : MethodHandles.insertArguments(head.reader(FixedLayout.constructorOf(type)), 1, 0)
+                            .asType(MethodType.methodType(Object.class, Payload.class));
+            return new RecordCodec<>(
+                    id,
+                    type,
+                    head.size(),
+                    writer,
+                    reader,
+                    new GeneralLayout(type, head, all.subList(fixed, all.size())));
         } catch (ReflectiveOperationException e) {
             throw new IllegalArgumentException("a message cannot carry " + type + ": " + e, e);
         }
@@ -49,7 +66,9 @@ public record RecordCodec<T extends Record>(
     /** Returns an array that begins with a message's bytes. It is valid until the calling thread encodes another. */
     public byte[] encode(T message) {
         try {
-            byte[] bytes = reader == null ? ((GeneralLayout) general).encodeRest(message) : size <= SCRATCH_BYTES ? zeroedScratch() : new byte[size];
+            byte[] bytes = reader == null
+                    ? ((GeneralLayout) general).encodeRest(message)
+                    : size <= SCRATCH_BYTES ? zeroedScratch() : new byte[size];
             writer.invokeExact(bytes, (Object) Objects.requireNonNull(message, "message"));
             return bytes;
         } catch (Throwable t) {
@@ -76,7 +95,10 @@ public record RecordCodec<T extends Record>(
             throw wrongType(frame.flags());
         }
         try {
-            return (T) (reader != null && frame.length() >= size ? (Object) reader.invokeExact(frame) : ((GeneralLayout) general).decode(frame));
+            return (T)
+                    (reader != null && frame.length() >= size
+                            ? (Object) reader.invokeExact(frame)
+                            : ((GeneralLayout) general).decode(frame));
         } catch (Throwable t) {
             throw Threads.rethrow(t);
         }

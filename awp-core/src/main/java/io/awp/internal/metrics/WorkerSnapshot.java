@@ -22,6 +22,7 @@ public record WorkerSnapshot(
         Duration sinceProgress,
         Latencies queueDelay,
         Latencies handlerTime,
-        long budgetViolations, long waitingEmits,
+        long budgetViolations,
+        long waitingEmits,
         OptionalInt cpu)
         implements WorkerMetrics {}

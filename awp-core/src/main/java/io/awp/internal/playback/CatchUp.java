@@ -1,29 +1,30 @@
 package io.awp.internal.playback;
 
-import org.agrona.collections.LongArrayList;
-import io.awp.internal.event.Activity;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.awp.internal.recording.FileHeader;
 import io.awp.FrameHandler;
-import io.awp.internal.shard.FrameView;
-import java.time.Instant;
-import io.awp.internal.dispatch.Invoker;
-import io.awp.internal.recording.JournalWriter;
 import io.awp.Key;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.awp.internal.concurrent.Text;
+import io.awp.internal.dispatch.Invoker;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.emit.Outbox;
-import java.nio.file.Path;
+import io.awp.internal.event.Activity;
+import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.JournalWriter;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
-import io.awp.internal.shard.ShardFlags;
 import io.awp.internal.recording.SnapshotFile;
-import io.awp.internal.concurrent.Text;
+import io.awp.internal.shard.FrameView;
+import io.awp.internal.shard.ShardFlags;
 import java.lang.reflect.UndeclaredThrowableException;
-import io.awp.internal.dispatch.Worker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Brings one worker of a pool that resumes to where the last process died, before it serves. It restores the snapshot, replays
  * the calls that were finished, waits until all workers have done so, and then makes the unfinished calls again, live.
@@ -68,13 +69,25 @@ final class CatchUp extends JournalSource {
 
     static CatchUp plugInto(Worker worker, History history, long clockOffset, BooleanSupplier released) {
         ResumedKeys keys = new ResumedKeys(worker.context().keys(), worker.index(), history.retirements);
-        CatchUp source = new CatchUp(worker, history, keys, new JournalCursor(history.segments, history.snapshot, keys), new FrameCopy(), released);
+        CatchUp source = new CatchUp(
+                worker,
+                history,
+                keys,
+                new JournalCursor(history.segments, history.snapshot, keys),
+                new FrameCopy(),
+                released);
         worker.invoker().observeWith(source);
         worker.catchUpWith(source, clockOffset);
         return source;
     }
 
-    private CatchUp(Worker worker, History history, ResumedKeys keys, JournalCursor cursor, FrameCopy copy, BooleanSupplier released) {
+    private CatchUp(
+            Worker worker,
+            History history,
+            ResumedKeys keys,
+            JournalCursor cursor,
+            FrameCopy copy,
+            BooleanSupplier released) {
         super(worker, cursor, copy, null, false, Long.MAX_VALUE, false);
         this.history = history;
         this.keys = keys;
@@ -106,7 +119,8 @@ final class CatchUp extends JournalSource {
                 replay(invoker);
             }
         } catch (RuntimeException | Error e) {
-            String what = step == Step.RESTORE ? "the snapshot of shard " + worker().index() + " could not be restored"
+            String what = step == Step.RESTORE
+                    ? "the snapshot of shard " + worker().index() + " could not be restored"
                     : "shard " + worker().index() + " could not be replayed, as a call did not go as it had live";
             Throwable cause = e instanceof UndeclaredThrowableException && e.getCause() != null ? e.getCause() : e;
             replayed.completeExceptionally(new IllegalStateException(what + ": " + Text.of(cause), cause));
@@ -121,7 +135,8 @@ final class CatchUp extends JournalSource {
             var unused = cursor.peek();
             setLastReading(Duration.between(Instant.EPOCH, cursor.instant()).toNanos());
             Path file = history.segments.files().path(FileHeader.Kind.SNAPSHOT, worker().index(), history.snapshot);
-            invoker.call(Activity.SNAPSHOT, null, 0, 0, (path, none) -> SnapshotFile.restore(path, worker(), keys), file);
+            invoker.call(
+                    Activity.SNAPSHOT, null, 0, 0, (path, none) -> SnapshotFile.restore(path, worker(), keys), file);
         }
         step = Step.REPLAY;
     }
@@ -142,7 +157,9 @@ final class CatchUp extends JournalSource {
         }
         String mismatch = ((Outbox) worker().emitter()).mismatch();
         if (mismatch != null) {
-            throw new IllegalStateException(mismatch + ". Either its handlers have changed, or the files were left by a loss of power or a copy of a live run");
+            throw new IllegalStateException(
+                    mismatch
+                            + ". Either its handlers have changed, or the files were left by a loss of power or a copy of a live run");
         }
         invoker.setReplaying(false);
         step = Step.WAIT;
@@ -180,8 +197,10 @@ final class CatchUp extends JournalSource {
             frame = again;
             redelivered++;
             if (history.deathsIn(call) >= MAX_DEATHS) {
-                invoker.refuse(again, new IllegalStateException(again + " was running at " + history.deathsIn(call)
-                        + " deaths of the process in a row; retry or skip it"));
+                invoker.refuse(
+                        again,
+                        new IllegalStateException(again + " was running at " + history.deathsIn(call)
+                                + " deaths of the process in a row; retry or skip it"));
             }
         } else {
             play(type, invoker);
@@ -251,7 +270,9 @@ final class CatchUp extends JournalSource {
 
     @Override
     public boolean hasWork() {
-        return step != Step.DONE && (step != Step.WAIT || released.getAsBoolean()) && !worker().shard().flags().has(ShardFlags.STOPPED);
+        return step != Step.DONE
+                && (step != Step.WAIT || released.getAsBoolean())
+                && !worker().shard().flags().has(ShardFlags.STOPPED);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.awp.internal.playback;
 
-import java.nio.channels.FileChannel;
-import io.awp.internal.shard.FrameView;
-import io.awp.internal.recording.RunFormat;
 import io.awp.internal.conflation.ConflationCell;
 import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.RunFormat;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingMemory;
+import io.awp.internal.shard.FrameView;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,7 +47,9 @@ public final class ConflationRecovery {
         Long found = files.numbers(FileHeader.Kind.SLAB, shard).lower(first + RunFormat.SLABS_PER_GENERATION);
         // A shard that has taken a conflated frame had a slab, so its absence is an error.
         long last = Math.max(found == null ? -1 : found, takesRecorded > 0 ? 0 : -1);
-        List<Slab> slabs = LongStream.rangeClosed(first, last).mapToObj(number -> map(files.open(FileHeader.Kind.SLAB, shard, number))).toList();
+        List<Slab> slabs = LongStream.rangeClosed(first, last)
+                .mapToObj(number -> map(files.open(FileHeader.Kind.SLAB, shard, number)))
+                .toList();
         slabs.forEach(slab -> cells(slab).forEach(cell -> readSlot(slab, cell)));
         slabs.forEach(slab -> cells(slab).forEach(cell -> readFrame(slab, cell)));
         for (Wanted lost : wanted.values()) {
@@ -55,15 +57,20 @@ public final class ConflationRecovery {
         }
         boolean agrees = lastTake == takesRecorded || lastTake == takesRecorded + 1 || (lastTake == 0 && first > 0);
         if (!agrees && !slabs.isEmpty() && files.version > 1 && !journal.torn()) {
-            throw slabs.get(0).file().damage(-1, "the shard has taken " + lastTake + " conflated frames, but the journal has " + takesRecorded
-                    + ", as after a loss of power or a copy of a live run");
+            throw slabs.get(0)
+                    .file()
+                    .damage(
+                            -1,
+                            "the shard has taken " + lastTake + " conflated frames, but the journal has "
+                                    + takesRecorded + ", as after a loss of power or a copy of a live run");
         }
     }
 
     /** A retired key's frame comes before that of the next key with its labels, which has a later owner. */
     public List<FrameView> unhandled() {
         return frames.stream()
-                .sorted(Comparator.comparing(Found::owner, Integer::compareUnsigned).thenComparingLong(found -> found.frame().sequence()))
+                .sorted(Comparator.comparing(Found::owner, Integer::compareUnsigned)
+                        .thenComparingLong(found -> found.frame().sequence()))
                 .map(Found::frame)
                 .toList();
     }

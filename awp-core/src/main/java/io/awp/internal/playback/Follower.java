@@ -1,22 +1,23 @@
 package io.awp.internal.playback;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
+import io.awp.internal.concurrent.Text;
 import io.awp.internal.recording.FileHeader;
-import java.time.Instant;
-import java.util.function.IntToLongFunction;
+import io.awp.internal.recording.RunFormat;
 import io.awp.journal.JournalException;
 import io.awp.journal.JournalFollower;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.awp.journal.RecordedCall;
-import io.awp.internal.recording.RunFormat;
-import io.awp.internal.concurrent.Text;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** A {@link JournalFollower}. It has a cursor in each shard's journal. Its lock keeps a close from unmapping a file in use. */
 public final class Follower implements JournalFollower {
     private static final int MAX_CALLS = 1024;
@@ -125,7 +126,8 @@ public final class Follower implements JournalFollower {
         if (RunFormat.endOf(listed.open(FileHeader.Kind.SEGMENT, shard, number).status()) <= FileHeader.BYTES) {
             return Long.MAX_VALUE;
         }
-        JournalCursor cursor = new JournalCursor(new Segments(listed, shard, number, number, false), number, new RecordedKeys(listed));
+        JournalCursor cursor =
+                new JournalCursor(new Segments(listed, shard, number, number, false), number, new RecordedKeys(listed));
         while (cursor.peek() != null && cursor.time() == 0) {
             cursor.advance();
         }
@@ -136,13 +138,15 @@ public final class Follower implements JournalFollower {
     public synchronized void seek(String position) {
         requireIdle();
         String[] parts = position.strip().split("[:,]", -1);
-        if (parts.length != files.shards + 1 || !parts[0].equals(Long.toHexString(files.run))
+        if (parts.length != files.shards + 1
+                || !parts[0].equals(Long.toHexString(files.run))
                 || !Arrays.stream(parts).skip(1).allMatch(part -> part.matches("[0-9]{1,18}"))) {
             throw notAPosition(position);
         }
         RunFiles listed = new RunFiles(files.directory, false);
         for (int shard = 0; shard < files.shards; shard++) {
-            if (RunFormat.segmentOf(Long.parseLong(parts[shard + 1])) > listed.range(FileHeader.Kind.SEGMENT, shard).last()) {
+            if (RunFormat.segmentOf(Long.parseLong(parts[shard + 1]))
+                    > listed.range(FileHeader.Kind.SEGMENT, shard).last()) {
                 throw notAPosition(position);
             }
         }
@@ -151,8 +155,8 @@ public final class Follower implements JournalFollower {
     }
 
     private static IllegalArgumentException notAPosition(String text) {
-        return new IllegalArgumentException(
-                "\"" + Text.escape(text.substring(0, Math.min(text.length(), 60))) + "\" is no position in this journal");
+        return new IllegalArgumentException("\"" + Text.escape(text.substring(0, Math.min(text.length(), 60)))
+                + "\" is no position in this journal");
     }
 
     /** Each cursor reads its segment from the start, to learn the keys. After a throw, the follower is where it was. */
@@ -162,7 +166,8 @@ public final class Follower implements JournalFollower {
         try {
             for (int shard = 0; shard < files.shards; shard++) {
                 long location = locations.applyAsLong(shard);
-                JournalCursor cursor = new JournalCursor(Segments.followed(files, shard), RunFormat.segmentOf(location), keys);
+                JournalCursor cursor =
+                        new JournalCursor(Segments.followed(files, shard), RunFormat.segmentOf(location), keys);
                 moved.add(new Lane(cursor, new JournalEntry.Reader(cursor)));
                 while (cursor.location() < location && cursor.peek() != null) {
                     cursor.advance();
@@ -182,13 +187,15 @@ public final class Follower implements JournalFollower {
 
     @Override
     public synchronized String position() {
-        return Arrays.stream(lanes).map(lane -> Long.toString(lane.cursor.location()))
+        return Arrays.stream(lanes)
+                .map(lane -> Long.toString(lane.cursor.location()))
                 .collect(Collectors.joining(",", Long.toHexString(files.run) + ":", ""));
     }
 
     private void requireIdle() {
         if (closed || polling) {
-            throw new IllegalStateException(closed ? "this follower is closed" : "an action cannot poll or move the follower that called it");
+            throw new IllegalStateException(
+                    closed ? "this follower is closed" : "an action cannot poll or move the follower that called it");
         }
     }
 

@@ -2,14 +2,15 @@ package io.awp.internal.playback;
 
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.recording.FileHeader;
-import io.awp.journal.JournalException;
-import org.agrona.collections.LongHashSet;
-import org.jspecify.annotations.Nullable;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
 import io.awp.internal.recording.RunFormat;
 import io.awp.internal.recording.SnapshotFile;
 import io.awp.internal.ring.Trailer;
+import io.awp.journal.JournalException;
+import org.agrona.collections.LongHashSet;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one pass over a shard's journal finds, from the snapshot that a resume will load to the end: which calls to leave out,
  * which to make again live, and where the shard then stands. Calls are named by their {@linkplain RunFormat#location locations}.
@@ -47,7 +48,8 @@ final class History {
     private @Nullable RecordType lastType;
     private long firstUnflushed = NONE;
 
-    // The call that was begun last by the process being read; and the one that was running at the latest deaths in a row.
+    // The call that was begun last by the process being read; and the one that was running at the latest deaths in a
+    // row.
     private long running = NONE;
     private long diedIn = NONE;
     private int deaths;
@@ -58,14 +60,22 @@ final class History {
         for (long number : files.numbers(FileHeader.Kind.SNAPSHOT, shard).descendingSet()) {
             SnapshotFile.Summary summary = files.snapshot(shard, number);
             if (summary != null && number > segments.last()) {
-                throw new JournalException(files.path(FileHeader.Kind.SEGMENT, shard, number), -1, "a snapshot leads on to this file, which is missing or empty", null);
+                throw new JournalException(
+                        files.path(FileHeader.Kind.SEGMENT, shard, number),
+                        -1,
+                        "a snapshot leads on to this file, which is missing or empty",
+                        null);
             }
             if (summary != null && number >= segments.first()) {
                 return new History(segments, number, summary.received());
             }
         }
         if (segments.first() > 0) {
-            throw new JournalException(files.directory, -1, "shard " + shard + " has no sound snapshot from which its journal leads on", null);
+            throw new JournalException(
+                    files.directory,
+                    -1,
+                    "shard " + shard + " has no sound snapshot from which its journal leads on",
+                    null);
         }
         return new History(segments, 0, new Counts());
     }
@@ -83,8 +93,11 @@ final class History {
         this.tail = cursor.skipToEnd();
         this.lastTime = cursor.time();
         if (tail.torn()) {
-            throw new JournalException(segments.files().path(FileHeader.Kind.SEGMENT, segments.shard(), segments.last()), -1,
-                    "its last records are cut off or garbled, as by a loss of power or a copy of a live run", null);
+            throw new JournalException(
+                    segments.files().path(FileHeader.Kind.SEGMENT, segments.shard(), segments.last()),
+                    -1,
+                    "its last records are cut off or garbled, as by a loss of power or a copy of a live run",
+                    null);
         }
     }
 
@@ -105,7 +118,8 @@ final class History {
             }
             case RETIREMENT -> {
                 retirements.add(record.keyId(), 1);
-                lastRetirement.add(record.keyId(), cursor.place().retirements() + 1 - lastRetirement.get(record.keyId()));
+                lastRetirement.add(
+                        record.keyId(), cursor.place().retirements() + 1 - lastRetirement.get(record.keyId()));
             }
             case PLACE -> {
                 countOrigin(record, record.detail() == Records.KEPT ? -1 : 1);
@@ -114,7 +128,8 @@ final class History {
                 }
             }
             case CHECKPOINT -> {
-                if (record.bodyInt(RunFormat.GENERATION_OFFSET) != cursor.place().generation()) {
+                if (record.bodyInt(RunFormat.GENERATION_OFFSET)
+                        != cursor.place().generation()) {
                     countDeath();
                 }
             }

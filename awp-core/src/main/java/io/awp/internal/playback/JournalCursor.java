@@ -1,12 +1,12 @@
 package io.awp.internal.playback;
 
-import java.time.Instant;
-import io.awp.internal.recording.Place;
 import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.Place;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
 import io.awp.internal.recording.RunFormat;
 import io.awp.internal.routing.InternedKey;
+import java.time.Instant;
 import java.util.Objects;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package io.awp.internal.playback;
 
-import java.time.Instant;
 import io.awp.Frame;
 import io.awp.Key;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.shard.FrameView;
 import io.awp.journal.JournalException;
 import io.awp.journal.RecordedCall;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.NoSuchElementException;
@@ -62,7 +62,8 @@ public final class JournalEntry implements RecordedCall {
         private final FrameCopy copy = new FrameCopy();
         private @Nullable JournalEntry last;
 
-        public Reader(JournalCursor cursor) { this.cursor = cursor;
+        public Reader(JournalCursor cursor) {
+            this.cursor = cursor;
         }
 
         /** Goes to the next call, and notes on the way what became of the last. */
@@ -128,7 +129,8 @@ public final class JournalEntry implements RecordedCall {
         return shard;
     }
 
-    @Override public Optional<Key> key() {
+    @Override
+    public Optional<Key> key() {
         return Optional.ofNullable(key);
     }
 

@@ -42,7 +42,12 @@ public class JournalSource implements Source, CallObserver {
     private long lastReading;
     private long stride;
 
-    public JournalSource(Worker worker, JournalCursor cursor, FrameCopy copy, @Nullable LookAhead turnEnds, boolean startGone,
+    public JournalSource(
+            Worker worker,
+            JournalCursor cursor,
+            FrameCopy copy,
+            @Nullable LookAhead turnEnds,
+            boolean startGone,
             long lastSequence,
             boolean hasErrorHandler) {
         this.worker = worker;
@@ -170,7 +175,8 @@ public class JournalSource implements Source, CallObserver {
         try {
             call.run();
         } catch (RuntimeException | Error e) {
-            if (!isExpectedThrow()) { throw e;
+            if (!isExpectedThrow()) {
+                throw e;
             }
         }
     }
@@ -193,7 +199,8 @@ public class JournalSource implements Source, CallObserver {
 
     /** Steps over what a new segment opens with, and the notes of a redelivery. Returns the type of the next record. */
     final @Nullable RecordType skipCheckpoint() {
-        while (cursor.peek() == RecordType.CHECKPOINT || (cursor.peek() == RecordType.REDELIVERY && cursor.record().detail() != Records.THREW)) {
+        while (cursor.peek() == RecordType.CHECKPOINT
+                || (cursor.peek() == RecordType.REDELIVERY && cursor.record().detail() != Records.THREW)) {
             cursor.advance();
         }
         return cursor.peek();

@@ -1,6 +1,5 @@
 package io.awp.internal.playback;
 
-import java.util.stream.Collectors;
 import io.awp.internal.config.PoolConfig;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.RecordType;
@@ -9,6 +8,7 @@ import io.awp.internal.recording.RunFormat;
 import io.awp.internal.routing.InternedKey;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.agrona.BitUtil;
 
 /** All that a recording says of a key. */
@@ -29,7 +29,9 @@ public record KeyName(int id, int shard, InternedKey.Kind kind, String feed, Str
         String text = record.bodyText(0);
         int shard = (int) record.value() & ((1 << RunFormat.SHARD_BITS) - 1);
         record.require(
-                record.detail() >= 0 && record.detail() <= Records.ON_EACH_SHARD && !text.isEmpty()
+                record.detail() >= 0
+                        && record.detail() <= Records.ON_EACH_SHARD
+                        && !text.isEmpty()
                         && text.charAt(0) < text.length()
                         && record.keyId() >= 0
                         && record.keyId() < PoolConfig.MAX_KEYS + shards
@@ -39,7 +41,8 @@ public record KeyName(int id, int shard, InternedKey.Kind kind, String feed, Str
         int symbolAt = 1 + text.charAt(0);
         return new KeyName(
                 record.keyId(),
-                shard, Records.kindOf(record.detail()),
+                shard,
+                Records.kindOf(record.detail()),
                 text.substring(1, symbolAt),
                 text.substring(symbolAt));
     }
@@ -60,7 +63,9 @@ public record KeyName(int id, int shard, InternedKey.Kind kind, String feed, Str
 
     /** Reads the run's file of keys, and returns each id's latest owner. */
     public static Map<Integer, KeyName> readLatest(RunFiles files) {
-        return readStored(files).values().stream().map(Stored::name).collect(Collectors.toMap(KeyName::id, name -> name));
+        return readStored(files).values().stream()
+                .map(Stored::name)
+                .collect(Collectors.toMap(KeyName::id, name -> name));
     }
 
     static Map<Integer, Stored> readStored(RunFiles files) {
@@ -73,7 +78,14 @@ public record KeyName(int id, int shard, InternedKey.Kind kind, String feed, Str
             if (file.isZero(at, (int) Math.min(RunFormat.KEY_BLOCK, file.size - at))) {
                 at += RunFormat.KEY_BLOCK;
             } else if (file.read(at, file.size) && file.type() == RecordType.KEY) {
-                byId.put(file.keyId(), new Stored(read(file, files.shards), file.value() >>> RunFormat.SHARD_BITS, file.place() - 1, at, Records.BODY_OFFSET + file.bodyBytes()));
+                byId.put(
+                        file.keyId(),
+                        new Stored(
+                                read(file, files.shards),
+                                file.value() >>> RunFormat.SHARD_BITS,
+                                file.place() - 1,
+                                at,
+                                Records.BODY_OFFSET + file.bodyBytes()));
                 at = BitUtil.align(file.next(), RunFormat.KEY_BLOCK);
             } else if (files.has(RunFormat.RECORDING_FAILED) && file.size - at < FileHeader.PAGE) {
                 // The write that failed may have been cut short, and its key has had no frame.

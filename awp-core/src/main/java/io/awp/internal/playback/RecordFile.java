@@ -1,21 +1,20 @@
 package io.awp.internal.playback;
 
-import io.awp.internal.recording.FileAccess;
-import io.awp.internal.recording.Mapping;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
-import io.awp.internal.recording.RunFormat;
-import io.awp.internal.ring.Trailer;
-import java.lang.invoke.VarHandle;
 import io.awp.Key;
+import io.awp.internal.recording.FileAccess;
 import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.Mapping;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
+import io.awp.internal.recording.RunFormat;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Region;
+import io.awp.internal.ring.Trailer;
 import io.awp.internal.shard.FrameView;
 import io.awp.journal.JournalException;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -25,6 +24,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One file of a recording, with its header checked, and a window on one record at a time. It keeps no file open between reads, so a reader that is dropped halfway leaks nothing.
@@ -114,7 +114,8 @@ public final class RecordFile {
     }
 
     static JournalException overtaken(Path segment) {
-        return new JournalException(segment, -1, "the follower has been overtaken, as this segment is gone; seek to a later place", null);
+        return new JournalException(
+                segment, -1, "the follower has been overtaken, as this segment is gone; seek to a later place", null);
     }
 
     void close() {
@@ -251,9 +252,7 @@ public final class RecordFile {
                     "the file has " + size + " bytes, but must have " + ((long) FileHeader.PAGE + bytes));
         }
         try {
-            return Mapping.forGood(path, mode)
-                    .slice(FileHeader.PAGE, bytes)
-                    .order(ByteOrder.LITTLE_ENDIAN);
+            return Mapping.forGood(path, mode).slice(FileHeader.PAGE, bytes).order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
             throw unreadable(path, e);
         }

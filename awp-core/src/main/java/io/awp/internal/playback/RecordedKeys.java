@@ -1,7 +1,7 @@
 package io.awp.internal.playback;
 
-import io.awp.internal.config.PoolConfig;
 import io.awp.Router;
+import io.awp.internal.config.PoolConfig;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
 import io.awp.internal.routing.ShardMap;
@@ -20,7 +20,10 @@ public class RecordedKeys {
     private final Map<KeyName, InternedKey> live = new HashMap<>();
 
     public RecordedKeys(RunFiles files) {
-        this(new KeyTable(new ShardMap(files.shards, files.broadcastShards, Set.of(), Router.standard()), PoolConfig.MAX_KEYS, Set.of()));
+        this(new KeyTable(
+                new ShardMap(files.shards, files.broadcastShards, Set.of(), Router.standard()),
+                PoolConfig.MAX_KEYS,
+                Set.of()));
     }
 
     RecordedKeys(KeyTable table) {

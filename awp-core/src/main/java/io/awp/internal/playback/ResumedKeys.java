@@ -1,10 +1,11 @@
 package io.awp.internal.playback;
 
 import io.awp.internal.concurrent.Counts;
+import io.awp.internal.concurrent.Text;
+import io.awp.internal.recording.SnapshotFile;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
-import io.awp.internal.recording.SnapshotFile;
-import io.awp.internal.concurrent.Text;
+
 /**
  * The keys of one shard's replay in a pool that resumes. A key that outlasts the replay is the pool's own, so its handler can go
  * on live. One that the replay retires is a copy, as the pool's table holds only each id's last key.
@@ -28,7 +29,8 @@ final class ResumedKeys extends RecordedKeys implements SnapshotFile.Keys {
         }
         InternedKey own = table.byIdOrNull(name.id());
         if (own == null || !KeyName.of(own).equals(name)) {
-            throw new IllegalStateException("the file of keys lacks " + Text.labels(name.feed(), name.symbol()) + " with the id " + name.id());
+            throw new IllegalStateException(
+                    "the file of keys lacks " + Text.labels(name.feed(), name.symbol()) + " with the id " + name.id());
         }
         return own;
     }

@@ -1,46 +1,47 @@
 package io.awp.internal.playback;
 
 import io.awp.internal.concurrent.Counts;
-import io.awp.internal.event.Activity;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.Comparator;
-import java.util.concurrent.CompletionException;
-import io.awp.internal.conflation.ConflatedSource;
-import io.awp.internal.conflation.ConflationQueue;
-import java.nio.channels.FileChannel;
-import io.awp.internal.recording.FileHeader;
-import java.nio.file.Files;
-import io.awp.internal.shard.FrameView;
-import java.io.IOException;
-import io.awp.internal.recording.Inheritance;
-import java.util.stream.IntStream;
-import io.awp.internal.routing.InternedKey;
-import io.awp.journal.JournalException;
-import io.awp.internal.routing.KeyTable;
-import io.awp.internal.config.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.awp.internal.emit.Outbox;
-import io.awp.internal.recording.Place;
-import io.awp.internal.config.PoolConfig;
-import io.awp.internal.recording.Recording;
-import io.awp.internal.recording.RunFormat;
-import io.awp.internal.shard.Shard;
-import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.shard.ShardMemory;
-import java.util.function.Supplier;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
-import io.awp.internal.ring.Trailer;
+import io.awp.internal.config.Layout;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.conflation.ConflatedSource;
+import io.awp.internal.conflation.ConflationQueue;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.emit.Outbox;
+import io.awp.internal.event.Activity;
+import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.Inheritance;
+import io.awp.internal.recording.Place;
+import io.awp.internal.recording.Recording;
+import io.awp.internal.recording.RunFormat;
+import io.awp.internal.ring.Trailer;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import io.awp.internal.shard.FrameView;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.shard.ShardMemory;
+import io.awp.journal.JournalException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The start of a pool that resumes. It checks all that earlier processes have left before it changes any of it, and then hands
  * each part to its new owner: keys to the table, rings to the shards, and each shard's journal to a {@link CatchUp}.
@@ -78,13 +79,16 @@ public final class Resumption {
         } catch (IOException e) {
             throw refusal(Text.of(e), e);
         } catch (JournalException e) {
-            throw refusal(e.getMessage() + ". Nothing has been changed. Put back a copy that was made while no pool ran, or"
-                    + " read what is sound with Journal.open and send it to a pool on an empty directory", e);
+            throw refusal(
+                    e.getMessage() + ". Nothing has been changed. Put back a copy that was made while no pool ran, or"
+                            + " read what is sound with Journal.open and send it to a pool on an empty directory",
+                    e);
         }
     }
 
     private IllegalStateException refusal(String why, @Nullable Throwable cause) {
-        return new IllegalStateException("cannot resume from " + Text.escape(recording.path().toString()) + ": " + why, cause);
+        return new IllegalStateException(
+                "cannot resume from " + Text.escape(recording.path().toString()) + ": " + why, cause);
     }
 
     private void require(boolean holds, Supplier<String> otherwise) {
@@ -95,25 +99,41 @@ public final class Resumption {
 
     private void read(RunFiles files) {
         Layout layout = config.layout();
-        require(files.has(RunFormat.RESUMES), () -> "it was written " + (files.version == 1 ? "in format 1, by release 0.2.0" : "by recordTo")
-                + ", and lacks what a resume needs; replay it with Journal.open, and name an empty directory here");
-        require(files.shards == layout.shards() && files.broadcastShards == layout.broadcastWorkers(),
-                () -> "it has " + files.shards + " shards, of which " + files.broadcastShards + " are for broadcast feeds, but this pool has "
-                        + layout.shards() + " and " + layout.broadcastWorkers() + "; set workers and broadcastFeeds as they were");
+        require(
+                files.has(RunFormat.RESUMES),
+                () -> "it was written " + (files.version == 1 ? "in format 1, by release 0.2.0" : "by recordTo")
+                        + ", and lacks what a resume needs; replay it with Journal.open, and name an empty directory here");
+        require(
+                files.shards == layout.shards() && files.broadcastShards == layout.broadcastWorkers(),
+                () -> "it has " + files.shards + " shards, of which " + files.broadcastShards
+                        + " are for broadcast feeds, but this pool has " + layout.shards() + " and "
+                        + layout.broadcastWorkers() + "; set workers and broadcastFeeds as they were");
         for (int shard = 0; shard < files.shards; shard++) {
             histories.add(History.read(files, shard));
         }
         inheritKeys(files);
         UnhandledKeys unhandledKeys = new UnhandledKeys(files);
-        long[] firstRings = IntStream.range(0, files.shards).mapToLong(shard -> checkBacklog(files, shard, unhandledKeys)).toArray();
-        List<Inheritance> shards = IntStream.range(0, files.shards).mapToObj(shard -> takeOver(files, shard, firstRings[shard])).toList();
-        recording.inherit(files.run, files.startedAt, histories.stream().mapToLong(history -> history.lastTime).max().orElse(0), shards);
+        long[] firstRings = IntStream.range(0, files.shards)
+                .mapToLong(shard -> checkBacklog(files, shard, unhandledKeys))
+                .toArray();
+        List<Inheritance> shards = IntStream.range(0, files.shards)
+                .mapToObj(shard -> takeOver(files, shard, firstRings[shard]))
+                .toList();
+        recording.inherit(
+                files.run,
+                files.startedAt,
+                histories.stream().mapToLong(history -> history.lastTime).max().orElse(0),
+                shards);
     }
 
     private void inheritKeys(RunFiles files) {
         Map<Integer, KeyName.Stored> stored = KeyName.readStored(files);
-        long[] accepted = histories.stream().mapToLong(history -> history.tail.place().retirements()).toArray();
-        require(stored.size() <= keys.idLimit(), () -> "it has used " + stored.size() + " key ids; raise maxKeys to that");
+        long[] accepted = histories.stream()
+                .mapToLong(history -> history.tail.place().retirements())
+                .toArray();
+        require(
+                stored.size() <= keys.idLimit(),
+                () -> "it has used " + stored.size() + " key ids; raise maxKeys to that");
         for (int id = 0; id < stored.size(); id++) {
             KeyName.Stored key = stored.get(id);
             if (key == null) {
@@ -124,12 +144,17 @@ public final class Resumption {
             if (key.retirements() < history.lastRetirement.get(id)) {
                 throw staleKeys(files, id);
             }
-            KeyTable.Fate fate = key.retiredAt() < 0 ? KeyTable.Fate.LIVE
-                    : key.retirements() > history.tail.place().retirements() ? KeyTable.Fate.RETIRING : KeyTable.Fate.GONE;
+            KeyTable.Fate fate = key.retiredAt() < 0
+                    ? KeyTable.Fate.LIVE
+                    : key.retirements() > history.tail.place().retirements()
+                            ? KeyTable.Fate.RETIRING
+                            : KeyTable.Fate.GONE;
             if (name.kind() == InternedKey.Kind.ROUTED && fate != KeyTable.Fate.GONE) {
                 int shard = keys.route(name.feed(), name.symbol());
-                require(shard == name.shard(), () -> Text.labels(name.feed(), name.symbol()) + " is on shard " + name.shard()
-                        + ", but this pool's router puts it on " + shard + "; set the router as it was");
+                require(
+                        shard == name.shard(),
+                        () -> Text.labels(name.feed(), name.symbol()) + " is on shard " + name.shard()
+                                + ", but this pool's router puts it on " + shard + "; set the router as it was");
             }
             keys.inherit(name.feed(), name.symbol(), name.shard(), name.kind(), fate);
             recording.keys().inherit(key.offset(), key.bytes());
@@ -151,8 +176,12 @@ public final class Resumption {
     }
 
     private static JournalException staleKeys(RunFiles files, int id) {
-        return new JournalException(files.path(FileHeader.Kind.KEYS, 0, 0), -1,
-                "it does not agree with the journal on the key id " + id + ", as after a loss of power or a copy of a live run", null);
+        return new JournalException(
+                files.path(FileHeader.Kind.KEYS, 0, 0),
+                -1,
+                "it does not agree with the journal on the key id " + id
+                        + ", as after a loss of power or a copy of a live run",
+                null);
     }
 
     /** Returns the number of the first ring that holds a frame, or the greatest if none does. */
@@ -170,12 +199,17 @@ public final class Resumption {
         }
         for (long number : files.numbers(FileHeader.Kind.RING, shard).tailSet(firstRing)) {
             int capacity = files.open(FileHeader.Kind.RING, shard, number).unit;
-            require(capacity == config.rings().capacity(), () -> "frames wait in a ring of " + capacity + " bytes; resume with that ringBytes and close the pool before you change it");
+            require(
+                    capacity == config.rings().capacity(),
+                    () -> "frames wait in a ring of " + capacity
+                            + " bytes; resume with that ringBytes and close the pool before you change it");
         }
         ConflationRecovery pending = new ConflationRecovery(files, shard, history.tail, unhandledKeys);
         for (FrameView frame : pending.unhandled()) {
-            require(requireLive(files, frame.key().id()).isConflated(),
-                    () -> "a conflated frame of " + frame.key() + " waits; resume with its feed in conflatedFeeds and close the pool before you change that");
+            require(
+                    requireLive(files, frame.key().id()).isConflated(),
+                    () -> "a conflated frame of " + frame.key()
+                            + " waits; resume with its feed in conflatedFeeds and close the pool before you change that");
         }
         arrived.add(emits);
         conflated.add(pending);
@@ -197,7 +231,8 @@ public final class Resumption {
         List<ShardMemory.EarlierRing> rings = new ArrayList<>();
         long beyond = place.nextPosition();
         for (long number : files.numbers(FileHeader.Kind.RING, shard)) {
-            RingRecovery.Lap lap = RingRecovery.Lap.of(files, shard, number, history.tail, FileChannel.MapMode.READ_WRITE);
+            RingRecovery.Lap lap =
+                    RingRecovery.Lap.of(files, shard, number, history.tail, FileChannel.MapMode.READ_WRITE);
             beyond = Math.max(beyond, lap.end());
             if (number >= firstRing) {
                 rings.add(RingRepair.reopen(lap));
@@ -209,16 +244,25 @@ public final class Resumption {
         delete(files, FileHeader.Kind.SNAPSHOT, shard, history.segments.last() + 1);
         delete(files, FileHeader.Kind.SLAB, shard, nextSlabs);
         return new Inheritance(
-                new Place(place.nextSequence(), place.nextPosition(), place.takes(), place.retirements(), place.generation() + 1),
+                new Place(
+                        place.nextSequence(),
+                        place.nextPosition(),
+                        place.takes(),
+                        place.retirements(),
+                        place.generation() + 1),
                 history.tail.inCall(),
                 history.received,
-                LongStream.rangeClosed(history.segments.first(), history.segments.last()).boxed().toList(),
+                LongStream.rangeClosed(history.segments.first(), history.segments.last())
+                        .boxed()
+                        .toList(),
                 List.copyOf(files.numbers(FileHeader.Kind.SNAPSHOT, shard).headSet(history.segments.last() + 1)),
                 history.snapshot,
                 history.bytes,
                 List.copyOf(files.numbers(FileHeader.Kind.RING, shard)),
                 new ShardMemory.Start(beyond, place.nextSequence(), rings),
-                files.numbers(FileHeader.Kind.SLAB, shard).headSet(nextSlabs).stream().map(number -> files.path(FileHeader.Kind.SLAB, shard, number)).toList());
+                files.numbers(FileHeader.Kind.SLAB, shard).headSet(nextSlabs).stream()
+                        .map(number -> files.path(FileHeader.Kind.SLAB, shard, number))
+                        .toList());
     }
 
     private void delete(RunFiles files, FileHeader.Kind kind, int shard, long from) {
@@ -237,10 +281,14 @@ public final class Resumption {
             inheritConflated(group.workers().get(shard), histories.get(shard), conflated.get(shard));
             for (long origin : arrived.get(shard).numbers()) {
                 require(origin <= histories.size(), () -> "a frame comes from a shard that the pool does not have");
-                ((Outbox) group.workers().get((int) origin - 1).emitter()).expect(shard, arrived.get(shard).get(origin));
+                ((Outbox) group.workers().get((int) origin - 1).emitter())
+                        .expect(shard, arrived.get(shard).get(origin));
             }
         }
-        retiring.forEach(key -> group.shards().get(key.name().shard()).barriers().inheritRetirement(keys.byId(key.name().id()), key.retiredAt()));
+        retiring.forEach(key -> group.shards()
+                .get(key.name().shard())
+                .barriers()
+                .inheritRetirement(keys.byId(key.name().id()), key.retiredAt()));
         recording.start(group);
         RunFiles fresh = histories.isEmpty() ? new RunFiles(recording.path(), false) : null;
         for (Worker worker : group.workers()) {
@@ -280,8 +328,9 @@ public final class Resumption {
         WorkerInstance caller = group.caller();
         Activity call = caller == null ? null : caller.activity();
         if (call != null && call.isReplayed()) {
-            throw new IllegalStateException("under resumeFrom a handler cannot submit to its own pool, as a crash would lose or"
-                    + " repeat that frame; use WorkerContext.emit");
+            throw new IllegalStateException(
+                    "under resumeFrom a handler cannot submit to its own pool, as a crash would lose or"
+                            + " repeat that frame; use WorkerContext.emit");
         }
     }
 

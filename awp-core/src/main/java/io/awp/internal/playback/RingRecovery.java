@@ -1,18 +1,19 @@
 package io.awp.internal.playback;
 
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import io.awp.internal.recording.FileHeader;
 import io.awp.Frame;
-import io.awp.internal.ring.Header;
-import java.util.Iterator;
-import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.Owner;
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingFooter;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.Trailer;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The accepted frames that a shard's mapped rings hold beyond its journal.
  *
@@ -48,13 +49,18 @@ public final class RingRecovery implements Iterator<Frame> {
             long mark = footer(file, memory, RingFooter.MARK);
             long journalEnd = journal.place().nextPosition();
             long sequence = file.version == 1 ? 0 : RingFooter.get(memory, RingFooter.SEQUENCE);
-            if ((head | mark | sequence) < 0 || head > Long.MAX_VALUE / 2 || mark - head > file.unit
+            if ((head | mark | sequence) < 0
+                    || head > Long.MAX_VALUE / 2
+                    || mark - head > file.unit
                     || ((head | mark | journalEnd) & (file.cellBytes() - 1)) != 0) {
                 throw file.damage(file.size + RingFooter.MARK, "the ring's positions cannot be right");
             }
             if (sequence > journal.place().nextSequence() && !journal.torn()) {
-                throw file.damage(file.size + RingFooter.SEQUENCE, "the ring has let go of " + sequence + " frames, but the journal has only "
-                        + journal.place().nextSequence() + ", as after a loss of power or a copy of a live run");
+                throw file.damage(
+                        file.size + RingFooter.SEQUENCE,
+                        "the ring has let go of " + sequence + " frames, but the journal has only "
+                                + journal.place().nextSequence()
+                                + ", as after a loss of power or a copy of a live run");
             }
             return new Lap(file, memory, head, Math.max(Math.max(head, mark), journalEnd));
         }
@@ -115,9 +121,12 @@ public final class RingRecovery implements Iterator<Frame> {
             long word = lap.word(position);
             if (Header.state(word) == Header.FRAME) {
                 if (pastGap && files.mayBeIncomplete) {
-                    throw lap.file().damage((long) FileHeader.PAGE + lap.offset(position),
-                            "frames may be missing ahead of this one, as the run was copied or its machine has restarted. If these are"
-                                    + " the whole files of a pool that had died before that, delete the file \"" + Owner.FILE + "\" to say so");
+                    throw lap.file()
+                            .damage(
+                                    (long) FileHeader.PAGE + lap.offset(position),
+                                    "frames may be missing ahead of this one, as the run was copied or its machine has restarted. If these are"
+                                            + " the whole files of a pool that had died before that, delete the file \""
+                                            + Owner.FILE + "\" to say so");
                 }
                 return true;
             }
@@ -135,7 +144,8 @@ public final class RingRecovery implements Iterator<Frame> {
         Lap ring = Objects.requireNonNull(lap);
         long word = ring.word(position);
         Frame frame = ring.file().frame(ring.memory(), ring.offset(position), position, sequence, keys);
-        origin = ring.file().version == 1 ? Trailer.OUTSIDE : Trailer.origin(ring.memory(), ring.offset(position), word);
+        origin =
+                ring.file().version == 1 ? Trailer.OUTSIDE : Trailer.origin(ring.memory(), ring.offset(position), word);
         sequence++;
         position += Header.span(word);
         return frame;

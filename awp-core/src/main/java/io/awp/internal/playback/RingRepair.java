@@ -1,9 +1,10 @@
 package io.awp.internal.playback;
 
-import java.nio.ByteBuffer;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.RingFooter;
 import io.awp.internal.shard.ShardMemory;
+import java.nio.ByteBuffer;
+
 /**
  * Makes a ring that an earlier process has left fit to be used again, where it lies. Each step is one store, or is covered by the
  * ring's mark, and none changes which frames the ring holds. So a death on the way only means that it is done again.
@@ -25,7 +26,9 @@ final class RingRepair {
                 memory.putLong(lap.offset(tail), Header.word(Header.CELL, Header.ABORTED, 0));
             }
             boolean isFrame = Header.state(word) == Header.FRAME;
-            memory.putLong(lap.offset(position), isFrame ? word & ~(Header.TIMED | Header.DONE) : Header.word(Header.span(word), Header.ABORTED, 0));
+            memory.putLong(
+                    lap.offset(position),
+                    isFrame ? word & ~(Header.TIMED | Header.DONE) : Header.word(Header.span(word), Header.ABORTED, 0));
             tail = lap.after(position, word);
         }
         RingFooter.put(memory, RingFooter.MARK, start);

@@ -1,27 +1,27 @@
 package io.awp.internal.playback;
 
-import java.util.Collections;
-import java.util.List;
-import java.util.NavigableSet;
-import org.jspecify.annotations.Nullable;
-import io.awp.internal.recording.Owner;
 import io.awp.internal.config.PoolConfig;
-import io.awp.internal.recording.SnapshotFile;
-import java.util.TreeSet;
 import io.awp.internal.recording.FileHeader;
+import io.awp.internal.recording.Owner;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.RunFormat;
+import io.awp.internal.recording.SnapshotFile;
 import io.awp.internal.ring.RingMemory;
 import io.awp.journal.JournalException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The files of one run, and what its own file says of it. */
 public final class RunFiles {
@@ -53,7 +53,8 @@ public final class RunFiles {
     public static RunFiles ofEndedRun(Path directory) {
         try {
             if (Owner.isLive(directory)) {
-                throw new JournalException(directory, -1, "a pool still records here; shut it down first, or follow its journal", null);
+                throw new JournalException(
+                        directory, -1, "a pool still records here; shut it down first, or follow its journal", null);
             }
             return new RunFiles(directory, Owner.hasMoved(directory));
         } catch (IOException e) {
@@ -97,7 +98,9 @@ public final class RunFiles {
         }
         String problem = Files.isDirectory(directory)
                 ? "there is no " + file.getFileName() + ", so this is no recording, or its pool never started"
-                : Files.exists(directory) ? "this is a file; name the directory that the pool recorded to" : "there is no such directory";
+                : Files.exists(directory)
+                        ? "this is a file; name the directory that the pool recorded to"
+                        : "there is no such directory";
         throw new JournalException(directory, -1, problem, null);
     }
 
@@ -105,8 +108,8 @@ public final class RunFiles {
         Matcher name = NUMBERED.matcher(String.valueOf(file.getFileName()));
         if (name.matches()) {
             numbers.computeIfAbsent(
-                            new Series(name.group(1), Integer.parseInt(name.group(2))),
-                            series -> new TreeSet<>()).add(Long.parseLong(name.group(3)));
+                            new Series(name.group(1), Integer.parseInt(name.group(2))), series -> new TreeSet<>())
+                    .add(Long.parseLong(name.group(3)));
         }
     }
 

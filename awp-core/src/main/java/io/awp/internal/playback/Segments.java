@@ -51,7 +51,9 @@ public record Segments(RunFiles files, int shard, long first, long last, boolean
 
     private static boolean isLast(RunFiles files, int shard, long number, RunFiles.Range range) {
         return number == range.last()
-                || RunFormat.endOf(files.open(FileHeader.Kind.SEGMENT, shard, number + 1).status()) <= FileHeader.BYTES;
+                || RunFormat.endOf(files.open(FileHeader.Kind.SEGMENT, shard, number + 1)
+                                .status())
+                        <= FileHeader.BYTES;
     }
 
     /** A short file that does not begin as ours do is foreign, not torn. */

@@ -43,12 +43,16 @@ final class HandledWait {
             if (!awaitRound(shards)) {
                 return false;
             }
-        } while (emits(shards) != before && (untilNanos - System.nanoTime() > 0 || shards.stream().allMatch(HandledWait::isEmpty)));
+        } while (emits(shards) != before
+                && (untilNanos - System.nanoTime() > 0 || shards.stream().allMatch(HandledWait::isEmpty)));
         return emits(shards) == before;
     }
 
     private static long emits(List<ShardWorkers> shards) {
-        return shards.stream().flatMap(shard -> shard.workers().stream()).mapToLong(worker -> worker.emitter().progress()).sum();
+        return shards.stream()
+                .flatMap(shard -> shard.workers().stream())
+                .mapToLong(worker -> worker.emitter().progress())
+                .sum();
     }
 
     private boolean awaitRound(List<ShardWorkers> shards) {

@@ -111,7 +111,8 @@ final class MetricsCollector {
                 Duration.ofNanos(worker.nanosSinceProgress()),
                 samples == null ? Distribution.EMPTY : samples.queueDelay().snapshot(),
                 samples == null ? Distribution.EMPTY : samples.handlerTime().snapshot(),
-                counters.budgetViolations(), worker.emitter().waiting(),
+                counters.budgetViolations(),
+                worker.emitter().waiting(),
                 cpu == Pinning.UNPINNED ? OptionalInt.empty() : OptionalInt.of(cpu));
     }
 

@@ -1,7 +1,5 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.recording.Snapshotter;
-import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.Payload;
@@ -17,6 +15,8 @@ import io.awp.internal.config.PoolConfig;
 import io.awp.internal.dispatch.ShardWorkers;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.recording.Snapshotter;
 import io.awp.internal.replay.StandInPool;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.InternedKey;
@@ -273,7 +273,8 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     @Override
     public KeyExecutor executor(Key key) {
         if (resumes) {
-            throw new IllegalStateException("under resumeFrom there are no tasks, as a replay could not repeat what they change; send a frame");
+            throw new IllegalStateException(
+                    "under resumeFrom there are no tasks, as a replay could not repeat what they change; send a frame");
         }
         return executors.of(keys.own(key));
     }
@@ -342,7 +343,8 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     }
 
     boolean hasExecutors() {
-        return config.layout().workersPerShard() == 1 && !resumes; }
+        return config.layout().workersPerShard() == 1 && !resumes;
+    }
 
     @Override
     public PoolMetrics metrics() {

@@ -1,6 +1,5 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.config.PoolConfig;
 import io.awp.AgentFactory;
 import io.awp.ErrorHandler;
 import io.awp.ErrorPolicy;
@@ -17,6 +16,7 @@ import io.awp.Timing;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
 import io.awp.internal.config.CpuAffinity;
+import io.awp.internal.config.PoolConfig;
 import io.awp.internal.config.Waiting;
 import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.ring.RingMemory;
@@ -415,7 +415,9 @@ public final class PoolBuilder implements WorkerPool.Builder {
     @Override
     public PoolBuilder resumeFrom(Path directory) {
         Checks.require(!directory.toString().isBlank(), "resumeFrom is blank, but must name a directory");
-        Checks.require(resumes || recordTo == null, "recordTo is set, but so is resumeFrom, which records to its own directory");
+        Checks.require(
+                resumes || recordTo == null,
+                "recordTo is set, but so is resumeFrom, which records to its own directory");
         this.recordTo = directory;
         this.resumes = true;
         return this;

@@ -1,7 +1,5 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.emit.Outbox;
-import io.awp.internal.playback.Resumption;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
@@ -19,8 +17,10 @@ import io.awp.internal.config.Waiting;
 import io.awp.internal.conflation.ConflationQueue;
 import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.emit.Outbox;
 import io.awp.internal.event.Log;
 import io.awp.internal.keyed.KeyHandlers;
+import io.awp.internal.playback.Resumption;
 import io.awp.internal.recording.Recording;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.routing.KeyTable;
@@ -168,7 +168,12 @@ public final class PoolFactory {
         // each.
         int mostRoom = Math.max(RingMemory.maxPayload(settings.ringBytes), 2 * settings.conflatedPayload);
         return Recording.claim(
-                new Recording.Settings(settings.recordTo, settings.recordLimit, settings.recordBestEffort, settings.resumes, settings.snapshotEvery),
+                new Recording.Settings(
+                        settings.recordTo,
+                        settings.recordLimit,
+                        settings.recordBestEffort,
+                        settings.resumes,
+                        settings.snapshotEvery),
                 config,
                 mostRoom);
     }
@@ -237,7 +242,9 @@ public final class PoolFactory {
         }
         if (settings.keyHandlers != null) {
             KeyHandlers.install(
-                    group, ResumeRules.checked(settings.keyHandlers, settings, recording), settings.stallPolicy == StallPolicy.ISOLATE && recording == null && !threadless);
+                    group,
+                    ResumeRules.checked(settings.keyHandlers, settings, recording),
+                    settings.stallPolicy == StallPolicy.ISOLATE && recording == null && !threadless);
         }
         Outbox.install(group, settings.resumes);
         return group;
@@ -264,7 +271,8 @@ public final class PoolFactory {
                 layout(),
                 new PoolConfig.Rings(
                         settings.ringMode, settings.ringBytes, settings.timestamps, settings.timing, settings.maxKeys),
-                new PoolConfig.Callbacks(ResumeRules.checked(handlers, settings),
+                new PoolConfig.Callbacks(
+                        ResumeRules.checked(handlers, settings),
                         settings.agents,
                         purpose == Purpose.WARM_UP ? null : settings.errorHandler,
                         settings.errorPolicy,

@@ -1,20 +1,21 @@
 package io.awp.internal.pool;
 
-import java.util.ArrayList;
-import io.awp.internal.supervision.CallerDriver;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import io.awp.internal.supervision.Driver;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.awp.internal.shard.Shard;
-import io.awp.internal.recording.Snapshotter;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.recording.Snapshotter;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.supervision.CallerDriver;
+import io.awp.internal.supervision.Driver;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /** One call of {@link io.awp.WorkerPool#snapshot}. */
 final class SnapshotWait {
     private static final long POLL_NANOS = 200_000;

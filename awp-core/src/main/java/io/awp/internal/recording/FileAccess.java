@@ -1,16 +1,17 @@
 package io.awp.internal.recording;
 
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.ByteBuffer;
 import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.stream.Stream;
+
 /** File operations that the caller's interrupt does not spoil. An interrupt closes a channel, so each opens its own. */
 public final class FileAccess {
     /** Work on an open file, which can be done again from its start. */

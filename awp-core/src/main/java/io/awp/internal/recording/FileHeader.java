@@ -71,7 +71,8 @@ public record FileHeader(Kind kind, long run, int shard, int unit, long number) 
         return name.matches("(run|keys|(journal|ring|conflated|snapshot)-[0-9]+-[0-9]+)\\.awp");
     }
 
-    String fileName() { return kind == Kind.RUN || kind == Kind.KEYS ? kind.fileName() : kind.fileName(shard, number);
+    String fileName() {
+        return kind == Kind.RUN || kind == Kind.KEYS ? kind.fileName() : kind.fileName(shard, number);
     }
 
     ByteBuffer encode(int status) {

@@ -1,9 +1,10 @@
 package io.awp.internal.recording;
 
 import io.awp.internal.concurrent.Counts;
-import java.util.List;
-import java.nio.file.Path;
 import io.awp.internal.shard.ShardMemory;
+import java.nio.file.Path;
+import java.util.List;
+
 /**
  * What earlier processes have left of one shard, as its recording needs it.
  *
@@ -29,7 +30,16 @@ public record Inheritance(
         List<Path> stale) {
 
     static Inheritance none() {
-        return new Inheritance(new Place(0, 0, 0, 0, 0), false, new Counts(), List.of(), List.of(), 0, 0, List.of(),
-                new ShardMemory.Start(0, 0, List.of()), List.of());
+        return new Inheritance(
+                new Place(0, 0, 0, 0, 0),
+                false,
+                new Counts(),
+                List.of(),
+                List.of(),
+                0,
+                0,
+                List.of(),
+                new ShardMemory.Start(0, 0, List.of()),
+                List.of());
     }
 }

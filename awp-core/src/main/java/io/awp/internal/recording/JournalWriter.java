@@ -1,16 +1,17 @@
 package io.awp.internal.recording;
 
-import io.awp.internal.concurrent.Counts;
-import io.awp.internal.event.Activity;
-import io.awp.internal.dispatch.CallObserver;
-import io.awp.internal.shard.FrameView;
-import io.awp.internal.ring.Header;
-import io.awp.internal.routing.InternedKey;
 import io.awp.Key;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Padded;
+import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.event.Activity;
+import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Trailer;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.shard.FrameView;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Appends one worker's calls to its journal, with no lock, system call or allocation until a segment is full.
  *
@@ -130,7 +131,8 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     /** Returns the frame's origin. */
     private int countOrigin(FrameView frame, int change) {
-        int origin = Trailer.origin(frame.region().buffer(), frame.region().offset(frame.position()), frame.commitWord());
+        int origin =
+                Trailer.origin(frame.region().buffer(), frame.region().offset(frame.position()), frame.commitWord());
         if (origin != Trailer.OUTSIDE && recording.resumes()) {
             received.add(origin, change);
         }
@@ -206,7 +208,8 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     private void putPlace(RecordType type, int detail) {
         int body = (int) end + Records.BODY_OFFSET;
-        records.bytes.putLong(body + RunFormat.TAKES_OFFSET, takes)
+        records.bytes
+                .putLong(body + RunFormat.TAKES_OFFSET, takes)
                 .putLong(body + RunFormat.TIME_OFFSET, readTime())
                 .putLong(body + RunFormat.RETIREMENTS_OFFSET, retirements)
                 .putLong(body + RunFormat.GENERATION_OFFSET, generation);

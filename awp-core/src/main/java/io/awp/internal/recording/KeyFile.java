@@ -1,13 +1,14 @@
 package io.awp.internal.recording;
 
-import org.agrona.collections.LongArrayList;
-import org.agrona.BitUtil;
+import io.awp.Key;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.io.IOException;
-import io.awp.Key;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.agrona.BitUtil;
+import org.agrona.collections.LongArrayList;
+
 /**
  * The labels of each key id's latest owner. That is enough for the frames in the rings, as an id is used again only once no
  * frame carries it. In a pool that resumes, a key is written again when its retirement is accepted.
@@ -67,10 +68,14 @@ public final class KeyFile {
         int size = grows ? sizeFor(used) : had;
         long offset = grows ? BitUtil.align(end, size) : place & -RunFormat.KEY_BLOCK;
         bytes.put(used, new byte[size - used]);
-        ByteBuffer status = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN)
+        ByteBuffer status = ByteBuffer.allocate(Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(0, FileHeader.statusWord((int) ((offset + size) / RunFormat.KEY_BLOCK)));
-        FileAccess.open(path, channel -> FileAccess.write(channel, offset, bytes.slice(0, size))
-                && (!grows || FileAccess.write(channel, FileHeader.STATUS_OFFSET, status)), StandardOpenOption.WRITE);
+        FileAccess.open(
+                path,
+                channel -> FileAccess.write(channel, offset, bytes.slice(0, size))
+                        && (!grows || FileAccess.write(channel, FileHeader.STATUS_OFFSET, status)),
+                StandardOpenOption.WRITE);
         if (grows) {
             end = offset + size;
             places.setLong(key.id(), offset + Integer.numberOfTrailingZeros(size));

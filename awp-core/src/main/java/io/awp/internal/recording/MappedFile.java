@@ -1,10 +1,11 @@
 package io.awp.internal.recording;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
-import java.lang.invoke.VarHandle;
+
 /** One file of a recording, with its space reserved and its pages in memory. */
 record MappedFile(FileHeader header, Path path, Mapping mapping) {
     private static final VarHandle WORD = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);

@@ -1,8 +1,7 @@
 package io.awp.internal.recording;
 
-import io.awp.internal.ring.RingFooter;
-import java.nio.file.StandardOpenOption;
 import io.awp.internal.ring.Ring;
+import io.awp.internal.ring.RingFooter;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.shard.ShardMemory;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -43,7 +43,9 @@ final class MappedMemory implements ShardMemory {
         firstSlab = earlier.place().generation() * RunFormat.SLABS_PER_GENERATION;
         int spent = earlier.rings().size() - start.rings().size();
         for (long number : earlier.rings()) {
-            ByteBuffer memory = rings.size() < spent ? ByteBuffer.allocate(0) : start.rings().get(rings.size() - spent).memory();
+            ByteBuffer memory = rings.size() < spent
+                    ? ByteBuffer.allocate(0)
+                    : start.rings().get(rings.size() - spent).memory();
             rings.add(new Mapped(directory.pathOf(FileHeader.Kind.RING, shard, number), memory));
             ringsMade = number + 1;
         }
@@ -54,7 +56,8 @@ final class MappedMemory implements ShardMemory {
         return start;
     }
 
-    @Override public boolean outlivesProcess() {
+    @Override
+    public boolean outlivesProcess() {
         return true;
     }
 
@@ -83,9 +86,13 @@ final class MappedMemory implements ShardMemory {
     private @Nullable Mapped map(FileHeader.Kind kind, int unit, long number, int size) {
         try {
             if (recording.isActive()) {
-                MappedFile file =
-                        directory.create(directory.header(kind, shard, unit, number), 0, FileHeader.PAGE + size, kind == FileHeader.Kind.RING ? RingFooter::clear : bytes -> {});
-                return new Mapped(file.path(), file.bytes().slice(FileHeader.PAGE, size).order(ByteOrder.LITTLE_ENDIAN));
+                MappedFile file = directory.create(
+                        directory.header(kind, shard, unit, number),
+                        0,
+                        FileHeader.PAGE + size,
+                        kind == FileHeader.Kind.RING ? RingFooter::clear : bytes -> {});
+                return new Mapped(
+                        file.path(), file.bytes().slice(FileHeader.PAGE, size).order(ByteOrder.LITTLE_ENDIAN));
             }
         } catch (IOException e) {
             recording.fail(shard, e);
@@ -97,23 +104,28 @@ final class MappedMemory implements ShardMemory {
     /** Deletes the rings from before the one that the worker reads. */
     @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
     synchronized void dropRingsBefore(Ring first) throws IOException {
-        if (rings.size() > 1 && rings.stream().anyMatch(ring -> ring.memory() == first.region().buffer())) {
+        if (rings.size() > 1
+                && rings.stream()
+                        .anyMatch(ring -> ring.memory() == first.region().buffer())) {
             while (rings.get(0).memory() != first.region().buffer()) {
                 Files.deleteIfExists(rings.remove(0).path());
             }
         }
-        
     }
 
     /** The mappings stay valid, for a producer that is late. So each file is emptied, or it would keep its space. */
     synchronized void deleteAll() throws IOException {
-        for (Path file : Stream.concat(rings.stream().map(Mapped::path), slabs.stream()).toList()) {
+        for (Path file :
+                Stream.concat(rings.stream().map(Mapped::path), slabs.stream()).toList()) {
             if (Files.exists(file)) {
-                FileAccess.open(file, channel -> {
-                    Files.deleteIfExists(file);
-                    long size = channel.size();
-                    return FileAccess.write(channel.truncate(0), size - 1, ByteBuffer.allocate(1));
-                }, StandardOpenOption.WRITE);
+                FileAccess.open(
+                        file,
+                        channel -> {
+                            Files.deleteIfExists(file);
+                            long size = channel.size();
+                            return FileAccess.write(channel.truncate(0), size - 1, ByteBuffer.allocate(1));
+                        },
+                        StandardOpenOption.WRITE);
             }
         }
     }

@@ -1,22 +1,23 @@
 package io.awp.internal.recording;
 
-import java.nio.file.attribute.BasicFileAttributes;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.Objects;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * The file by which a pool holds its directory. It is locked, which other containers can see. A process loses such a lock
  * whenever it closes any handle of the file, as when it copies its own directory. So the file also names the process, and the
@@ -45,7 +46,8 @@ public final class Owner {
     /** What the file says. The process is 0 once it has let go. */
     private record Note(long process, long startMillis, String place) {
         static Note parse(ByteBuffer bytes) {
-            Matcher line = Pattern.compile("(\\d{1,18}) (\\d{1,18}) (\\S+)\\s*").matcher(StandardCharsets.US_ASCII.decode(bytes));
+            Matcher line = Pattern.compile("(\\d{1,18}) (\\d{1,18}) (\\S+)\\s*")
+                    .matcher(StandardCharsets.US_ASCII.decode(bytes));
             return line.matches()
                     ? new Note(Long.parseLong(line.group(1)), Long.parseLong(line.group(2)), line.group(3))
                     : new Note(0, 0, "unknown");
@@ -59,11 +61,14 @@ public final class Owner {
 
         /** A process that has died, and that its parent has yet to collect, has no command. */
         boolean isLive(Path file) throws IOException {
-            return process != 0 && place.equals(placeOf(file)) && ProcessHandle.of(process).map(ProcessHandle::info)
-                    .filter(info -> info.commandLine().isPresent())
-                    .flatMap(ProcessHandle.Info::startInstant)
-                    .filter(start -> Math.abs(start.toEpochMilli() - startMillis) < START_TOLERANCE_MILLIS)
-                    .isPresent();
+            return process != 0
+                    && place.equals(placeOf(file))
+                    && ProcessHandle.of(process)
+                            .map(ProcessHandle::info)
+                            .filter(info -> info.commandLine().isPresent())
+                            .flatMap(ProcessHandle.Info::startInstant)
+                            .filter(start -> Math.abs(start.toEpochMilli() - startMillis) < START_TOLERANCE_MILLIS)
+                            .isPresent();
         }
     }
 
@@ -83,10 +88,14 @@ public final class Owner {
             }
             boolean isNew = !Files.exists(file);
             boolean interrupted = Thread.interrupted();
-            FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+            FileChannel channel = FileChannel.open(
+                    file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
             try {
                 lock(channel);
-                Owner owner = new Owner(file, channel, isNew ? placeOf(file) : Note.read(channel).place());
+                Owner owner = new Owner(
+                        file,
+                        channel,
+                        isNew ? placeOf(file) : Note.read(channel).place());
                 owner.write(ProcessHandle.current().pid());
                 HELD.add(owner.fileKey);
                 return owner;
@@ -111,7 +120,11 @@ public final class Owner {
     }
 
     private void write(long process) throws IOException {
-        long start = ProcessHandle.current().info().startInstant().map(Instant::toEpochMilli).orElse(0L);
+        long start = ProcessHandle.current()
+                .info()
+                .startInstant()
+                .map(Instant::toEpochMilli)
+                .orElse(0L);
         String line = String.format(Locale.ROOT, "%-127s\n", process + " " + start + " " + place);
         boolean interrupted = Thread.interrupted();
         FileAccess.write(channel, 0, StandardCharsets.US_ASCII.encode(line));
@@ -153,8 +166,12 @@ public final class Owner {
         Path file = directory.resolve(Files.exists(directory.resolve(FILE)) ? FILE : FileHeader.Kind.KEYS.fileName());
         synchronized (HELD) {
             try {
-                return Files.isRegularFile(file) && (HELD.contains(keyOf(file)) || FileAccess.open(file,
-                        channel -> channel.tryLock(0, Long.MAX_VALUE, true) == null || Note.read(channel).isLive(file)));
+                return Files.isRegularFile(file)
+                        && (HELD.contains(keyOf(file))
+                                || FileAccess.open(
+                                        file,
+                                        channel -> channel.tryLock(0, Long.MAX_VALUE, true) == null
+                                                || Note.read(channel).isLive(file)));
             } catch (OverlappingFileLockException e) {
                 // Another class loader's copy of this class holds it.
                 return true;
@@ -169,7 +186,8 @@ public final class Owner {
     }
 
     private static Object keyOf(Path file) throws IOException {
-        return Objects.requireNonNullElse(Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file.toAbsolutePath());
+        return Objects.requireNonNullElse(
+                Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file.toAbsolutePath());
     }
 
     private static String placeOf(Path file) throws IOException {

@@ -1,36 +1,37 @@
 package io.awp.internal.recording;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import io.awp.internal.event.Event;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
 import io.awp.Key;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import io.awp.internal.event.Log;
-import io.awp.internal.event.Notifier;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.awp.internal.config.PoolConfig;
-import io.awp.internal.dispatch.PoolContext;
 import io.awp.PoolEvent;
-import io.awp.internal.shard.Shard;
-import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.shard.ShardMemory;
 import io.awp.ShutdownReport;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
+import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.event.Event;
+import io.awp.internal.event.Log;
+import io.awp.internal.event.Notifier;
+import io.awp.internal.shard.Shard;
+import io.awp.internal.shard.ShardFlags;
+import io.awp.internal.shard.ShardMemory;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One process's recording of a pool, from the claim on its directory to the mark of how it ended. A thread of its own, the
  * keeper, does the file work, so that a worker only stores to memory. A threadless pool does that work on its caller.
@@ -65,7 +66,9 @@ public final class Recording {
      */
     public record Settings(Path directory, long limit, boolean bestEffort, boolean resumes, long snapshotEvery) {
         long bytesBetweenSnapshots(int shards) {
-            long usual = limit == 0 ? USUAL_SNAPSHOT_BYTES : Math.min(USUAL_SNAPSHOT_BYTES, limit / shards / SNAPSHOTS_PER_LIMIT + 1);
+            long usual = limit == 0
+                    ? USUAL_SNAPSHOT_BYTES
+                    : Math.min(USUAL_SNAPSHOT_BYTES, limit / shards / SNAPSHOTS_PER_LIMIT + 1);
             return !resumes ? 0 : snapshotEvery != 0 ? Math.min(snapshotEvery, 1L << 60) : usual;
         }
     }
@@ -97,14 +100,17 @@ public final class Recording {
     private volatile boolean ended;
 
     @SuppressWarnings("NullAway") // Its parts only keep the reference.
-    private Recording(Settings settings, PoolConfig config, SegmentStore.Sizes sizes, RunDirectory directory) throws IOException {
+    private Recording(Settings settings, PoolConfig config, SegmentStore.Sizes sizes, RunDirectory directory)
+            throws IOException {
         this.settings = settings;
         this.config = config;
         this.directory = directory;
         this.continuesRun = directory.holdsRun();
         this.store = new SegmentStore(directory, sizes, settings.resumes(), this::notice);
         this.keys = new KeyFile(directory, config.layout().shards());
-        this.memories = IntStream.range(0, config.layout().shards()).mapToObj(shard -> new MappedMemory(this, directory, shard)).toList();
+        this.memories = IntStream.range(0, config.layout().shards())
+                .mapToObj(shard -> new MappedMemory(this, directory, shard))
+                .toList();
         this.keeper = Threads.daemon(config.name() + "-recorder", this::keep);
         this.forcer = Executors.newSingleThreadExecutor(task -> Threads.daemon(config.name() + "-snapshots", task));
     }
@@ -116,7 +122,8 @@ public final class Recording {
      */
     public static Recording claim(Settings settings, PoolConfig config, int maxPayload) {
         int shards = config.layout().shards();
-        SegmentStore.Sizes sizes = SegmentStore.Sizes.of(settings.limit(), settings.bytesBetweenSnapshots(shards), shards, maxPayload);
+        SegmentStore.Sizes sizes =
+                SegmentStore.Sizes.of(settings.limit(), settings.bytesBetweenSnapshots(shards), shards, maxPayload);
         try {
             RunDirectory directory = config.scratch()
                     ? RunDirectory.claimScratchIn(settings.directory(), settings.resumes())
@@ -201,7 +208,8 @@ public final class Recording {
             }
             store.refill(() -> true);
             if (!continuesRun) {
-                runFile = RunFormat.createRunFile(directory, config, resumes() ? RunFormat.RESUMES : 0, startedAt).bytes();
+                runFile = RunFormat.createRunFile(directory, config, resumes() ? RunFormat.RESUMES : 0, startedAt)
+                        .bytes();
             }
         } catch (IOException e) {
             throw cannotRecord(settings, e);
@@ -227,7 +235,10 @@ public final class Recording {
             worker.addHookSource(new Snapshotter(worker, this, journal, supply, earlier));
         }
         // The last process may have died before it could link its own last segment.
-        for (long number : earlier.segments().subList(Math.max(0, earlier.segments().size() - 2), earlier.segments().size())) {
+        for (long number : earlier.segments()
+                .subList(
+                        Math.max(0, earlier.segments().size() - 2),
+                        earlier.segments().size())) {
             Path path = directory.pathOf(FileHeader.Kind.SEGMENT, worker.index(), number);
             Mapping segment = Mapping.of(path, FileChannel.MapMode.READ_WRITE);
             int end = RunFormat.endOf(MappedFile.status(segment.bytes()));
@@ -277,7 +288,8 @@ public final class Recording {
     }
 
     private void notice(PoolEvent.Kind kind, int shard, String text) {
-        Objects.requireNonNull(notifier).post(Event.of(kind, config.name(), shard).causedBy(new IOException(text)));
+        Objects.requireNonNull(notifier)
+                .post(Event.of(kind, config.name(), shard).causedBy(new IOException(text)));
     }
 
     // The keeper.
@@ -416,7 +428,10 @@ public final class Recording {
         try {
             try {
                 forcer.shutdown();
-                Threads.await(forcer::isTerminated, nanos -> forcer.awaitTermination(nanos, TimeUnit.NANOSECONDS), System.nanoTime() + FOREVER_NANOS);
+                Threads.await(
+                        forcer::isTerminated,
+                        nanos -> forcer.awaitTermination(nanos, TimeUnit.NANOSECONDS),
+                        System.nanoTime() + FOREVER_NANOS);
                 if (runFile != null && (MappedFile.status(runFile) & RunFormat.ENDED) != 0) {
                     tidy((MappedFile.status(runFile) & RunFormat.CLEAN) != 0);
                 }

@@ -1,7 +1,7 @@
 package io.awp.internal.recording;
 
-import io.awp.internal.routing.InternedKey;
 import io.awp.Key;
+import io.awp.internal.routing.InternedKey;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
@@ -99,7 +99,14 @@ public final class Records {
     int putKey(int at, Key key, long ordinal, long place) {
         bytes.putChar(at + BODY_OFFSET, (char) key.feed().length());
         int end = putChars(putChars(at + BODY_OFFSET + Character.BYTES, key.feed()), key.symbol());
-        return put(at, RecordType.KEY, detailOf(key), key.id(), key.shard() | ordinal << RunFormat.SHARD_BITS, place, end - at - BODY_OFFSET);
+        return put(
+                at,
+                RecordType.KEY,
+                detailOf(key),
+                key.id(),
+                key.shard() | ordinal << RunFormat.SHARD_BITS,
+                place,
+                end - at - BODY_OFFSET);
     }
 
     static int detailOf(Key key) {
@@ -107,7 +114,9 @@ public final class Records {
     }
 
     public static InternedKey.Kind kindOf(int detail) {
-        return detail == ROUTED ? InternedKey.Kind.ROUTED : detail == UNLABELLED ? InternedKey.Kind.UNLABELLED : InternedKey.Kind.ONE_OF_EACH_SHARD;
+        return detail == ROUTED
+                ? InternedKey.Kind.ROUTED
+                : detail == UNLABELLED ? InternedKey.Kind.UNLABELLED : InternedKey.Kind.ONE_OF_EACH_SHARD;
     }
 
     /** Returns where the text ends. */

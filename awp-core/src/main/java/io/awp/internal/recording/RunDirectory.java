@@ -1,18 +1,19 @@
 package io.awp.internal.recording;
 
-import java.nio.file.FileStore;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
-import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The directory of one run. Each file gets its name only once it is complete, so a death leaves no half-made one behind. */
 public final class RunDirectory {
     static final String UNFINISHED = ".tmp";
@@ -57,7 +58,8 @@ public final class RunDirectory {
     }
 
     private static IOException earlierRun() {
-        return new IOException("it holds an earlier run, which is never overwritten; move that, or name a new directory");
+        return new IOException(
+                "it holds an earlier run, which is never overwritten; move that, or name a new directory");
     }
 
     /** Takes a new directory for a warm-up, inside one that the run after it could take. */
@@ -87,7 +89,8 @@ public final class RunDirectory {
             }
             if (isOurs && !Files.exists(runFile) && name.startsWith(FileHeader.Kind.SEGMENT.prefix)) {
                 int status = statusOf(file);
-                if (status < 0 || RunFormat.endOf(status) > FileHeader.BYTES + Records.BODY_OFFSET + RunFormat.PLACE_BYTES) {
+                if (status < 0
+                        || RunFormat.endOf(status) > FileHeader.BYTES + Records.BODY_OFFSET + RunFormat.PLACE_BYTES) {
                     return true;
                 }
             }
@@ -102,7 +105,10 @@ public final class RunDirectory {
             FileAccess.read(file, 0, header);
         }
         long word = header.getLong(FileHeader.STATUS_OFFSET);
-        return header.getInt(FileHeader.VERSION_OFFSET) == FileHeader.VERSION && word == FileHeader.statusWord((int) word) ? (int) word : -1;
+        return header.getInt(FileHeader.VERSION_OFFSET) == FileHeader.VERSION
+                        && word == FileHeader.statusWord((int) word)
+                ? (int) word
+                : -1;
     }
 
     /** The run's file goes last, so that a death on the way leaves the rest to be tidied again. */
@@ -112,7 +118,8 @@ public final class RunDirectory {
             String name = String.valueOf(file.getFileName());
             if (name.matches(WARM_UP + "[0-9]+") && Files.isDirectory(file) && !Owner.isLive(file)) {
                 deleteScratch(file);
-            } else if (name.endsWith(FileHeader.SUFFIX + UNFINISHED) || (wholeRun && FileHeader.isFileName(name) && !file.equals(runFile))) {
+            } else if (name.endsWith(FileHeader.SUFFIX + UNFINISHED)
+                    || (wholeRun && FileHeader.isFileName(name) && !file.equals(runFile))) {
                 Files.delete(file);
             }
         }
@@ -156,12 +163,16 @@ public final class RunDirectory {
     MappedFile create(FileHeader header, int status, int size, Consumer<ByteBuffer> content) throws IOException {
         Path unfinished = path.resolve(header.fileName() + UNFINISHED);
         try {
-            FileAccess.open(unfinished, channel -> {
-                for (int at = 0; at < size; at += ZEROES.capacity()) {
-                    FileAccess.write(channel, at, ZEROES.slice(0, Math.min(size - at, ZEROES.capacity())));
-                }
-                return true;
-            }, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            FileAccess.open(
+                    unfinished,
+                    channel -> {
+                        for (int at = 0; at < size; at += ZEROES.capacity()) {
+                            FileAccess.write(channel, at, ZEROES.slice(0, Math.min(size - at, ZEROES.capacity())));
+                        }
+                        return true;
+                    },
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.WRITE);
             Mapping mapping = header.kind() == FileHeader.Kind.SEGMENT
                     ? Mapping.of(unfinished, FileChannel.MapMode.READ_WRITE)
                     : new Mapping(Mapping.forGood(unfinished, FileChannel.MapMode.READ_WRITE), () -> {});

@@ -1,8 +1,8 @@
 package io.awp.internal.recording;
 
-import java.time.Instant;
 import io.awp.internal.config.PoolConfig;
 import java.io.IOException;
+import java.time.Instant;
 
 /** The parts of the format that belong to one kind of file. */
 public final class RunFormat {
@@ -15,7 +15,8 @@ public final class RunFormat {
     public static final int STARTED = 16;
     public static final int RESUMES = 32;
 
-    // The run's record has the start in epoch milliseconds as its value, the nanoseconds beyond as its place, and this body.
+    // The run's record has the start in epoch milliseconds as its value, the nanoseconds beyond as its place, and this
+    // body.
 
     public static final int SHARDS_OFFSET = 0;
     public static final int BROADCAST_SHARDS_OFFSET = 4;
@@ -57,7 +58,8 @@ public final class RunFormat {
         return segmentStatus & -Records.ALIGNMENT;
     }
 
-    static MappedFile createRunFile(RunDirectory directory, PoolConfig config, int status, Instant start) throws IOException {
+    static MappedFile createRunFile(RunDirectory directory, PoolConfig config, int status, Instant start)
+            throws IOException {
         int body = NAME_OFFSET + config.name().length() * Character.BYTES;
         int size = FileHeader.BYTES + Records.align(Records.BODY_OFFSET + body);
         return directory.create(directory.header(FileHeader.Kind.RUN, 0, 0, 0), status, size, bytes -> {
@@ -67,7 +69,14 @@ public final class RunFormat {
                     .putInt(at + RING_BYTES_OFFSET, config.rings().capacity());
             Records records = new Records(bytes);
             records.putChars(at + NAME_OFFSET, config.name());
-            records.put(FileHeader.BYTES, RecordType.RUN, 0, Records.NO_KEY, start.toEpochMilli(), start.getNano() % 1_000_000, body);
+            records.put(
+                    FileHeader.BYTES,
+                    RecordType.RUN,
+                    0,
+                    Records.NO_KEY,
+                    start.toEpochMilli(),
+                    start.getNano() % 1_000_000,
+                    body);
         });
     }
 }

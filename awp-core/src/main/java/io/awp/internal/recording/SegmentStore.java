@@ -1,19 +1,20 @@
 package io.awp.internal.recording;
 
-import java.util.LinkedList;
-import java.util.ArrayList;
-import org.agrona.BitUtil;
-import java.util.function.BooleanSupplier;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
 import io.awp.PoolEvent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps a spare segment ready for each shard, within the limit on their total, if there is one. A shard's segments start small
  * and double, so a quiet one takes little space.
@@ -69,11 +70,15 @@ final class SegmentStore {
             long all = limit != 0 ? limit : NO_LIMIT;
             long wanted = Math.min(all / shards / USUAL_PER_SHARD, snapshotEvery == 0 ? MOST_BYTES : snapshotEvery / 4);
             int largest = Math.max(least, (int) Math.min(MOST_BYTES, wanted) & -FileHeader.PAGE);
-            long each = snapshotEvery == 0 ? (long) LEAST_PER_SHARD * least : LEAST_PER_SHARD * (Math.min(snapshotEvery, 1L << 48) + 2L * largest);
+            long each = snapshotEvery == 0
+                    ? (long) LEAST_PER_SHARD * least
+                    : LEAST_PER_SHARD * (Math.min(snapshotEvery, 1L << 48) + 2L * largest);
             if (limit != 0 && limit / shards < each) {
-                throw new IllegalArgumentException("recordLimit is " + limit + " bytes, but must be at least " + each * shards
-                        + " for " + shards + " shards with payloads of up to " + maxPayload
-                        + " bytes; raise it, or lower workers" + (snapshotEvery == 0 ? " or ringBytes" : " or snapshotEvery"));
+                throw new IllegalArgumentException(
+                        "recordLimit is " + limit + " bytes, but must be at least " + each * shards
+                                + " for " + shards + " shards with payloads of up to " + maxPayload
+                                + " bytes; raise it, or lower workers"
+                                + (snapshotEvery == 0 ? " or ringBytes" : " or snapshotEvery"));
             }
             return new Sizes(all, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
         }
@@ -83,7 +88,8 @@ final class SegmentStore {
     record Segment(MappedFile file, Records records) {}
 
     /** A segment that is full, with its place among all shards', and its mapping if it has kept that. */
-    private record Finished(long number, long size, long order, @Nullable MappedFile file) {}
+    private record Finished(
+            long number, long size, long order, @Nullable MappedFile file) {}
 
     /** Where one shard's worker finds its next segment. */
     static final class Supply {
@@ -152,7 +158,8 @@ final class SegmentStore {
         noteTaken(supply);
         MappedFile last = supply.current;
         int size = last == null ? sizes.first() : (int) Math.min(sizes.largest(), 2L * last.size());
-        MappedFile file = obtain(supply, directory.header(FileHeader.Kind.SEGMENT, supply.shard, 0, supply.nextNumber), size);
+        MappedFile file =
+                obtain(supply, directory.header(FileHeader.Kind.SEGMENT, supply.shard, 0, supply.nextNumber), size);
         Segment segment = new Segment(file, new Records(file.bytes()));
         supply.nextNumber++;
         supply.offered = file;
@@ -167,7 +174,8 @@ final class SegmentStore {
         boolean reusable = resumes ? supply.neededFrom >= 0 : sizes.limit() != NO_LIMIT;
         boolean keepsMapping = full != null && reusable && mapped < MAX_MAPPED;
         if (full != null && (resumes || reusable)) {
-            supply.finished.add(new Finished(full.header().number(), full.size(), finishedCount++, keepsMapping ? full : null));
+            supply.finished.add(
+                    new Finished(full.header().number(), full.size(), finishedCount++, keepsMapping ? full : null));
         }
         supply.current = supply.offered;
         supply.offered = null;
@@ -184,7 +192,9 @@ final class SegmentStore {
             MappedFile oldest = donor.finished.element().file();
             if (!resumes && !overwriting) {
                 overwriting = true;
-                notices.post(PoolEvent.Kind.RECORDING_OVERWRITE, donor.shard,
+                notices.post(
+                        PoolEvent.Kind.RECORDING_OVERWRITE,
+                        donor.shard,
                         "the journal has reached its recordLimit of " + sizes.limit() + " bytes");
             }
             if (oldest != null && oldest.size() >= size) {
@@ -196,7 +206,8 @@ final class SegmentStore {
             deleteOldest(donor);
         }
         if (resumes && total + size > sizes.limit()) {
-            throw new IOException("the journal that its snapshots need has reached the recordLimit of " + sizes.limit() + " bytes");
+            throw new IOException(
+                    "the journal that its snapshots need has reached the recordLimit of " + sizes.limit() + " bytes");
         }
         watchSpace(header.shard(), size);
         MappedFile file = directory.create(header, FileHeader.BYTES, size, bytes -> {});
@@ -209,19 +220,29 @@ final class SegmentStore {
         if (resumes && canGive(taker)) {
             return taker;
         }
-        return total + size <= sizes.limit() ? null : supplies.stream().filter(this::canGive)
-                .min(Comparator.comparingLong(supply -> supply.finished.element().order())).orElse(null);
+        return total + size <= sizes.limit()
+                ? null
+                : supplies.stream()
+                        .filter(this::canGive)
+                        .min(Comparator.comparingLong(
+                                supply -> supply.finished.element().order()))
+                        .orElse(null);
     }
 
     private boolean canGive(Supply supply) {
-        return !supply.finished.isEmpty() && (!resumes || supply.finished.element().number() < supply.neededFrom);
+        return !supply.finished.isEmpty()
+                && (!resumes || supply.finished.element().number() < supply.neededFrom);
     }
 
     private void watchSpace(int shard, int segmentBytes) throws IOException {
         long usable = directory.fileStore().getUsableSpace();
-        long enough = Math.max(Math.min(LOW_SPACE_BYTES, directory.fileStore().getTotalSpace() / 10), 4L * segmentBytes);
+        long enough =
+                Math.max(Math.min(LOW_SPACE_BYTES, directory.fileStore().getTotalSpace() / 10), 4L * segmentBytes);
         if (usable < enough && !lowOnSpace) {
-            notices.post(PoolEvent.Kind.RECORDING_LOW_SPACE, shard, "only " + usable + " bytes are left for the journal in " + directory.path);
+            notices.post(
+                    PoolEvent.Kind.RECORDING_LOW_SPACE,
+                    shard,
+                    "only " + usable + " bytes are left for the journal in " + directory.path);
         }
         lowOnSpace = usable < (lowOnSpace ? 2 * enough : enough);
     }
@@ -266,13 +287,17 @@ final class SegmentStore {
                     Files.delete(supply.offered.path());
                 }
                 if (supply.current != null) {
-                    FileAccess.truncate(supply.current.path(), RunFormat.endOf(MappedFile.status(supply.current.bytes())));
+                    FileAccess.truncate(
+                            supply.current.path(), RunFormat.endOf(MappedFile.status(supply.current.bytes())));
                 }
             }
         } finally {
             for (Supply supply : supplies) {
-                Stream.concat(Stream.of(supply.current, supply.offered), supply.finished.stream().map(Finished::file))
-                        .filter(Objects::nonNull).forEach(file -> file.mapping().close());
+                Stream.concat(
+                                Stream.of(supply.current, supply.offered),
+                                supply.finished.stream().map(Finished::file))
+                        .filter(Objects::nonNull)
+                        .forEach(file -> file.mapping().close());
             }
             supplies.clear();
         }

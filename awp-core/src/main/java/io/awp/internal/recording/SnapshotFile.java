@@ -1,28 +1,29 @@
 package io.awp.internal.recording;
 
+import io.awp.Stateful;
 import io.awp.internal.concurrent.Counts;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.emit.Outbox;
+import io.awp.internal.keyed.KeyState;
+import io.awp.internal.keyed.KeyedWorker;
+import io.awp.internal.routing.InternedKey;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.EOFException;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import io.awp.internal.routing.InternedKey;
-import java.util.Iterator;
-import io.awp.internal.keyed.KeyState;
-import io.awp.internal.keyed.KeyedWorker;
-import java.util.Objects;
-import io.awp.internal.emit.Outbox;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import io.awp.Stateful;
-import io.awp.internal.dispatch.Worker;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+
 /**
  * The layout of a shard's snapshot, which holds its state at the start of the segment with the same number. It is written and
  * read as a stream, so it takes a fixed amount of memory. Each handler's bytes are cut into chunks, which lets a reader tell
@@ -55,7 +56,8 @@ public final class SnapshotFile {
         CRC32C crc = new CRC32C();
         try (OutputStream file = Files.newOutputStream(path)) {
             file.write(header.encode(0).array());
-            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(new CheckedOutputStream(file, crc), BUFFER_BYTES));
+            DataOutputStream out =
+                    new DataOutputStream(new BufferedOutputStream(new CheckedOutputStream(file, crc), BUFFER_BYTES));
             out.writeLong(summary.time());
             writeCounts(out, summary.received());
             writeEmits(out, (Outbox) worker.emitter());
@@ -156,15 +158,18 @@ public final class SnapshotFile {
             readCounts(in, outbox.sent());
             for (int item = in.readByte(); item != END; item = in.readByte()) {
                 if (item == EMIT) {
-                    InternedKey key = keys.ofEmit(in.readInt(), Records.kindOf(in.readByte()), in.readUTF(), in.readUTF());
+                    InternedKey key =
+                            keys.ofEmit(in.readInt(), Records.kindOf(in.readByte()), in.readUTF(), in.readUTF());
                     int flags = in.readInt();
                     outbox.restore(new Outbox.Waiting(key, in.readNBytes(in.readInt()), flags));
                 } else if ((item == KEY) != (keyed != null)) {
-                    throw new IOException("it was taken " + (item == KEY ? "with" : "without") + " handlerPerKey, and this pool is not alike");
+                    throw new IOException("it was taken " + (item == KEY ? "with" : "without")
+                            + " handlerPerKey, and this pool is not alike");
                 } else if (keyed == null) {
                     ChunkedInput.restore(in, worker.instance().handler(), worker);
                 } else {
-                    KeyState state = keyed.create(keys.ofHandler(in.readInt(), Records.kindOf(in.readByte()), in.readUTF(), in.readUTF()));
+                    KeyState state = keyed.create(
+                            keys.ofHandler(in.readInt(), Records.kindOf(in.readByte()), in.readUTF(), in.readUTF()));
                     ChunkedInput.restore(in, Objects.requireNonNull(state.handler()), state.key());
                     state.restoreTimers(in);
                 }

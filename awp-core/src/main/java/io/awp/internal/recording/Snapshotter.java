@@ -1,24 +1,25 @@
 package io.awp.internal.recording;
 
+import io.awp.Stateful;
+import io.awp.internal.dispatch.Invoker;
+import io.awp.internal.dispatch.Source;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.event.Activity;
+import io.awp.internal.keyed.KeyedWorker;
+import io.awp.internal.shard.ShardFlags;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.awp.internal.dispatch.Invoker;
-import io.awp.internal.keyed.KeyedWorker;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.Queue;
-import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.dispatch.Source;
-import java.nio.file.StandardCopyOption;
-import io.awp.Stateful;
 import java.util.stream.Stream;
-import io.awp.internal.dispatch.Worker;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Takes one shard's snapshots, between two batches of its worker. The worker begins a segment and writes the state to a file.
  * Another thread then forces that to disk and gives it its name, and only then does it count. The journal from the snapshot
@@ -45,7 +46,12 @@ public final class Snapshotter implements Source {
     private final List<Long> kept;
     private long newest;
 
-    Snapshotter(Worker worker, Recording recording, JournalWriter journal, SegmentStore.Supply supply, Inheritance earlier) {
+    Snapshotter(
+            Worker worker,
+            Recording recording,
+            JournalWriter journal,
+            SegmentStore.Supply supply,
+            Inheritance earlier) {
         this.worker = worker;
         this.recording = recording;
         this.directory = recording.directory();
@@ -67,7 +73,9 @@ public final class Snapshotter implements Source {
 
     @Override
     public boolean hasWork() {
-        return (journal.written() >= dueAt || !requests.isEmpty()) && !forcing && !worker.shard().flags().has(ShardFlags.SETTLING);
+        return (journal.written() >= dueAt || !requests.isEmpty())
+                && !forcing
+                && !worker.shard().flags().has(ShardFlags.SETTLING);
     }
 
     @Override
@@ -98,7 +106,9 @@ public final class Snapshotter implements Source {
         long number = stateless == null ? journal.beginSegment() : -1;
         if (number < 0) {
             done.completeExceptionally(new IllegalStateException(
-                    stateless == null ? "the recording has failed" : "the handler " + stateless.getClass().getName() + " is not Stateful"));
+                    stateless == null
+                            ? "the recording has failed"
+                            : "the handler " + stateless.getClass().getName() + " is not Stateful"));
             return;
         }
         invoker.call(Activity.SNAPSHOT, null, 0, number, this::write, done);
@@ -119,13 +129,16 @@ public final class Snapshotter implements Source {
         Stream<Object> handlers = keyed == null
                 ? Stream.of(worker.instance().handler())
                 : keyed.states().stream().map(state -> Objects.requireNonNull(state.handler()));
-        return handlers.filter(handler -> !(handler instanceof Stateful)).findFirst().orElse(null);
+        return handlers.filter(handler -> !(handler instanceof Stateful))
+                .findFirst()
+                .orElse(null);
     }
 
     private void write(CompletableFuture<@Nullable Void> done, long number) throws IOException {
         try {
             FileHeader header = directory.header(FileHeader.Kind.SNAPSHOT, worker.index(), 0, number);
-            lastBytes = SnapshotFile.write(unfinished(number), header, new SnapshotFile.Summary(recording.time(), journal.received()), worker);
+            lastBytes = SnapshotFile.write(
+                    unfinished(number), header, new SnapshotFile.Summary(recording.time(), journal.received()), worker);
         } catch (IOException | RuntimeException | Error e) {
             done.completeExceptionally(e);
             Files.deleteIfExists(unfinished(number));

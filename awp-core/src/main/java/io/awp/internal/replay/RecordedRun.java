@@ -1,11 +1,11 @@
 package io.awp.internal.replay;
 
-import io.awp.internal.playback.RunFiles;
-import io.awp.internal.playback.Segments;
-import io.awp.internal.playback.UnhandledKeys;
 import io.awp.Frame;
 import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Text;
+import io.awp.internal.playback.RunFiles;
+import io.awp.internal.playback.Segments;
+import io.awp.internal.playback.UnhandledKeys;
 import io.awp.internal.pool.PoolBuilder;
 import io.awp.internal.recording.RunFormat;
 import io.awp.journal.Journal;

@@ -1,18 +1,18 @@
 package io.awp.internal.replay;
 
+import io.awp.Frame;
+import io.awp.WorkerPool;
 import io.awp.internal.playback.ConflationRecovery;
-import java.time.Instant;
 import io.awp.internal.playback.JournalCursor;
 import io.awp.internal.playback.JournalEntry;
 import io.awp.internal.playback.RecordedKeys;
 import io.awp.internal.playback.RingRecovery;
 import io.awp.internal.playback.Segments;
-import io.awp.Frame;
-import io.awp.WorkerPool;
 import io.awp.internal.pool.PoolBuilder;
 import io.awp.journal.Journal;
 import io.awp.journal.RecordedCall;
 import io.awp.journal.ShardJournal;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +45,8 @@ public final class RecordedShard implements ShardJournal {
         return run.files.snapshotTimes(index());
     }
 
-    @Override public boolean isTorn() {
+    @Override
+    public boolean isTorn() {
         return tail().torn();
     }
 
@@ -94,7 +95,9 @@ public final class RecordedShard implements ShardJournal {
         }
         return new Concatenation<>(List.of(
                 () -> new RingRecovery(run.files, index(), tail(), run.unhandledKeys),
-                () -> List.<Frame>copyOf(new ConflationRecovery(run.files, index(), tail(), run.unhandledKeys).unhandled()).iterator()));
+                () -> List.<Frame>copyOf(
+                                new ConflationRecovery(run.files, index(), tail(), run.unhandledKeys).unhandled())
+                        .iterator()));
     }
 
     @Override

@@ -1,20 +1,20 @@
 package io.awp.internal.replay;
 
+import io.awp.ErrorHandler;
+import io.awp.WorkerPool;
+import io.awp.internal.dispatch.EventLoop;
+import io.awp.internal.dispatch.Worker;
+import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.playback.FrameCopy;
 import io.awp.internal.playback.JournalCursor;
 import io.awp.internal.playback.JournalSource;
 import io.awp.internal.playback.LookAhead;
 import io.awp.internal.playback.RecordedKeys;
 import io.awp.internal.playback.RunFiles;
-import io.awp.internal.recording.RunFormat;
 import io.awp.internal.playback.Segments;
-import io.awp.ErrorHandler;
-import io.awp.WorkerPool;
-import io.awp.internal.dispatch.EventLoop;
-import io.awp.internal.dispatch.Worker;
-import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.pool.PoolBuilder;
 import io.awp.internal.pool.PoolFactory;
+import io.awp.internal.recording.RunFormat;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

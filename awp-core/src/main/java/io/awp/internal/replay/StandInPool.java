@@ -1,11 +1,11 @@
 package io.awp.internal.replay;
 
-import io.awp.internal.playback.KeyName;
-import io.awp.internal.playback.RecordedKeys;
-import io.awp.internal.playback.RunFiles;
 import io.awp.Key;
 import io.awp.KeyExecutor;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.playback.KeyName;
+import io.awp.internal.playback.RecordedKeys;
+import io.awp.internal.playback.RunFiles;
 import io.awp.internal.pool.Pool;
 import io.awp.internal.pool.PoolFactory;
 import io.awp.internal.routing.InternedKey;

@@ -1,7 +1,8 @@
 package io.awp.internal.ring;
 
-import java.nio.ByteBuffer;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+
 /**
  * The last three words of a ring that outlives its process: the shard's sequence at the mark, the mark and the head. Each
  * holds a count in its upper 52 bits, and a check that is never zero in the rest, so one store covers both.

@@ -1,6 +1,7 @@
 package io.awp.internal.ring;
 
 import java.nio.ByteBuffer;
+
 /**
  * The last 8 bytes of a recording pool's frame, ahead of any submit time: its origin, and a checksum. The sum covers the
  * record's position too, so a reader after a crash notices a frame that is damaged, half copied or left from an earlier lap.
@@ -30,7 +31,9 @@ public final class Trailer {
     }
 
     public static boolean matches(ByteBuffer memory, int index, long position, long word) {
-        return fits(word) && memory.getLong(index + offset(word)) == of(memory, index, position, word, origin(memory, index, word));
+        return fits(word)
+                && memory.getLong(index + offset(word))
+                        == of(memory, index, position, word, origin(memory, index, word));
     }
 
     public static int origin(ByteBuffer memory, int index, long word) {

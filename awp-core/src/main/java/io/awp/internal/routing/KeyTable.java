@@ -1,6 +1,5 @@
 package io.awp.internal.routing;
 
-import java.util.HashMap;
 import io.awp.Key;
 import io.awp.internal.concurrent.Text;
 import java.lang.invoke.MethodHandles;
@@ -8,6 +7,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -100,7 +100,8 @@ public final class KeyTable {
             key.retired = true;
             free(key);
         } else if (kind == InternedKey.Kind.ONE_OF_EACH_SHARD) {
-            partialSets.computeIfAbsent(List.of(feed, symbol), labels -> new InternedKey[shardMap.shards()])[shard] = key;
+            partialSets.computeIfAbsent(List.of(feed, symbol), labels -> new InternedKey[shardMap.shards()])[shard] =
+                    key;
         } else if (fate == Fate.LIVE) {
             index.makeRoomFor(key);
             index.add(key);
@@ -228,7 +229,8 @@ public final class KeyTable {
     }
 
     /** A throw leaves the id free. */
-    private InternedKey register(String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
+    private InternedKey register(
+            String feed, String symbol, int shard, InternedKey.Kind kind, @Nullable LabelIndex into) {
         InternedKey spent = popFreed(shard);
         InternedKey key;
         try {

@@ -109,7 +109,9 @@ final class Backpressure {
                 }
                 shard.requireOpen();
                 requireNotInterrupted();
-                if (waiter == null ? !flags.has(ShardFlags.WAITERS) && !isHeldBack() : shard.waiters().isFirst(waiter)) {
+                if (waiter == null
+                        ? !flags.has(ShardFlags.WAITERS) && !isHeldBack()
+                        : shard.waiters().isFirst(waiter)) {
                     position = tryReserve(span);
                 }
             }

@@ -1,7 +1,5 @@
 package io.awp.internal.shard;
 
-import org.jspecify.annotations.Nullable;
-import io.awp.internal.ring.Trailer;
 import io.awp.RejectedException;
 import io.awp.RetiredKeyException;
 import io.awp.Timing;
@@ -12,8 +10,10 @@ import io.awp.internal.ring.Region;
 import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.ring.RingNotes;
+import io.awp.internal.ring.Trailer;
 import io.awp.internal.routing.InternedKey;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way into a shard's ring: reserve, write the header, write the payload, commit. A submit takes all four steps
@@ -34,7 +34,8 @@ public final class Publication {
     public static final long FIRST_TRY = Long.MIN_VALUE;
 
     /** With any of these flags a producer may not just reserve. */
-    private static final int IN_THE_WAY = ShardFlags.REFUSING | ShardFlags.CLOSING | ShardFlags.WAITERS | ShardFlags.HELD_BACK;
+    private static final int IN_THE_WAY =
+            ShardFlags.REFUSING | ShardFlags.CLOSING | ShardFlags.WAITERS | ShardFlags.HELD_BACK;
 
     /** With any of these flags there is more to do after a commit. */
     private static final int AFTER_COMMIT = ShardFlags.SLEEPERS | ShardFlags.CLOSED | ShardFlags.EVICTED;
@@ -264,7 +265,8 @@ public final class Publication {
 
     void bypass(InternedKey key, Object source, int offset, int length, int userFlags, long stamp) {
         checkCaller();
-        try { shard.bypass().submit(key, source, offset, length, userFlags, stamp);
+        try {
+            shard.bypass().submit(key, source, offset, length, userFlags, stamp);
         } catch (StackOverflowError e) {
             shard.fault = e;
             throw e;
@@ -301,7 +303,8 @@ public final class Publication {
         }
         region.putStamp(position, shape, stamp());
         region.putPayload(position, source, offset, length);
-        into.publish(position, annotate(region, position, into, position, Header.word(shape, Header.FRAME, length), origin));
+        into.publish(
+                position, annotate(region, position, into, position, Header.word(shape, Header.FRAME, length), origin));
         return !flags.has(AFTER_COMMIT) || afterCommit(into, position, true, shape);
     }
 

@@ -58,8 +58,11 @@ public final class RingChain {
         this.config = config;
         ShardMemory.Start start = memory.start();
         List<ShardRing> rings = start.rings().isEmpty()
-                ? List.of(new ShardRing(shard, config, memory.allocateRing(config.capacity()), start.position(), outlivesProcess))
-                : start.rings().stream().map(ring -> new ShardRing(shard, config, ring)).toList();
+                ? List.of(new ShardRing(
+                        shard, config, memory.allocateRing(config.capacity()), start.position(), outlivesProcess))
+                : start.rings().stream()
+                        .map(ring -> new ShardRing(shard, config, ring))
+                        .toList();
         for (int i = 1; i < rings.size(); i++) {
             rings.get(i - 1).seal();
             rings.get(i - 1).next = rings.get(i);

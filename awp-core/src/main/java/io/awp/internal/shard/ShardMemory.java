@@ -1,8 +1,8 @@
 package io.awp.internal.shard;
 
-import java.util.List;
 import io.awp.internal.ring.RingMemory;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Where a shard's rings and conflated frames lie. All that it returns is zeroed, page-aligned and little-endian. It may

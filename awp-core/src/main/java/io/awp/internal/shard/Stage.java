@@ -1,8 +1,5 @@
 package io.awp.internal.shard;
 
-import io.awp.internal.ring.Trailer;
-import io.awp.internal.routing.InternedKey;
-import io.awp.internal.ring.RingNotes;
 import io.awp.Claim;
 import io.awp.Key;
 import io.awp.RejectedException;
@@ -11,6 +8,7 @@ import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Region;
 import io.awp.internal.ring.RingClaim;
 import io.awp.internal.ring.RingNotes;
+import io.awp.internal.ring.Trailer;
 import io.awp.internal.routing.InternedKey;
 import java.nio.ByteBuffer;
 import org.agrona.BitUtil;
