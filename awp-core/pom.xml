@@ -116,6 +116,33 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Most tests spend their time waiting. -->
+          <forkCount>3</forkCount>
+        </configuration>
+        <executions>
+          <!-- The tests of a frame's bytes run again on plain buffers, which is what JDK 23 and later use without a flag. -->
+          <execution>
+            <id>plain-buffers</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <forkCount>1</forkCount>
+              <includes>
+                <include>BatchTest,ClaimTest,ConflationTest,EmitTest,FrameRingTest,FrameTest,MessageTypeTest,UnitTest,FixtureTest</include>
+              </includes>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <reportNameSuffix>plain-buffers</reportNameSuffix>
+              <systemPropertyVariables>
+                <io.awp.unsafe>false</io.awp.unsafe>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.awp.testing.Await;
 import io.awp.testing.Background;
-import io.awp.testing.Breakpoint;
 import io.awp.testing.EventLog;
 import io.awp.testing.Failures;
 import io.awp.testing.ForkedJvm;
@@ -16,14 +15,8 @@ import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
 import io.awp.testing.Stalls;
-import java.lang.management.BufferPoolMXBean;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -31,9 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConflationWriterTest {
     private static final String FEED = "quotes";
 
-    private static Breakpoint breakAt(String shardClass, String method) throws Exception {
-        return Breakpoint.at(Class.forName("io.awp.internal.conflation." + shardClass), method);
-    }
+    
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
@@ -69,88 +60,7 @@ class ConflationWriterTest {
         assertThat(sink.ids()).containsExactly(1L);
     }
 
-    @Test
-    void aTimerWaitsForItsKeysFrameThoughAnotherWriterHasYetToQueueTheKey() throws Exception {
-        Breakpoint.debuggable(UnqueuedKey.class).run();
-    }
-
-    static final class UnqueuedKey {
-        public static void main(String[] args) throws Exception {
-            var clock = new AtomicLong();
-            List<String> calls = new ArrayList<>();
-            ThreadlessPool pool = WorkerPool.builder()
-                    .workers(1)
-                    .conflatedFeeds(256, FEED)
-                    .clock(clock::get)
-                    .handlerPerKey(context -> new KeyHandler() {
-                        @Override
-                        public void onFrame(Frame frame) {
-                            calls.add("frame " + Payloads.idOf(frame));
-                            context.schedule(0, 10);
-                        }
-
-                        @Override
-                        public void onTimer(int timer, long deadlineNanos) {
-                            calls.add("timer");
-                        }
-                    })
-                    .startThreadless();
-            pool.submit(FEED, "A", Payloads.of(0));
-            pool.drain();
-
-            Background<?> slow;
-            try (Breakpoint queueing = breakAt("PendingStack", "push")) {
-                slow = Background.run("slow", () -> pool.submit(FEED, "A", Payloads.of(1)));
-                queueing.awaitHit();
-                pool.submit(FEED, "A", Payloads.of(2));
-                clock.set(10);
-                pool.drain();
-            }
-            slow.join();
-            pool.drain();
-
-            assertThat(calls).containsExactly("frame 0", "frame 2", "timer");
-            pool.close();
-        }
-    }
-
-    @Test
-    void aRetiredKeysMemoryIsReusedOnceItsLateWriterHasGone() throws Exception {
-        Breakpoint.debuggable(LateWriter.class).run();
-    }
-
-    /** At this size a slab has room for one key's cells and no more. */
-    static final class LateWriter {
-        private static final int MAX_PAYLOAD = 1 << 20;
-
-        public static void main(String[] args) throws Exception {
-            var sink = new Recorder();
-            ThreadlessPool pool = tiny(sink).conflatedFeeds(MAX_PAYLOAD, FEED).startThreadless();
-            Key key = pool.key(FEED, "A");
-            pool.submit(key, Payloads.of(0));
-            long before = directBytes();
-
-            Background<Throwable> late;
-            try (Breakpoint publishing = breakAt("ConflationSlot", "publish")) {
-                late = Background.call("late", () -> catchThrowable(() -> pool.submit(key, Payloads.of(1))));
-                publishing.awaitHit();
-                pool.retire(key);
-                pool.drain();
-            }
-            assertThat(late.join()).isInstanceOf(RetiredKeyException.class);
-            pool.submit(FEED, "B", Payloads.of(2));
-            pool.close();
-
-            assertThat(sink.ids()).containsExactly(0L, 2L);
-            assertThat(directBytes() - before).isLessThan(MAX_PAYLOAD);
-        }
-
-        private static long directBytes() {
-            return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
-                    .mapToLong(BufferPoolMXBean::getTotalCapacity)
-                    .sum();
-        }
-    }
+    
 
     @ParameterizedTest
     @ValueSource(strings = {"20000", "300000"})

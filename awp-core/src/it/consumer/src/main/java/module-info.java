@@ -1,3 +1,5 @@
 module consumer {
     requires io.awp;
+
+    opens consumer to io.awp;
 }

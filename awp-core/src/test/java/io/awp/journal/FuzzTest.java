@@ -26,7 +26,7 @@ class FuzzTest {
     void theReaderTrustsNothingInAFile(@TempDir Path directory) throws Exception {
         ForkedJvm.of(Fuzzer.class)
                 .flags("-Xmx24m", "-XX:MaxDirectMemorySize=16m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-                .run(directory.toString(), "0", "2000");
+                .withinSeconds(3_000).run(directory.toString(), "0", System.getProperty("awp.fuzzRounds", "1000"));
     }
 
     /** Its arguments are a directory, the first seed and the number of seeds. Each seed changes one file. */

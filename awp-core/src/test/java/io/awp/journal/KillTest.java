@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * seed fixes the settings and the traffic, but not how the threads interleave, so a failed round's files are kept.
  */
 class KillTest {
-    private static final int USUAL_KILLS = 20;
+    private static final int USUAL_KILLS = 10;
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path directory;

@@ -1,5 +1,6 @@
 package io.awp.journal;
 
+import org.junit.jupiter.api.Timeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,6 +32,7 @@ class ResumeKillTest {
     private static final int KILLS_PER_RUN = 20;
 
     @Test
+    @Timeout(value = 1, unit = TimeUnit.HOURS) // The number of kills is open.
     void afterEachResumeTheStateIsThatOfTheModel(@TempDir Path folder) throws Exception {
         int kills = Integer.getInteger("awp.kills", 8);
         for (int seed = 0; seed * KILLS_PER_RUN < kills; seed++) {

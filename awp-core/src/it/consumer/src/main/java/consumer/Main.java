@@ -1,6 +1,7 @@
 package consumer;
 
 import io.awp.Key;
+import io.awp.MessageType;
 import io.awp.WorkerPool;
 import java.io.File;
 import java.nio.file.Files;
@@ -34,7 +35,19 @@ public final class Main {
             expect(pool.metrics().queueDelay().count() > 0, true);
             expect(pool.metrics().workers().get(0).cpu().isPresent(), pinned);
         }
+        checkMessages();
         checkJars();
+    }
+
+    private record Quote(long bid, int size) {}
+
+    private static void checkMessages() {
+        MessageType<Quote> type = MessageType.of(1, Quote.class);
+        CompletableFuture<Quote> arrived = new CompletableFuture<>();
+        try (WorkerPool pool = WorkerPool.builder().workers(1).handler(frame -> arrived.complete(frame.as(type))).start()) {
+            pool.submit(pool.key("quotes", "BTCUSDT"), type, new Quote(7, 8));
+        }
+        expect(arrived.getNow(null), new Quote(7, 8));
     }
 
     private static void checkJars() {

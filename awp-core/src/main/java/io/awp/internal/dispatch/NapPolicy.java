@@ -18,6 +18,7 @@ final class NapPolicy {
     private static final int WINDOW_FRAMES = 32;
     private static final int NAPS_PER_WINDOW = 4;
     private static final int MAX_SPARE_NAPS = 8;
+    private static final int OVERLOAD_NAP_DIVISOR = 3;
 
     private final long denseGapNanos;
     private final long napNanos;
@@ -55,11 +56,12 @@ final class NapPolicy {
             }
         }
         if (spareNaps == 0 && wakeUps.isOverloaded(now)) {
-            spareNaps = NAPS_PER_WINDOW;
+            // A producer that only catches up after a pause overloads too, so the longer naps must still be earned.
             hasNapped = true;
             windowBegan = now;
             frames = 0;
             passes = 0;
+            return napNanos / OVERLOAD_NAP_DIVISOR;
         }
         if (spareNaps == 0) {
             return 0;

@@ -305,8 +305,8 @@ public final class Outbox extends Padded implements Emitter {
     }
 
     private void dropArrived() {
-        for (long shard; queue.size() > 0 && sent.get(shard = queue.firstKey().shard()) < arrived.get(shard); ) {
-            sent.add(shard, 1);
+        while (queue.size() > 0 && sent.get(queue.firstKey().shard()) < arrived.get(queue.firstKey().shard())) {
+            sent.add(queue.firstKey().shard(), 1);
             queue.removeFirst();
         }
         queueChanged();

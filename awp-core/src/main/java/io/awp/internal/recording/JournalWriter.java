@@ -300,7 +300,7 @@ public final class JournalWriter extends Padded implements CallObserver {
     private void begin(SegmentStore.Segment next) {
         records = next.records();
         segment = next.file().header().number();
-        limit = next.file().size() - OVERHEAD;
+        limit = (long) next.file().size() - OVERHEAD;
         end = FileHeader.BYTES;
         putPlace(RecordType.CHECKPOINT, startReason);
     }

@@ -3,6 +3,7 @@ package io.awp.internal.recording;
 import io.awp.internal.config.PoolConfig;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 
 /** The parts of the format that belong to one kind of file. */
 public final class RunFormat {
@@ -75,7 +76,7 @@ public final class RunFormat {
                     0,
                     Records.NO_KEY,
                     start.toEpochMilli(),
-                    start.getNano() % 1_000_000,
+                    start.getLong(ChronoField.NANO_OF_SECOND) % 1_000_000,
                     body);
         });
     }

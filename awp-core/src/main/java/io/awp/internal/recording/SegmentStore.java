@@ -172,7 +172,8 @@ final class SegmentStore {
         }
         MappedFile full = supply.current;
         boolean reusable = resumes ? supply.neededFrom >= 0 : sizes.limit() != NO_LIMIT;
-        boolean keepsMapping = full != null && reusable && mapped < MAX_MAPPED;
+        boolean fewEnough = resumes || sizes.limit() / sizes.largest() <= MAX_MAPPED;
+        boolean keepsMapping = full != null && reusable && fewEnough && mapped < MAX_MAPPED;
         if (full != null && (resumes || reusable)) {
             supply.finished.add(
                     new Finished(full.header().number(), full.size(), finishedCount++, keepsMapping ? full : null));
@@ -284,10 +285,9 @@ final class SegmentStore {
                 noteTaken(supply);
                 deleteBefore(supply, supply.neededFrom);
                 if (supply.offered != null) {
-                    Files.delete(supply.offered.path());
+                    Files.deleteIfExists(supply.offered.path());
                 }
-                if (supply.current != null) {
-                    FileAccess.truncate(
+                if (supply.current != null && Files.exists(supply.current.path())) { FileAccess.truncate(
                             supply.current.path(), RunFormat.endOf(MappedFile.status(supply.current.bytes())));
                 }
             }

@@ -110,6 +110,19 @@ public final class Memory {
         Reference.reachabilityFence(buffer);
     }
 
+    /** Copies between two buffers. The caller has checked both stretches. */
+    static void copy(ByteBuffer source, long from, ByteBuffer target, long to, int length) {
+        if (JDK) {
+            UNSAFE.copyMemory(from, to, length);
+        } else if (AGRONA) {
+            UnsafeApi.copyMemory(from, to, length);
+        } else {
+            target.put((int) to, source, (int) from, length);
+        }
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(target);
+    }
+
     /** The caller has checked the slice of the array too. */
     static void putBytes(ByteBuffer buffer, long at, byte[] source, int offset, int length) {
         if (JDK) {

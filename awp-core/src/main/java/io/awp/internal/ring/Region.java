@@ -1,5 +1,6 @@
 package io.awp.internal.ring;
 
+import java.util.Objects;
 import io.awp.Payload;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -106,6 +107,13 @@ public final class Region {
         } else {
             ((DirectBuffer) source).getBytes(offset, buffer, index, length);
         }
+    }
+
+    /** Copies bytes from an index of this region to an index of another. */
+    public void copyTo(int index, Region target, int targetIndex, int length) {
+        Objects.checkFromIndexSize(index, length, buffer.capacity());
+        Objects.checkFromIndexSize(targetIndex, length, target.buffer.capacity());
+        Memory.copy(buffer, address + index, target.buffer, target.address + targetIndex, length);
     }
 
     public ByteBuffer buffer() {

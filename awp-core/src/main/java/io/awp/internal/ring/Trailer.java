@@ -51,9 +51,9 @@ public final class Trailer {
             odd = mix(odd, memory.getLong(at + Long.BYTES));
         }
         for (; at < end; at += Long.BYTES) {
-            even = mix(even, memory.getLong(at) << Byte.SIZE * Math.max(0, at + Long.BYTES - end));
+            even = mix(even, memory.getLong(at) << (Byte.SIZE * Math.max(0, at + Long.BYTES - end)));
         }
-        return (mix(even, mix(odd, 0)) * MULTIPLIER & 0xFFFF_FFFF_0000_0000L) | Integer.toUnsignedLong(origin);
+        return ((mix(even, mix(odd, 0)) * MULTIPLIER) & 0xFFFF_FFFF_0000_0000L) | Integer.toUnsignedLong(origin);
     }
 
     private static long mix(long sum, long next) {

@@ -10,7 +10,6 @@ import io.awp.internal.ring.RingClaim;
 import io.awp.internal.ring.RingNotes;
 import io.awp.internal.ring.Trailer;
 import io.awp.internal.routing.InternedKey;
-import java.nio.ByteBuffer;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -194,10 +193,9 @@ final class Stage extends RingClaim {
             beforeWrap += Header.span(region.word(beforeWrap));
         }
         // A record that starts before the ring's end runs on into the slack, and the later ones go to the ring's start.
-        ByteBuffer target = ring.region().buffer();
-        target.put(offset + Long.BYTES, region.buffer(), Long.BYTES, beforeWrap - Long.BYTES);
+        region.copyTo(Long.BYTES, ring.region(), offset + Long.BYTES, beforeWrap - Long.BYTES);
         if (beforeWrap < bytes) {
-            target.put(beforeWrap - untilWrap, region.buffer(), beforeWrap, bytes - beforeWrap);
+            region.copyTo(beforeWrap, ring.region(), beforeWrap - untilWrap, bytes - beforeWrap);
         }
         publication.commitAll(ring, start, region.word(0), bytes);
         return anyRetired;

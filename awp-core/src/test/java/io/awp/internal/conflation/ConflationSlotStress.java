@@ -34,7 +34,7 @@ public class ConflationSlotStress {
     private static final Region SLAB = Region.allocate(CELLS * Header.LINE, 0);
     private static final AtomicInteger MADE = new AtomicInteger();
 
-    final ConflationSlot slot = new ConflationSlot(KEY, 1, new ConflationCell(SLAB, 0, Header.LINE * nextCell()));
+    final ConflationSlot slot = new ConflationSlot(KEY, 1, new ConflationCell(SLAB, 0, Header.LINE * nextCell()), 0);
     final StartLine start = new StartLine();
     private final int[] heads = new int[ConflationCell.BUFFERS];
     private final int[] tails = new int[ConflationCell.BUFFERS];
