@@ -122,6 +122,7 @@ public final class PoolMeters implements MeterBinder {
         worker.counter("awp.stalls", "Calls over the stall threshold", WorkerMetrics::stalls);
         worker.counter("awp.budget.violations", "Calls over the handler budget", WorkerMetrics::budgetViolations);
         worker.counter("awp.moves", "Moves to another thread", WorkerMetrics::moves);
+        worker.gauge("awp.emits.waiting", "Emitted frames that wait for room", WorkerMetrics::waitingEmits);
         worker.timeCounter("awp.worker.busy", "Time that its turns took", WorkerMetrics::busyTime);
         worker.gauge("awp.worker.thread", "The index of its thread", WorkerMetrics::thread);
         worker.counter("awp.parks", "Parks for want of frames", WorkerMetrics::parks);
