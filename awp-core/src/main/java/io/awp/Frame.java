@@ -18,7 +18,8 @@ public sealed interface Frame extends Payload permits FrameView {
     long sequence();
 
     /**
-     * Returns the {@link System#nanoTime()} at which the submit or claim began, before any wait for room.
+     * Returns the {@link System#nanoTime()} at which the submit or claim began, before any wait for room. A frame that
+     * was accepted before a resume has the earlier process's reading.
      *
      * @throws IllegalStateException unless {@link WorkerPool.Builder#timestamps} is on
      */

@@ -16,7 +16,7 @@ public sealed interface Payload permits Frame, PayloadView {
     /** Returns the number of payload bytes. */
     int length();
 
-    /** Returns the bits set with {@link Claim#flags} or by the submit, or 0. */
+    /** Returns the bits set with {@link Claim#flags} or by the submit, a {@link MessageType}'s id, or 0. */
     int flags();
 
     /** Reads the byte at a payload offset. */

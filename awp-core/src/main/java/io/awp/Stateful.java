@@ -8,6 +8,9 @@ import java.io.IOException;
  * A {@link KeyHandler} or {@link FrameHandler} whose state can go into a snapshot. A pool that {@linkplain
  * WorkerPool.Builder#resumeFrom resumes} then replays only the calls since the last snapshot, and reuses its older files.
  *
+ * <p>A shard takes no snapshot while any of its handlers lacks this interface, so give a handler without state empty
+ * methods.
+ *
  * <p>Both methods run on the handler's worker, between its other calls. The pool saves a key's timers itself. The bytes
  * outlive your program's version, so begin them with a version number if their layout may change.
  */

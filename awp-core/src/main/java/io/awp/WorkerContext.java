@@ -35,7 +35,9 @@ public sealed interface WorkerContext permits WorkerInstance {
      *
      * @throws IllegalArgumentException if the payload is too long, or the key belongs to another pool
      * @throws IllegalStateException if the caller is not in a call of this worker, or the rings have a single producer; or,
-     *     failing the shard, if more than 64 MiB and twice the size of all rings would wait, as in a runaway loop
+     *     failing the shard, if more than 64 MiB and twice the size of all rings would wait, as in a runaway loop.
+     *     Under {@code resumeFrom} also for a conflated key, and outside a frame, a timer, a tick, a batch's end or a
+     *     retirement
      */
     void emit(Key key, byte[] payload);
 

@@ -36,15 +36,16 @@ import org.jspecify.annotations.Nullable;
  * {@link ShutdownReport}. Otherwise nothing was written, and the caller gets:
  *
  * <ul>
- *   <li>false from a try form, if the ring is full or other producers are queued for it;
+ *   <li>false from a try form, if the ring is full, other producers are queued for it, or emits are waiting;
  *   <li>{@link IllegalArgumentException} for a payload over {@linkplain #maxPayloadBytes() its limit} or a key of
  *       another pool, and its subclass {@link RetiredKeyException} for a retired key;
  *   <li>{@link RejectedException} if the pool or the shard takes no frames, or the caller cannot wait;
  *   <li>{@link IllegalStateException} as the second thread on a single-producer shard.
  * </ul>
  *
- * <p>A handler may submit to its own pool, but should use a try form: workers that block on each other's full rings
- * stall until one of them is refused. A {@linkplain #shutdown drain} still accepts handlers' submits.
+ * <p>A handler passes frames on within its pool by {@link WorkerContext#emit}, which never waits. It may submit too,
+ * except under {@link Builder#resumeFrom}, but workers that block on each other's full rings stall until one of them is
+ * refused. A {@linkplain #shutdown drain} still accepts handlers' submits.
  */
 @SuppressWarnings("exports") // Users need not have JSpecify.
 public sealed interface WorkerPool extends AutoCloseable permits Pool, ThreadlessPool {
@@ -217,7 +218,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     /**
      * Returns the executor whose tasks run on a key's worker. Asking again allocates nothing.
      *
-     * @throws IllegalStateException if several workers share each shard
+     * @throws IllegalStateException if several workers share each shard, or the pool {@linkplain Builder#resumeFrom
+     *     resumes}
      */
     KeyExecutor executor(Key key);
 
@@ -232,8 +234,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
     /**
      * Waits until all that was accepted before this call has been handled or has failed, and its effects are visible to
-     * the caller. Claims that are open now must end too. It does not wait for frames that handlers submit meanwhile,
-     * and promises nothing about hooks.
+     * the caller. Claims that are open now must end too. It also waits until no {@linkplain WorkerContext#emit
+     * emitted} frame is left, but not for frames that handlers submit meanwhile, and promises nothing about hooks.
      *
      * @return false if the time ran out, a shard stopped short of it, or the thread was interrupted (its flag is kept)
      * @throws IllegalStateException if called by one of the pool's workers, which would wait for itself
@@ -272,7 +274,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      */
     void snapshot();
 
-    /** Returns a snapshot of the counters. It works after shutdown too, and allocates, so keep it off hot threads. */
+    /** Returns the counters as they are now. It works after shutdown too, and allocates, so keep it off hot threads. */
     PoolMetrics metrics();
 
     /** Returns the table of the {@link #metrics()} and each worker's stack, for people to read. */
@@ -281,7 +283,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
     /**
      * Refuses outside producers, frees those that are blocked, drains what was accepted and joins the pool's threads.
      * Calls still running at the deadline get 50 ms more; then they are named in the report and left alone, and no
-     * further frame is taken.
+     * further frame is taken. A clean shutdown of a pool that records then waits until its files are on disk.
      *
      * <p>The handlers of this pool, and of any other that is draining, may go on submitting until no frame is left in
      * those pools, so a pipeline finishes. Timers, ticks and agents stop once the first backlog is handled.
@@ -356,7 +358,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         /**
          * Sets each ring's size, from 4,096 bytes to 1 GiB, rounded up to a power of two. The default is 1 MiB. A
          * payload may take a quarter of it. A frame takes its payload and 16 bytes (24 with {@link
-         * #timestamps}), rounded up to 16. A ring takes 1.25 times this much direct memory.
+         * #timestamps}), and 8 more if the pool records, rounded up to 16. A ring takes 1.25 times this much direct memory.
          */
         Builder ringBytes(int ringBytes);
 
@@ -589,6 +591,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * is a {@link PoolEvent.Kind#RECORDING_OVERWRITE}. By default there is no limit. The rings, conflated frames
          * and keys' labels come on top. Each shard needs about three quarters of {@link #ringBytes}, or six times the
          * largest conflated payload if that is more.
+         *
+         * <p>Under {@link #resumeFrom} the handlers must be {@link Stateful}, and nothing that a resume needs is dropped:
+         * the recording fails instead.
          */
         Builder recordLimit(long bytes);
 
@@ -635,7 +640,7 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          *
          * @throws IllegalArgumentException if there is no handler, or settings conflict
          * @throws IllegalStateException if memory, a thread, a pin, a handler or the directory to record to cannot be
-         *     had, or a start hook throws
+         *     had, a start hook throws, or the pool cannot {@linkplain #resumeFrom resume}
          */
         WorkerPool start();
 

@@ -15,7 +15,7 @@ public sealed interface ShardJournal permits RecordedShard {
     /** Returns the shard's index. */
     int index();
 
-    /** Returns whether its oldest calls were dropped, to keep to the {@link WorkerPool.Builder#recordLimit}. */
+    /** Returns whether its oldest calls were dropped, after snapshots or to keep to the {@link WorkerPool.Builder#recordLimit}. */
     boolean isStartGone();
 
     /**
