@@ -27,7 +27,8 @@ public sealed interface WorkerContext permits WorkerInstance {
 
     /**
      * Passes a frame on to any key of this pool. It never waits, and is never refused for room or by a drain. What does not
-     * fit waits with this worker, and outside producers are held back meanwhile, so no graph of stages can deadlock.
+     * fit waits with this worker, and outside producers are held back meanwhile, so no graph of stages can deadlock. A
+     * shard that has failed or is stuck thus holds back the whole pool, once emits have filled its ring.
      *
      * <p>One worker's emits to one key keep their order. If the key has been retired, the frame goes to the next key with its
      * labels. A frame that {@linkplain ErrorPolicy#FAIL_SHARD fails its shard} emits nothing. Under {@link
