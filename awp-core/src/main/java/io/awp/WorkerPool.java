@@ -113,6 +113,9 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
      * frames the worker calls {@link FrameHandler#onKeyRetired}, and only then is its id free. On a single-producer
      * shard this counts as a write, so call it from the producing thread.
      *
+     * <p>A handler's retirement of a key follows the frames that it has emitted. Under {@link Builder#resumeFrom} it
+     * always waits as an emit does, so that a replay can repeat it. One that waits returns true.
+     *
      * @return false if the key was retired already
      * @throws IllegalArgumentException if the key is not {@linkplain Key#isRouted() routed}, or of another pool
      * @throws RejectedException if the key's shard takes no frames
@@ -592,8 +595,8 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
          * and keys' labels come on top. Each shard needs about three quarters of {@link #ringBytes}, or six times the
          * largest conflated payload if that is more.
          *
-         * <p>Under {@link #resumeFrom} the handlers must be {@link Stateful}, and nothing that a resume needs is dropped:
-         * the recording fails instead.
+         * <p>Under {@link #resumeFrom} the handlers must be {@link Stateful}, and nothing that a resume needs is dropped.
+         * A shard takes a snapshot early instead, and may exceed its share until that is on disk.
          */
         Builder recordLimit(long bytes);
 

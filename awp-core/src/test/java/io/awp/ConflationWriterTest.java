@@ -24,8 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConflationWriterTest {
     private static final String FEED = "quotes";
 
-    
-
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anAbandonedCallsLateCommitDoesNotReplaceItsSuccessorsFrame(boolean sharedProducer) {
@@ -59,8 +57,6 @@ class ConflationWriterTest {
         assertThat(lateCommit.join()).isInstanceOf(IllegalStateException.class).hasMessageContaining("abandoned");
         assertThat(sink.ids()).containsExactly(1L);
     }
-
-    
 
     @ParameterizedTest
     @ValueSource(strings = {"20000", "300000"})

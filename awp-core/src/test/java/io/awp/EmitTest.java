@@ -160,6 +160,26 @@ class EmitTest {
     }
 
     @Test
+    void aDrainTakesEmitsToAConflatedKeyThatHadToWait() {
+        var gate = new Gate(frame -> {});
+        try (WorkerPool pool = staged((worker, frame) -> {})
+                        .conflatedFeeds(256, "out")
+                        .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                        .handlerFactory(worker -> worker.shard() == 1
+                                ? sink
+                                : frame -> {
+                                    gate.onFrame(frame);
+                                    sweep(worker, 0, 1);
+                                })
+                        .start();
+                gate) {
+            Pools.submitIds(pool, pool.key("in", "A"), 1);
+            pool.requestShutdown(PATIENCE);
+        }
+        Ids.assertInOrder(sink.ids(), 1);
+    }
+
+    @Test
     void anIsolatedCallsEmitsFollowWhenItReturns() {
         var snag = new Snag(sink);
         try (WorkerPool pool = staged((worker, frame) -> {})

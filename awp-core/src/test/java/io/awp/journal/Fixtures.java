@@ -25,7 +25,8 @@ final class Fixtures {
     /** Returns the directory of the run "died" or "clean" of version 1, or "resumed" of version 2. */
     static Path path(String run) {
         try {
-            return Path.of(Objects.requireNonNull(Fixtures.class.getResource((run.equals("resumed") ? "v2/" : "v1/") + run + "/run.awp"))
+            return Path.of(Objects.requireNonNull(Fixtures.class.getResource(
+                                    (run.equals("resumed") ? "v2/" : "v1/") + run + "/run.awp"))
                             .toURI())
                     .resolveSibling("");
         } catch (URISyntaxException e) {

@@ -26,7 +26,8 @@ class FuzzTest {
     void theReaderTrustsNothingInAFile(@TempDir Path directory) throws Exception {
         ForkedJvm.of(Fuzzer.class)
                 .flags("-Xmx24m", "-XX:MaxDirectMemorySize=16m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
-                .withinSeconds(3_000).run(directory.toString(), "0", System.getProperty("awp.fuzzRounds", "1000"));
+                .withinSeconds(3_000)
+                .run(directory.toString(), "0", System.getProperty("awp.fuzzRounds", "1000"));
     }
 
     /** Its arguments are a directory, the first seed and the number of seeds. Each seed changes one file. */

@@ -11,6 +11,7 @@ import io.awp.ErrorPolicy;
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.HandlerFactory;
+import io.awp.Key;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
 import io.awp.PoolEvent;
@@ -44,6 +45,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -280,6 +282,133 @@ class ResumeTest {
     }
 
     @Test
+    void aSnapshotFollowsAThrowSoThatNoReplayGoesFurtherThanThatCallDid() {
+        dieIn(
+                3,
+                service().errorHandler((frame, error) -> {}),
+                pool -> {
+                    Consumer<Frame> dying = beforeFrame;
+                    beforeFrame = dying.andThen(frame -> Preconditions.check(Payloads.idOf(frame) != 2));
+                    send(pool, "A", 1, 2);
+                    Await.until(
+                            "there is a snapshot", () -> Files.exists(directory.resolve("snapshot-0000-00000001.awp")));
+                    send(pool, "A", 3);
+                },
+                pool -> {});
+
+        run(service());
+
+        assertThat(accounts.get("A").balance).isEqualTo(13);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatThrewOnlyLiveIsReplayedIfThatGivesTheSameStateAndRefusedIfNot(boolean sendsFirst) throws IOException {
+        Function<KeyContext, KeyHandler> sending = context -> new SavedAccount(context) {
+            @Override
+            public void onFrame(Frame frame) {
+                Preconditions.check(context.worker().isReplay() || !sendsFirst);
+                super.onFrame(frame);
+                Preconditions.check(context.worker().isReplay());
+            }
+        };
+        try (WorkerPool pool = service()
+                .handlerPerKey(sending)
+                .errorHandler((frame, error) -> {})
+                .start()) {
+            send(pool, "A", 1);
+        }
+        for (Path snapshot : files("snapshot")) {
+            Files.delete(snapshot);
+        }
+
+        if (sendsFirst) {
+            assertRefused(service().handlerPerKey(sending), "orders/A", "threw when it was live", "another state");
+        } else {
+            run(service().handlerPerKey(sending));
+            assertThat(accounts.get("A").balance).isOne();
+        }
+    }
+
+    @Test
+    void aHandlersRetirementFollowsItsEmitsAndIsNotRepeatedByAReplay() {
+        Function<KeyContext, KeyHandler> closing =
+                context -> context.key().symbol().equals("B")
+                        ? new Account(context)
+                        : frame -> {
+                            Key other = context.worker().pool().key("orders", "B");
+                            context.worker().emit(other, frame);
+                            context.worker().pool().retire(other);
+                        };
+        try (WorkerPool pool = service().handlerPerKey(closing).start()) {
+            send(pool, "A", 1);
+            assertThat(pool.awaitHandled(PATIENCE)).isTrue();
+            send(pool, "B", 2);
+        }
+
+        try (WorkerPool pool = service().handlerPerKey(closing).start()) {
+            send(pool, "B", 3);
+        }
+
+        assertThat(calls).containsExactly("replayed 1 at 1", "retired 1", "replayed 2 at 2", "live 3 at 3");
+        assertThat(accounts.get("B").balance).isEqualTo(23);
+    }
+
+    @Test
+    void aFactorysEmitTakesEffectOnceThoughItsFirstFrameFailedItsShard() {
+        var failed = new AtomicBoolean();
+        Function<KeyContext, KeyHandler> announcing = context -> {
+            if (context.key().symbol().equals("B")) {
+                return new Account(context);
+            }
+            context.worker().emit(context.worker().pool().key("orders", "B"), Payloads.of(7));
+            return frame -> Preconditions.check(failed.getAndSet(true));
+        };
+        try (WorkerPool pool = service()
+                .handlerPerKey(announcing)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler((frame, error) -> {})
+                .start()) {
+            send(pool, "A", 1);
+            events.await(PoolEvent.Kind.SHARD_FAILURE);
+            pool.retry(0);
+        }
+        assertThat(accounts.get("B").balance).isEqualTo(7);
+
+        run(service().handlerPerKey(announcing));
+
+        assertThat(accounts.get("B").balance).isEqualTo(7);
+    }
+
+    @Test
+    void aFlushThatFailedItsShardDoesNotCount() {
+        var down = new AtomicBoolean(true);
+        HandlerFactory flushing = worker -> new FrameHandler() {
+            @Override
+            public void onFrame(Frame frame) {
+                calls.add(describe(worker, frame));
+            }
+
+            @Override
+            public void onBatchEnd() {
+                Preconditions.check(!down.get());
+            }
+        };
+        WorkerPool pool = service()
+                .handlerFactory(flushing)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD_STRICT)
+                .start();
+        send(pool, "A", 1);
+        events.await(PoolEvent.Kind.SHARD_FAILURE);
+        pool.shutdown(PATIENCE);
+        down.set(false);
+
+        run(service().handlerFactory(flushing).errorPolicy(ErrorPolicy.FAIL_SHARD_STRICT));
+
+        assertThat(calls).containsExactly("again 1 at 0");
+    }
+
+    @Test
     void keysKeepTheirIdsAndAnAcceptedRetirementKeepsItsPlace() {
         Map<String, Integer> ids = new HashMap<>();
         dieIn(1, service(), pool -> send(pool, "A", 1), pool -> {
@@ -319,19 +448,20 @@ class ResumeTest {
 
     @Test
     void twoSnapshotsAreKeptTheJournalIsTrimmedAndABadNewestFallsBack() throws IOException {
+        run(service(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
         for (long id = 1; id <= 5; id++) {
-            run(service(), id);
+            run(service().snapshotEvery(1024), id);
         }
-        assertThat(calls).containsExactly("live 5 at 4");
+        assertThat(calls).containsExactly("live 5 at 14");
         assertThat(files("snapshot")).hasSize(2);
-        assertThat(files("journal")).hasSize(3);
+        assertThat(files("journal-0000-00000000")).isEmpty();
         try (Journal journal = Journal.open(directory)) {
             assertThat(journal.shards().get(0).snapshots()).hasSize(2).isSorted();
         }
 
         flip(files("snapshot").get(1), -12);
         run(service(), 6);
-        assertThat(calls).containsExactly("replayed 5 at 4", "live 6 at 5");
+        assertThat(calls).containsExactly("replayed 5 at 14", "live 6 at 15");
         assertThat(accounts.get("A").balance).isEqualTo(123_456);
 
         for (Path snapshot : files("snapshot")) {

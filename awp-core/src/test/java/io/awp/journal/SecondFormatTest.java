@@ -1,27 +1,29 @@
 package io.awp.journal;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.DataInput;
-import java.io.DataOutput;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.awp.ErrorPolicy;
 import io.awp.Frame;
-import java.io.IOException;
 import io.awp.KeyContext;
 import io.awp.KeyHandler;
+import io.awp.MessageType;
+import io.awp.Stateful;
+import io.awp.ThreadlessPool;
+import io.awp.WorkerPool;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.awp.MessageType;
-import java.nio.file.Path;
 import java.util.Set;
-import io.awp.Stateful;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.awp.ThreadlessPool;
 import java.util.TreeSet;
-import io.awp.WorkerPool;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /**
  * Every release resumes from this recording of the format's version 2. It must never be regenerated or edited: if a test here
  * fails, the reader has broken users' recordings.
@@ -52,7 +54,8 @@ class SecondFormatTest {
         public void onFrame(Frame frame) {
             int amount = frame.as(DEPOSIT).amount();
             if (!context.worker().isReplay() && !frame.key().feed().equals("total")) {
-                calls.add(frame.key() + " " + amount + " at " + frame.sequence() + (frame.isRedelivered() ? " again" : ""));
+                calls.add(frame.key() + " " + amount + " at " + frame.sequence()
+                        + (frame.isRedelivered() ? " again" : ""));
             }
             balance += amount;
             if (frame.key().feed().equals("account")) {
@@ -83,9 +86,18 @@ class SecondFormatTest {
     }
 
     private WorkerPool.Builder service(Path directory) {
-        return WorkerPool.builder().name("fixture").workers(2).ringBytes(4096).router((feed, symbol, shards) -> feed.equals("total") ? 1 : 0)
-                .conflatedFeeds(16, "quote").timestamps(true).clock(() -> now).errorPolicy(ErrorPolicy.FAIL_SHARD)
-                .handlerPerKey(Account::new).resumeFrom(directory).snapshotEvery(32 * 1024);
+        return WorkerPool.builder()
+                .name("fixture")
+                .workers(2)
+                .ringBytes(4096)
+                .router((feed, symbol, shards) -> feed.equals("total") ? 1 : 0)
+                .conflatedFeeds(16, "quote")
+                .timestamps(true)
+                .clock(() -> now)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .handlerPerKey(Account::new)
+                .resumeFrom(directory)
+                .snapshotEvery(32 * 1024);
     }
 
     @Test
@@ -96,8 +108,15 @@ class SecondFormatTest {
             pool.drain();
         }
 
-        assertThat(calls).containsExactly("account/A 8 at 4 again", "account/B 16 at 5", "quote/Q 7 at 1", "account/B retired", "account/A timer 1008");
-        assertThat(accounts.entrySet()).map(account -> account.getKey() + " " + account.getValue().balance)
+        assertThat(calls)
+                .containsExactly(
+                        "account/A 8 at 4 again",
+                        "account/B 16 at 5",
+                        "quote/Q 7 at 1",
+                        "account/B retired",
+                        "account/A timer 1008");
+        assertThat(accounts.entrySet())
+                .map(account -> account.getKey() + " " + account.getValue().balance)
                 .containsExactly("account/A #0 13", "account/B #1 18", "quote/Q #2 12", "total/all #3 31");
     }
 
@@ -113,8 +132,11 @@ class SecondFormatTest {
         try (Journal journal = Journal.open(Fixtures.path("resumed"))) {
             assertThat(journal.ending()).isEqualTo(Journal.Ending.DIED);
             assertThat(journal.shards()).allMatch(shard -> shard.snapshots().size() == 1);
-            assertThat(journal.shards().get(0).runningCall().orElseThrow()).hasToString("frame 4 of account/A, still running");
-            assertThat(journal.unhandled()).map(frame -> frame.as(DEPOSIT).amount()).containsExactly(16, 7);
+            assertThat(journal.shards().get(0).runningCall().orElseThrow())
+                    .hasToString("frame 4 of account/A, still running");
+            assertThat(journal.unhandled())
+                    .map(frame -> frame.as(DEPOSIT).amount())
+                    .containsExactly(16, 7);
         }
     }
 }

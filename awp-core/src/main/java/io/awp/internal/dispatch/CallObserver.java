@@ -24,6 +24,9 @@ public interface CallObserver {
     /** The frame that has just failed stays with its source; or, once its shard is reopened, it is skipped with no call. */
     default void frameKept(Activity call, FrameView frame, boolean skipped) {}
 
+    /** A retirement that a call had asked for has been accepted. */
+    default void retirementSent() {}
+
     /** The last call is over. The next one implies that too, so this comes only after hooks. */
     default void returned() {}
 

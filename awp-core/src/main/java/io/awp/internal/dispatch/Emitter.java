@@ -1,14 +1,15 @@
 package io.awp.internal.dispatch;
 
 import io.awp.Key;
+import io.awp.internal.routing.InternedKey;
 
 /** Takes the frames that a worker's calls pass on. Its worker polls it at the end of a turn, for as long as any wait. */
 public interface Emitter extends Source {
     /** Takes a frame from a {@code byte[]} or a {@link Payload}. Any thread may try. */
     void emit(Key key, Object source, int length, int flags);
 
-    /** Drops what the frame that has just failed its shard has emitted. */
-    void takeBack();
+    /** Queues a retirement that a call of its worker asks for, behind that worker's emits. Returns false if it need not wait. */
+    boolean retireLater(InternedKey key);
 
     /** A number that grows after each frame that it takes or sends. Any thread may read it. */
     long progress();

@@ -79,6 +79,8 @@ public final class Invoker extends Padded {
     /** While this is set, calls only rebuild state: they count for nothing, and a throw goes to their source alone. */
     private volatile boolean replaying;
 
+    private boolean flushFailed;
+
     /** Whether a source has had to wait for a held key in this turn. */
     private boolean heldUp;
 
@@ -215,9 +217,10 @@ public final class Invoker extends Padded {
             failure = thrown;
             return true;
         }
-        boolean keeps = callbacks.failsShard();
+        // A call that has failed the shard itself, by emitting too much, is kept under any policy.
+        boolean keeps = callbacks.failsShard() || thrown == worker.shard().failure();
         if (keeps) {
-            worker.takeBackEmits();
+            worker.takeBack();
         }
         // It is read first, as the shard may be reopened as soon as it has failed.
         int reopenings = worker.shard().reopenings();
@@ -254,6 +257,7 @@ public final class Invoker extends Padded {
     /** Fails the shard on account of a frame that its source keeps, with no call. */
     public void refuse(FrameView frame, Throwable cause) {
         kept.put(frame, worker.shard().reopenings());
+        processedAtBatchEnd--;
         updateWatched();
         context.fail(worker.shard(), cause);
     }
@@ -293,10 +297,18 @@ public final class Invoker extends Padded {
     /** Calls the batch hook, if a frame has been finished since it was last called. */
     public void endBatch() {
         long count = (long) PROCESSED.get(this);
-        if (count != processedAtBatchEnd) {
+        if (flushFailed ? !flags.has(ShardFlags.STOPPED) : count != processedAtBatchEnd) {
             processedAtBatchEnd = count;
+            if (flushFailed) {
+                flushFailed = false;
+            }
             onBatchEnd();
         }
+    }
+
+    /** Whether the last batch hook has failed the shard. It is then called again once that is reopened. */
+    public boolean hasFailedFlush() {
+        return flushFailed;
     }
 
     public void onBatchEnd() {
@@ -362,7 +374,7 @@ public final class Invoker extends Padded {
                 hookFailed(activity, key, thrown);
             }
         }
-        if (observer != null) {
+        if (observer != null && activity != Activity.SNAPSHOT) {
             observer.returned();
         }
         return thrown;
@@ -391,6 +403,7 @@ public final class Invoker extends Padded {
         worker.counters().countCallbackError();
         reportCallbackError(activity, thrown);
         if (callbacks.errorPolicy() == ErrorPolicy.FAIL_SHARD_STRICT) {
+            flushFailed |= activity == Activity.BATCH_HOOK;
             context.fail(worker.shard(), thrown);
         }
     }

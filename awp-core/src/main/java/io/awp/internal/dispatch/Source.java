@@ -46,6 +46,9 @@ public interface Source {
      */
     default void callLost(Activity call, @Nullable Key key, boolean abandoned) {}
 
+    /** Undoes what it can of the frame's call that has just failed its shard, as that frame will be retried or skipped. */
+    default void takeBack() {}
+
     /** Comes ahead of the stop hooks, if the worker was serving and its shard has not failed. It may make calls. */
     default void beforeStop(Invoker invoker) {}
 

@@ -518,9 +518,9 @@ public final class Worker extends Padded {
         emitsWait = any;
     }
 
-    void takeBackEmits() {
-        if (emitsWait) {
-            emitter().takeBack();
+    void takeBack() {
+        for (Source source : sources) {
+            source.takeBack();
         }
     }
 

@@ -10,9 +10,10 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Iterator;
 
-/** Copies of frames on the heap, first in, first out. Once it has grown to its usual size it allocates nothing. */
+/** Copies of frames on the heap, and retirements among them, first in, first out. Once it has grown to its usual size it allocates nothing. */
 final class FrameQueue {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final int RETIREMENT = -1;
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
     /** An array that a burst has grown beyond this is dropped once it is empty. */
@@ -40,6 +41,15 @@ final class FrameQueue {
         tail += HEADER_BYTES + length;
     }
 
+    void addRetirement(InternedKey key) {
+        add(key, bytes, 0, 0);
+        INT.set(bytes, tail - HEADER_BYTES, RETIREMENT);
+    }
+
+    boolean isRetirementFirst() {
+        return intAt(head) == RETIREMENT;
+    }
+
     private void makeRoom(int wanted) {
         if (wanted > bytes.length - tail) {
             long needed = (long) byteCount() + wanted;
@@ -51,13 +61,9 @@ final class FrameQueue {
         }
     }
 
-    /** Sends the first frame under a key that is live, and drops it. Returns false if it must wait. */
+    /** Sends the first frame under a key that is live. Returns false if it must wait. */
     boolean sendFirst(Publication to, InternedKey key, int origin) {
-        boolean sent = to.tryEmit(key, bytes, head + HEADER_BYTES, intAt(head), intAt(head + Integer.BYTES), origin);
-        if (sent) {
-            removeFirst();
-        }
-        return sent;
+        return to.tryEmit(key, bytes, head + HEADER_BYTES, intAt(head), intAt(head + Integer.BYTES), origin);
     }
 
     InternedKey firstKey() {
@@ -66,7 +72,7 @@ final class FrameQueue {
 
     void removeFirst() {
         keys.remove();
-        head += HEADER_BYTES + intAt(head);
+        head += HEADER_BYTES + Math.max(0, intAt(head));
         if (head == tail) {
             head = 0;
             tail = 0;
@@ -88,15 +94,27 @@ final class FrameQueue {
         return keys.stream()
                 .map(key -> {
                     int at = next[0];
-                    next[0] += HEADER_BYTES + intAt(at);
+                    next[0] += HEADER_BYTES + Math.max(0, intAt(at));
                     return new Outbox.Waiting(
-                            key, Arrays.copyOfRange(bytes, at + HEADER_BYTES, next[0]), intAt(at + Integer.BYTES));
+                            key,
+                            Arrays.copyOfRange(bytes, at + HEADER_BYTES, next[0]),
+                            intAt(at + Integer.BYTES),
+                            intAt(at) == RETIREMENT);
                 })
                 .iterator();
     }
 
     private int intAt(int index) {
         return (int) INT.get(bytes, index);
+    }
+
+    /** Its size without the retirements. */
+    int frames() {
+        int frames = 0;
+        for (int at = head; at < tail; at += HEADER_BYTES + Math.max(0, intAt(at))) {
+            frames += intAt(at) == RETIREMENT ? 0 : 1;
+        }
+        return frames;
     }
 
     int size() {

@@ -6,6 +6,7 @@ import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Handles;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.CallObserver;
 import io.awp.internal.dispatch.Emitter;
 import io.awp.internal.dispatch.Invoker;
 import io.awp.internal.dispatch.ShardWorkers;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Once across a crash.</b> In a pool that resumes, every emit is queued until its batch has ended, so a call that is
  * redelivered has sent nothing yet. Each frame carries its origin, by which its shard can count how many it has had from this
  * worker. A replay makes the same emits in the same order, and drops the first so many.
+ * A call's retirements wait in the same queue, and its own journal counts those.
  */
 public final class Outbox extends Padded implements Emitter {
     private static final long LEAST_LIMIT_BYTES = 64 << 20;
@@ -48,9 +50,9 @@ public final class Outbox extends Padded implements Emitter {
     private static final VarHandle PROGRESS = Handles.field(MethodHandles.lookup(), "progress", long.class);
     private static final VarHandle WAITING = Handles.field(MethodHandles.lookup(), "waiting", long.class);
 
-    /** A frame that waits. */
+    /** A frame or a retirement that waits. */
     @SuppressWarnings("ArrayRecordComponent") // They are never compared.
-    public record Waiting(InternedKey key, byte[] payload, int flags) {}
+    public record Waiting(InternedKey key, byte[] payload, int flags, boolean isRetirement) {}
 
     private volatile long progress;
     private volatile long waiting;
@@ -83,6 +85,11 @@ public final class Outbox extends Padded implements Emitter {
     // process.
     private final Counts sent = new Counts();
     private final Counts arrived = new Counts();
+
+    private long retirementsArrived;
+
+    /** Whether the last step that had to be made in a call has succeeded. */
+    private boolean handedOver;
 
     private Outbox(Worker worker, Publication[] publications, HoldBack holdBack, boolean resumes) {
         this.worker = worker;
@@ -161,7 +168,9 @@ public final class Outbox extends Padded implements Emitter {
             IllegalStateException runaway =
                     new IllegalStateException("the emits that wait with " + worker + " have reached their limit of "
                             + limitBytes + " bytes; does a loop of stages multiply its frames?");
-            worker.context().fail(worker.shard(), runaway);
+            if (!worker.invoker().isReplaying()) {
+                worker.context().fail(worker.shard(), runaway);
+            }
             throw runaway;
         }
         add(call, key, source, length, flags);
@@ -170,15 +179,41 @@ public final class Outbox extends Padded implements Emitter {
         }
     }
 
+    @Override
+    public boolean retireLater(InternedKey key) {
+        WorkerInstance instance = worker.instance();
+        Activity call = instance.activity();
+        boolean replaying = resumes && worker.invoker().isReplaying();
+        if (call == null || !call.isReplayed() || !(resumes || queue.size() > 0) || !instance.tryBeginStep()) {
+            // The factory of a handler that is being restored has asked before.
+            return replaying;
+        }
+        try {
+            markCall(call);
+            queue.addRetirement(key);
+            queueChanged();
+            if (replaying) {
+                dropArrived();
+            }
+            return true;
+        } finally {
+            instance.endStep();
+        }
+    }
+
     private void add(Activity call, InternedKey key, Object source, int length, int flags) {
+        markCall(call);
+        queue.add(key, source, length, flags);
+        queueChanged();
+    }
+
+    private void markCall(Activity call) {
         long finished = call.kind() == Activity.Kind.FRAME ? worker.finished() : NO_CALL;
         if (finished != markedCall) {
             markedCall = finished;
             markedFrames = queue.size();
             markedBytes = queue.byteCount();
         }
-        queue.add(key, source, length, flags);
-        queueChanged();
     }
 
     private void queueChanged() {
@@ -210,8 +245,7 @@ public final class Outbox extends Padded implements Emitter {
     public int poll(Invoker invoker, int limit) {
         markedCall = NO_CALL;
         int frames = 0;
-        // After a fault, the journal may lack the calls that these come from.
-        while (queue.size() > 0 && worker.shard().fault == null && sendFirst()) {
+        while (maySend() && sendFirst(invoker)) {
             frames++;
         }
         // A failed shard's queue does not grow, so it need hold nobody back.
@@ -229,22 +263,53 @@ public final class Outbox extends Padded implements Emitter {
         return frames;
     }
 
-    private boolean sendFirst() {
-        InternedKey first = queue.firstKey();
-        InternedKey key = first.isRetired() ? keys.intern(first.feed(), first.symbol()) : first;
-        boolean gone = queue.sendFirst(publications[key.shard()], key, origin);
-        if (gone && resumes) {
-            sent.add(key.shard(), 1);
+    /** After a fault the journal may lack the calls that these come from, and after a failed flush those will be made again. */
+    private boolean maySend() {
+        return queue.size() > 0
+                && worker.shard().fault == null
+                && !(resumes && worker.invoker().hasFailedFlush());
+    }
+
+    private boolean sendFirst(Invoker invoker) {
+        InternedKey key = queue.firstKey();
+        boolean retires = queue.isRetirementFirst();
+        if (retires || key.isRetired() || key.isConflated()) {
+            // These may run the router, and a draining shard admits them only from a call.
+            handedOver = false;
+            if (!publications[key.shard()].shard().flags().has(ShardFlags.REFUSING)) {
+                invoker.call(Activity.HAND_OVER, null, 0, 0, Outbox::handOver, this);
+            }
+        } else {
+            handedOver = queue.sendFirst(publications[key.shard()], key, origin);
         }
-        return gone;
+        if (handedOver) {
+            queue.removeFirst();
+            CallObserver observer = invoker.observer();
+            if (retires && observer != null) {
+                observer.retirementSent();
+            } else if (resumes) {
+                sent.add(key.shard(), 1);
+            }
+        }
+        return handedOver;
+    }
+
+    private void handOver(long unused) {
+        InternedKey first = queue.firstKey();
+        if (queue.isRetirementFirst()) {
+            worker.context().pool().get().retire(first);
+            handedOver = true;
+        } else {
+            InternedKey key = first.isRetired() ? keys.intern(first.feed(), first.symbol()) : first;
+            handedOver = queue.sendFirst(publications[key.shard()], key, origin);
+        }
     }
 
     /** Only a threadless pool's drain needs to know, and there a poll always makes room or sends. */
     @Override
     public boolean hasWork() {
         return config.threadless()
-                && queue.size() > 0
-                && worker.shard().fault == null
+                && maySend()
                 && !publications[queue.firstKey().shard()].shard().flags().has(ShardFlags.REFUSING)
                 && !isBlockedForGood();
     }
@@ -262,8 +327,13 @@ public final class Outbox extends Padded implements Emitter {
     @Override
     public void listLeftOver(List<FrameView> left) {
         FrameCopies copies = new FrameCopies();
-        waitingFrames().forEachRemaining(frame -> left.add(copies.of(frame.key(), frame.payload(), frame.flags())));
-        leftOver = queue.size();
+        int before = left.size();
+        waitingFrames().forEachRemaining(frame -> {
+            if (!frame.isRetirement()) {
+                left.add(copies.of(frame.key(), frame.payload(), frame.flags()));
+            }
+        });
+        leftOver = (long) left.size() - before;
     }
 
     /** Only frames that never reached their shard count as this one's. */
@@ -298,16 +368,42 @@ public final class Outbox extends Padded implements Emitter {
         arrived.add(shard, frames);
     }
 
+    /** Says how many of the retirements in its snapshot and its replay have been accepted. */
+    public void expectRetirements(long accepted) {
+        retirementsArrived = accepted;
+    }
+
+    /** Counts the frames that it has ever taken and not given back. */
+    public long made() {
+        long frames = sent.numbers().stream().mapToLong(sent::get).sum();
+        return frames + queue.frames();
+    }
+
     /** Queues a frame of a snapshot, unless it has arrived since. */
     public void restore(Waiting frame) {
-        add(Activity.SNAPSHOT, frame.key(), frame.payload(), frame.payload().length, frame.flags());
+        if (frame.isRetirement()) {
+            queue.addRetirement(frame.key());
+        } else {
+            queue.add(frame.key(), frame.payload(), frame.payload().length, frame.flags());
+        }
         dropArrived();
     }
 
     private void dropArrived() {
-        while (queue.size() > 0 && sent.get(queue.firstKey().shard()) < arrived.get(queue.firstKey().shard())) {
-            sent.add(queue.firstKey().shard(), 1);
-            queue.removeFirst();
+        for (; queue.size() > 0; queue.removeFirst()) {
+            int shard = queue.firstKey().shard();
+            if (queue.isRetirementFirst()) {
+                // One that was accepted just before the death, and not noted, is asked for again.
+
+                if (retirementsArrived == 0) {
+                    break;
+                }
+                retirementsArrived--;
+            } else if (sent.get(shard) < arrived.get(shard)) {
+                sent.add(shard, 1);
+            } else {
+                break;
+            }
         }
         queueChanged();
     }

@@ -19,6 +19,7 @@ public enum Activity {
     RETIRE_HOOK("onKeyRetired", Kind.HOOK),
     STOP_HOOK("onStop", Kind.HOOK),
     SNAPSHOT("snapshot", Kind.OTHER),
+    HAND_OVER("emit", Kind.OTHER),
     IDLE("idle strategy", Kind.WAIT),
     PARK("wait to be scheduled", Kind.WAIT);
 

@@ -78,13 +78,14 @@ public final class KeyState implements KeyContext {
         return handler;
     }
 
-    /** Writes the timers that are set. */
-    public void saveTimers(DataOutput out) throws IOException {
-        for (KeyTimer timer = timers; timer != null; timer = timer.next) {
-            if (timer.armed) {
+    /** Writes the timers that are set, by number, and if asked, their places among equal deadlines. */
+    public void saveTimers(DataOutput out, boolean withOrder) throws IOException {
+        for (int number = 0; timers != null && number <= MAX_TIMER; number++) {
+            KeyTimer timer = find(number);
+            if (timer != null && timer.armed) {
                 out.writeByte(timer.number);
                 out.writeLong(timer.deadline);
-                out.writeLong(timer.order);
+                out.writeLong(withOrder ? timer.order : 0);
             }
         }
         out.writeByte(-1);

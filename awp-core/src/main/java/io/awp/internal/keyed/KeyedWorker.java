@@ -45,6 +45,10 @@ public final class KeyedWorker implements Source {
     private final @Nullable ConflatedSource conflated;
     private final TimerHeap timers = new TimerHeap();
     private final HeldKeys held;
+    /** The last state that a frame has made, and how many frames the worker had finished then. */
+    private @Nullable KeyState lastMade;
+
+    private long lastMadeIn;
     private final List<KeyState> live = new ArrayList<>();
 
     /** The last reading of the clock, which is the round's time during one. */
@@ -97,6 +101,8 @@ public final class KeyedWorker implements Source {
             all.states.set(key.id(), state);
             live.add(state);
             state.index = live.size() - 1;
+            lastMade = instance.isIsolated() || worker.invoker().isReplaying() ? null : state;
+            lastMadeIn = worker.finished();
         });
         KeyHandler handler = null;
         try {
@@ -159,13 +165,23 @@ public final class KeyedWorker implements Source {
         return handler;
     }
 
-    private @Nullable KeyState stateOf(Key key) {
+    /** A frame that fails its shard takes the handler that was made for it along, as the factory's emits go too. */
+    @Override
+    public void takeBack() {
+        if (lastMade != null && lastMadeIn == worker.finished() && lastMade.handler != null) {
+            drop(lastMade, lastMade.startReason());
+        }
+        lastMade = null;
+    }
+
+    public @Nullable KeyState stateOf(Key key) {
         KeyState state = all.states.get(key.id());
         return state != null && state.key() == key ? state : null;
     }
 
     @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
+        lastMade = null;
         if (key != null) {
             loseHandler(key, abandoned);
             CallObserver observer = worker.invoker().observer();
@@ -193,6 +209,7 @@ public final class KeyedWorker implements Source {
                 last.index = state.index;
             }
             state.index = -1;
+            lastMade = null;
         }
         state.end(timers, worker.instance(), nextReason);
         if (all.handlers.get(state.key().id()) != null) {

@@ -12,6 +12,8 @@ import io.awp.internal.recording.JournalWriter;
 import io.awp.internal.recording.RecordType;
 import io.awp.internal.recording.Records;
 import io.awp.internal.recording.SnapshotFile;
+import io.awp.internal.recording.StateDigest;
+import io.awp.internal.routing.InternedKey;
 import io.awp.internal.shard.FrameView;
 import io.awp.internal.shard.ShardFlags;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -57,6 +59,9 @@ final class CatchUp extends JournalSource {
 
     /** The call that is being made. */
     private long call;
+
+    private @Nullable Key callKey;
+    private boolean callThrew;
 
     /** A frame that is being made again. It stays here while its shard is failed. */
     private @Nullable FrameView frame;
@@ -131,6 +136,7 @@ final class CatchUp extends JournalSource {
     private void restore(Invoker invoker) {
         firstRedelivered = history.firstRedelivered(flushes(worker().instance().handler()));
         invoker.setReplaying(true);
+        ((Outbox) worker().emitter()).expectRetirements(history.retirementsSent);
         if (history.snapshot > 0) {
             var unused = cursor.peek();
             setLastReading(Duration.between(Instant.EPOCH, cursor.instant()).toNanos());
@@ -152,7 +158,13 @@ final class CatchUp extends JournalSource {
     private void replay(Invoker invoker) {
         RecordType type = nextRecord();
         if (type != null && call < firstRedelivered) {
+            boolean threwLive = type.isCall() && !history.threw.isEmpty() && history.threw.containsKey(call);
+            callKey = threwLive ? keyOfRecord() : null;
+            callThrew = false;
             play(type, invoker);
+            if (threwLive && !callThrew) {
+                requireSameState(history.threw.get(call));
+            }
             return;
         }
         String mismatch = ((Outbox) worker().emitter()).mismatch();
@@ -164,6 +176,20 @@ final class CatchUp extends JournalSource {
         invoker.setReplaying(false);
         step = Step.WAIT;
         replayed.complete(null);
+    }
+
+    private @Nullable Key keyOfRecord() {
+        return cursor.record().keyId() == Records.NO_KEY ? null : cursor.key();
+    }
+
+    private void requireSameState(long recorded) {
+        if (recorded == StateDigest.UNKNOWN || recorded != StateDigest.of(worker(), callKey)) {
+            throw new IllegalStateException("a call" + (callKey == null ? "" : " of " + callKey) + " at "
+                    + cursor.instant()
+                    + " threw when it was live, but in the replay it went on"
+                    + (recorded == StateDigest.UNKNOWN ? ", and its state cannot be compared" : " to another state")
+                    + "; have the handler throw there in a replay too");
+        }
     }
 
     /** Peeks at the next record that is not left out, and notes its location. */
@@ -186,6 +212,7 @@ final class CatchUp extends JournalSource {
         RecordType type = nextRecord();
         readings.clear();
         readingsGiven = 0;
+        callKey = type != null && type.isCall() ? keyOfRecord() : null;
         if (type == null) {
             invoker.observeWith(journal);
             journal.returned();
@@ -228,10 +255,10 @@ final class CatchUp extends JournalSource {
 
     @Override
     public void threw() {
-        if (step == Step.REPLAY) {
-            super.threw();
+        callThrew = true;
+        if (step == Step.REDELIVER) {
+            journal.redelivery(call, Records.THREW, StateDigest.of(worker(), callKey));
         }
-        noteAttempt(Records.THREW);
     }
 
     @Override
@@ -243,13 +270,19 @@ final class CatchUp extends JournalSource {
 
     private void noteAttempt(int detail) {
         if (step == Step.REDELIVER) {
-            journal.redelivery(call, detail);
+            journal.redelivery(call, detail, StateDigest.UNKNOWN);
         }
     }
 
     @Override
     boolean isExpectedThrow() {
-        return step == Step.REPLAY && (super.isExpectedThrow() || history.threwAgain.contains(call));
+        return step == Step.REPLAY && history.threw.containsKey(call);
+    }
+
+    /** Returns the key of this shard that the replay has come to with these labels, if it will retire that key. */
+    @Nullable
+    InternedKey keyToBeRetired(CharSequence feed, CharSequence symbol) {
+        return keys.find(KeyName.sought(0, InternedKey.Kind.ROUTED, feed, symbol));
     }
 
     /** The call that was cut short gets its recorded readings, and then live ones, which follow those in the journal. */

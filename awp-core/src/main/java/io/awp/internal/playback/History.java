@@ -8,6 +8,7 @@ import io.awp.internal.recording.RunFormat;
 import io.awp.internal.recording.SnapshotFile;
 import io.awp.internal.ring.Trailer;
 import io.awp.journal.JournalException;
+import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,14 @@ final class History {
     /** The calls that failed their shard, or were skipped. */
     final LongHashSet leftOut = new LongHashSet();
 
-    /** The calls that threw when they were made again. */
-    final LongHashSet threwAgain = new LongHashSet();
+    /** The calls whose last attempt threw, each with its {@link StateDigest}. */
+    final Long2LongHashMap threw = new Long2LongHashMap(-1);
+
+    /** How many of the retirements that its calls ask for have been accepted. */
+    long retirementsSent;
+
+    /** Whether a batch hook that throws fails the shard, and so does not count as a flush. */
+    private final boolean strict;
 
     /** By key id, how often it is retired, and the last time, as a count of the shard's retirements. */
     final Counts retirements = new Counts();
@@ -55,7 +62,7 @@ final class History {
     private int deaths;
 
     /** Chooses the newest snapshot that is sound. It throws if no state can be had. */
-    static History read(RunFiles files, int shard) {
+    static History read(RunFiles files, int shard, boolean strict) {
         Segments segments = Segments.of(files, shard);
         for (long number : files.numbers(FileHeader.Kind.SNAPSHOT, shard).descendingSet()) {
             SnapshotFile.Summary summary = files.snapshot(shard, number);
@@ -67,7 +74,7 @@ final class History {
                         null);
             }
             if (summary != null && number >= segments.first()) {
-                return new History(segments, number, summary.received());
+                return new History(segments, number, summary.received(), strict);
             }
         }
         if (segments.first() > 0) {
@@ -77,10 +84,11 @@ final class History {
                     "shard " + shard + " has no sound snapshot from which its journal leads on",
                     null);
         }
-        return new History(segments, 0, new Counts());
+        return new History(segments, 0, new Counts(), strict);
     }
 
-    private History(Segments segments, long snapshot, Counts received) {
+    private History(Segments segments, long snapshot, Counts received, boolean strict) {
+        this.strict = strict;
         this.segments = segments;
         this.snapshot = snapshot;
         this.received = received;
@@ -105,7 +113,7 @@ final class History {
         RecordFile record = cursor.record();
         bytes += Records.BODY_OFFSET + record.bodyBytes();
         if (type.isCall()) {
-            firstUnflushed = lastType == RecordType.BATCH_END ? NONE : firstUnflushed;
+            firstUnflushed = lastCallFlushed() ? NONE : firstUnflushed;
             lastType = type;
             lastCall = record.location();
             running = lastCall;
@@ -133,15 +141,22 @@ final class History {
                     countDeath();
                 }
             }
+            case THREW -> threw.put(lastCall, Math.max(0, record.value()));
+            case RETIREMENT_SENT -> retirementsSent++;
             case REDELIVERY -> {
-                running = record.value();
-                if (record.detail() != Records.BEGUN) {
-                    (record.detail() == Records.SKIPPED ? leftOut : threwAgain).add(running);
-                    running = NONE;
+                running = record.detail() == Records.BEGUN ? record.value() : NONE;
+                switch (record.detail()) {
+                    case Records.BEGUN -> threw.remove(record.value());
+                    case Records.THREW -> threw.put(record.value(), Math.max(0, record.place()));
+                    default -> leftOut.add(record.value());
                 }
             }
             default -> {}
         }
+    }
+
+    private boolean lastCallFlushed() {
+        return lastType == RecordType.BATCH_END && !(strict && threw.containsKey(lastCall));
     }
 
     private void countOrigin(RecordFile record, int change) {
@@ -161,7 +176,7 @@ final class History {
 
     /** The first call to make again live, for a handler that flushes at a batch's end or for one that does not. */
     long firstRedelivered(boolean flushes) {
-        boolean flushed = lastType == RecordType.BATCH_END && !tail.inCall();
+        boolean flushed = lastCallFlushed() && !tail.inCall();
         return Math.min(flushes && !flushed ? firstUnflushed : NONE, tail.inCall() ? lastCall : NONE);
     }
 

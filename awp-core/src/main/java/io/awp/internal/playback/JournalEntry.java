@@ -52,7 +52,7 @@ public final class JournalEntry implements RecordedCall {
             case TIMER -> Kind.TIMER;
             case RETIREMENT -> Kind.RETIREMENT;
             case STOP -> Kind.STOP;
-            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST, PLACE, TIME, REDELIVERY -> null;
+            case RUN, KEY, CHECKPOINT, CLOCK, THREW, HANDLER_LOST, PLACE, TIME, REDELIVERY, RETIREMENT_SENT -> null;
         };
     }
 

@@ -105,6 +105,7 @@ public class JournalSource implements Source, CallObserver {
     final void play(RecordType type, Invoker invoker) {
         int detail = cursor.record().detail();
         long value = cursor.record().value();
+        threwAsRecorded = false;
         switch (type) {
             case FRAME, CONFLATED_FRAME -> playFrame(invoker);
             case START -> playHook(this::start);
@@ -171,7 +172,6 @@ public class JournalSource implements Source, CallObserver {
     private void playHook(Runnable call) {
         requireHandler();
         cursor.advance();
-        threwAsRecorded = false;
         try {
             call.run();
         } catch (RuntimeException | Error e) {
@@ -197,13 +197,16 @@ public class JournalSource implements Source, CallObserver {
         cursor.advance();
     }
 
-    /** Steps over what a new segment opens with, and the notes of a redelivery. Returns the type of the next record. */
+    /** Steps over the records that can stand among a call's readings of the clock. Returns the type of the next. */
     final @Nullable RecordType skipCheckpoint() {
-        while (cursor.peek() == RecordType.CHECKPOINT
-                || (cursor.peek() == RecordType.REDELIVERY && cursor.record().detail() != Records.THREW)) {
+        for (RecordType type = cursor.peek(); ; type = cursor.peek()) {
+            if (type != RecordType.CHECKPOINT && type != RecordType.REDELIVERY && type != RecordType.THREW) {
+                return type;
+            }
+            threwAsRecorded |= type == RecordType.THREW
+                    || (type == RecordType.REDELIVERY && cursor.record().detail() == Records.THREW);
             cursor.advance();
         }
-        return cursor.peek();
     }
 
     @Override
@@ -211,12 +214,8 @@ public class JournalSource implements Source, CallObserver {
         while (skipCheckpoint() == RecordType.CLOCK) {
             cursor.advance();
         }
-        threwAsRecorded = cursor.peek() == RecordType.THREW || cursor.peek() == RecordType.REDELIVERY;
-        if (threwAsRecorded) {
-            cursor.advance();
-            if (skipCheckpoint() == RecordType.HANDLER_LOST) {
-                loseHandler();
-            }
+        if (threwAsRecorded && cursor.peek() == RecordType.HANDLER_LOST) {
+            loseHandler();
         }
     }
 

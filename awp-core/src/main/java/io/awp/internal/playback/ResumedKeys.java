@@ -5,6 +5,7 @@ import io.awp.internal.concurrent.Text;
 import io.awp.internal.recording.SnapshotFile;
 import io.awp.internal.routing.InternedKey;
 import io.awp.internal.routing.KeyTable;
+import java.util.Objects;
 
 /**
  * The keys of one shard's replay in a pool that resumes. A key that outlasts the replay is the pool's own, so its handler can go
@@ -44,6 +45,11 @@ final class ResumedKeys extends RecordedKeys implements SnapshotFile.Keys {
     @Override
     public InternedKey ofHandler(int id, InternedKey.Kind kind, String feed, String symbol) {
         return get(new KeyName(id, shard, kind, feed, symbol));
+    }
+
+    @Override
+    public InternedKey ofRetirement(InternedKey labelled) {
+        return Objects.requireNonNullElse(table.find(labelled.feed(), labelled.symbol()), labelled);
     }
 
     @Override

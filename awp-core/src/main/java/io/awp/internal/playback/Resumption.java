@@ -1,5 +1,6 @@
 package io.awp.internal.playback;
 
+import io.awp.ErrorPolicy;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
@@ -109,7 +110,8 @@ public final class Resumption {
                         + " are for broadcast feeds, but this pool has " + layout.shards() + " and "
                         + layout.broadcastWorkers() + "; set workers and broadcastFeeds as they were");
         for (int shard = 0; shard < files.shards; shard++) {
-            histories.add(History.read(files, shard));
+            histories.add(
+                    History.read(files, shard, config.callbacks().errorPolicy() == ErrorPolicy.FAIL_SHARD_STRICT));
         }
         inheritKeys(files);
         UnhandledKeys unhandledKeys = new UnhandledKeys(files);
@@ -224,7 +226,7 @@ public final class Resumption {
         return key;
     }
 
-    /** The rings from the first that holds a frame are used again. With none, a new ring begins beyond all old positions. */
+    /** The rings from the first that holds a frame are used again. A new ring follows, beyond all their positions. */
     private Inheritance takeOver(RunFiles files, int shard, long firstRing) {
         History history = histories.get(shard);
         Place place = history.tail.place();
@@ -233,7 +235,7 @@ public final class Resumption {
         for (long number : files.numbers(FileHeader.Kind.RING, shard)) {
             RingRecovery.Lap lap =
                     RingRecovery.Lap.of(files, shard, number, history.tail, FileChannel.MapMode.READ_WRITE);
-            beyond = Math.max(beyond, lap.end());
+            beyond = Math.max(beyond, lap.end() + lap.file().unit);
             if (number >= firstRing) {
                 rings.add(RingRepair.reopen(lap));
             }
@@ -292,7 +294,8 @@ public final class Resumption {
         recording.start(group);
         RunFiles fresh = histories.isEmpty() ? new RunFiles(recording.path(), false) : null;
         for (Worker worker : group.workers()) {
-            History history = fresh != null ? History.read(fresh, worker.index()) : histories.get(worker.index());
+            History history =
+                    fresh != null ? History.read(fresh, worker.index(), false) : histories.get(worker.index());
             sources.add(CatchUp.plugInto(worker, history, recording.clockOffset(), () -> released));
             worker.shard().publication().checkCallersWith(() -> refuseHandler(group));
         }
@@ -322,6 +325,14 @@ public final class Resumption {
                 queue.inherit(key, sequence, null);
             }
         });
+    }
+
+    /** Looks labels up for a replayed call. It makes no key, as the table holds all that the live call made and kept. */
+    public static InternedKey keyForReplay(Worker worker, CharSequence feed, CharSequence symbol) {
+        KeyTable keys = worker.context().keys();
+        InternedKey key = Objects.requireNonNull(worker.source(CatchUp.class)).keyToBeRetired(feed, symbol);
+        key = key != null ? key : keys.find(feed, symbol);
+        return key != null ? key : keys.standIn(feed, symbol);
     }
 
     private static void refuseHandler(WorkerGroup group) {

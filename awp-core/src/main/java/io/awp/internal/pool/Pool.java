@@ -16,6 +16,7 @@ import io.awp.internal.dispatch.ShardWorkers;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
+import io.awp.internal.playback.Resumption;
 import io.awp.internal.recording.Snapshotter;
 import io.awp.internal.replay.StandInPool;
 import io.awp.internal.ring.RingMemory;
@@ -83,14 +84,10 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
 
     @Override
     public Key key(CharSequence feed, CharSequence symbol) {
-        InternedKey key = keys.find(feed, symbol);
-        return key != null ? key : isCallerReplaying() ? keys.standIn(feed, symbol) : keys.intern(feed, symbol);
-    }
-
-    /** The table already holds the outcome of what a replayed call does to it. */
-    private boolean isCallerReplaying() {
         WorkerInstance caller = resumes ? group.caller() : null;
-        return caller != null && caller.isReplay();
+        return caller != null && caller.isReplay()
+                ? Resumption.keyForReplay(caller.worker(), feed, symbol)
+                : keys.intern(feed, symbol);
     }
 
     @Override
@@ -130,8 +127,9 @@ public sealed class Pool implements WorkerPool permits CallerPool, StandInPool {
     @Override
     public boolean retire(Key key) {
         InternedKey own = keys.own(key);
-        if (isCallerReplaying()) {
-            return true;
+        WorkerInstance caller = group.caller();
+        if (caller != null && caller.worker().emitter().retireLater(KeyTable.requireRetirable(own))) {
+            return resumes || !own.isRetired();
         }
         ShardWorkers shard = group.shards().get(own.shard());
         shard.shard().requireProducer();

@@ -4,6 +4,7 @@ import io.awp.Key;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Padded;
 import io.awp.internal.dispatch.CallObserver;
+import io.awp.internal.dispatch.Worker;
 import io.awp.internal.event.Activity;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.Trailer;
@@ -30,6 +31,7 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     private final Recording recording;
     private final SegmentStore.Supply supply;
+    private final Worker worker;
     private final int shard;
     private final int generation;
 
@@ -50,6 +52,7 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     private long bytesInEarlierSegments;
     private long lastTime;
+    private long lastKeyId = Records.NO_KEY;
     private long nextSequence;
     private long nextPosition;
     private long takes;
@@ -59,6 +62,7 @@ public final class JournalWriter extends Padded implements CallObserver {
     private long q0, q1, q2, q3, q4, q5, q6, q7;
 
     private int startReason = Records.FIRST;
+    private long throwCount;
 
     /** Whether the last call has done something that there was no room to record, so that a resume must make it again. */
     private boolean noteLost;
@@ -66,10 +70,11 @@ public final class JournalWriter extends Padded implements CallObserver {
     /** A key whose call was abandoned. The supervisor must not wait for a segment, so the replacement writes that. */
     private @Nullable Key stalled;
 
-    JournalWriter(Recording recording, SegmentStore.Supply supply, int shard, Inheritance earlier) {
+    JournalWriter(Recording recording, SegmentStore.Supply supply, Worker worker, Inheritance earlier) {
+        this.worker = worker;
         this.recording = recording;
         this.supply = supply;
-        this.shard = shard;
+        this.shard = worker.index();
         this.generation = earlier.place().generation();
         this.received = earlier.received();
         this.nextSequence = earlier.place().nextSequence();
@@ -116,6 +121,7 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     private void frame(RecordType type, FrameView frame, long place) {
         int keyId = name(frame.key());
+        lastKeyId = keyId;
         int body = (int) end + Records.BODY_OFFSET;
         boolean stamped = Header.isStamped(frame.commitWord());
         int payloadAt = Integer.BYTES + (stamped ? Long.BYTES : 0);
@@ -182,12 +188,24 @@ public final class JournalWriter extends Padded implements CallObserver {
 
     @Override
     public void threw() {
-        note(RecordType.THREW, 0, null, 0);
+        throwCount++;
+        Key key = worker.context().keys().byIdOrNull((int) lastKeyId);
+        note(RecordType.THREW, 0, null, recording.resumes() ? StateDigest.of(worker, key) : StateDigest.UNKNOWN);
+    }
+
+    @Override
+    public void retirementSent() {
+        if (recording.resumes()) {
+            note(RecordType.RETIREMENT_SENT, 0, null, 0);
+        }
     }
 
     /** Notes how far the call at a location has got in being made again. */
-    public void redelivery(long location, int detail) {
-        note(RecordType.REDELIVERY, detail, null, location);
+    public void redelivery(long location, int detail, long digest) {
+        throwCount += detail == Records.THREW ? 1 : 0;
+        if (makeRoomForNote()) {
+            commit(records.put((int) end, RecordType.REDELIVERY, detail, Records.NO_KEY, location, digest, 0));
+        }
     }
 
     /** Moves the journal's place back before a frame that stays unhandled, or on past one that is skipped. */
@@ -236,6 +254,7 @@ public final class JournalWriter extends Padded implements CallObserver {
     /** The caller has made room. */
     private void call(RecordType type, int detail, @Nullable Key key, long value, long place) {
         int keyId = name(key);
+        lastKeyId = keyId;
         running = RunFormat.CALL_RUNNING;
         commit(records.put((int) end, type, detail, keyId, value, place, 0));
     }
@@ -316,6 +335,10 @@ public final class JournalWriter extends Padded implements CallObserver {
     /** The bytes since the snapshot that this process began from. */
     long written() {
         return bytesInEarlierSegments + end;
+    }
+
+    long throwCount() {
+        return throwCount;
     }
 
     Counts received() {

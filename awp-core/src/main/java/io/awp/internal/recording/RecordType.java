@@ -23,7 +23,8 @@ public enum RecordType {
     HANDLER_LOST(17),
     PLACE(18),
     TIME(19),
-    REDELIVERY(20);
+    REDELIVERY(20),
+    RETIREMENT_SENT(21);
 
     @SuppressWarnings("ImmutableEnumChecker") // It is never changed.
     private static final RecordType[] ALL = values();

@@ -229,25 +229,28 @@ public final class Recording {
 
     private void plugInto(Worker worker, Inheritance earlier) throws IOException {
         SegmentStore.Supply supply = store.addShard(earlier.segments());
-        JournalWriter journal = new JournalWriter(this, supply, worker.index(), earlier);
+        // The last process may have died before it could link the segment ahead of its last.
+        link(worker.index(), earlier.segments(), 2);
+        JournalWriter journal = new JournalWriter(this, supply, worker, earlier);
         worker.invoker().observeWith(journal);
         if (resumes()) {
             worker.addHookSource(new Snapshotter(worker, this, journal, supply, earlier));
         }
-        // The last process may have died before it could link its own last segment.
-        for (long number : earlier.segments()
-                .subList(
-                        Math.max(0, earlier.segments().size() - 2),
-                        earlier.segments().size())) {
-            Path path = directory.pathOf(FileHeader.Kind.SEGMENT, worker.index(), number);
+        link(worker.index(), earlier.segments(), 1);
+        for (Path stale : earlier.stale()) {
+            Files.delete(stale);
+        }
+    }
+
+    /** Marks a segment, counted from the end, as continued, and frees its unused part. */
+    private void link(int shard, List<Long> segments, int fromEnd) throws IOException {
+        if (segments.size() >= fromEnd) {
+            Path path = directory.pathOf(FileHeader.Kind.SEGMENT, shard, segments.get(segments.size() - fromEnd));
             Mapping segment = Mapping.of(path, FileChannel.MapMode.READ_WRITE);
             int end = RunFormat.endOf(MappedFile.status(segment.bytes()));
             MappedFile.setStatus(segment.bytes(), end | RunFormat.CONTINUED);
             segment.close();
             FileAccess.truncate(path, end);
-        }
-        for (Path stale : earlier.stale()) {
-            Files.delete(stale);
         }
     }
 

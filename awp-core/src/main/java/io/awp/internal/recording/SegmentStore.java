@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a spare segment ready for each shard, within the limit on their total, if there is one. A shard's segments start small
  * and double, so a quiet one takes little space.
  *
- * <p>A finished segment is reused, pages and all, once nobody needs it. In a pool that resumes, that is when two snapshots have
- * followed it. In any other, it is when the limit has been reached and it is the oldest.
+ * <p>A finished segment is reused, pages and all, once nobody needs it. In a pool that resumes, that is when two snapshots have followed it, and enough of the journal for a follower that is a little behind. In any other, it is when the limit has been reached and it is the oldest.
  *
  * <p>One thread at a time may use it. A worker uses only its {@link Supply}.
  */
@@ -63,7 +62,7 @@ final class SegmentStore {
     }
 
     /** The limit on all segments, and the sizes of a shard's first and largest. */
-    record Sizes(long limit, int first, int largest) {
+    record Sizes(long limit, long snapshotEvery, int first, int largest) {
         /** A limit of 0 stands for none, and so does a distance between snapshots of 0. */
         static Sizes of(long limit, long snapshotEvery, int shards, int maxPayload) {
             int least = Math.max(LEAST_BYTES, BitUtil.align(JournalWriter.leastSegment(maxPayload), FileHeader.PAGE));
@@ -80,7 +79,7 @@ final class SegmentStore {
                                 + " bytes; raise it, or lower workers"
                                 + (snapshotEvery == 0 ? " or ringBytes" : " or snapshotEvery"));
             }
-            return new Sizes(all, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
+            return new Sizes(all, snapshotEvery, Math.min(largest, Math.max(least, FIRST_BYTES)), largest);
         }
     }
 
@@ -107,6 +106,7 @@ final class SegmentStore {
         @SuppressWarnings("JdkObsolete") // An ArrayDeque that cannot grow, as on a full heap, loses its elements.
         private final Queue<Finished> finished = new LinkedList<>();
 
+        private long finishedBytes;
         private long nextNumber;
         private @Nullable MappedFile current;
         private @Nullable MappedFile offered;
@@ -136,6 +136,7 @@ final class SegmentStore {
         for (long number : inherited) {
             long size = Files.size(pathOf(supply, number));
             supply.finished.add(new Finished(number, size, finishedCount++, null));
+            supply.finishedBytes += size;
             supply.nextNumber = number + 1;
             total += size;
         }
@@ -177,6 +178,7 @@ final class SegmentStore {
         if (full != null && (resumes || reusable)) {
             supply.finished.add(
                     new Finished(full.header().number(), full.size(), finishedCount++, keepsMapping ? full : null));
+            supply.finishedBytes += full.size();
         }
         supply.current = supply.offered;
         supply.offered = null;
@@ -200,16 +202,14 @@ final class SegmentStore {
             }
             if (oldest != null && oldest.size() >= size) {
                 MappedFile reused = directory.recycle(oldest, header, FileHeader.BYTES);
-                donor.finished.remove();
+                donor.finishedBytes -= donor.finished.remove().size();
                 mapped--;
                 return reused;
             }
             deleteOldest(donor);
         }
-        if (resumes && total + size > sizes.limit()) {
-            throw new IOException(
-                    "the journal that its snapshots need has reached the recordLimit of " + sizes.limit() + " bytes");
-        }
+        // A pool that resumes goes over its limit rather than drop what a snapshot needs.
+
         watchSpace(header.shard(), size);
         MappedFile file = directory.create(header, FileHeader.BYTES, size, bytes -> {});
         total += size;
@@ -231,8 +231,11 @@ final class SegmentStore {
     }
 
     private boolean canGive(Supply supply) {
-        return !supply.finished.isEmpty()
-                && (!resumes || supply.finished.element().number() < supply.neededFrom);
+        Finished oldest = supply.finished.peek();
+        return oldest != null
+                && (!resumes
+                        || (oldest.number() < supply.neededFrom
+                                && supply.finishedBytes - oldest.size() >= sizes.snapshotEvery()));
     }
 
     private void watchSpace(int shard, int segmentBytes) throws IOException {
@@ -249,7 +252,7 @@ final class SegmentStore {
     }
 
     private void deleteBefore(Supply supply, long number) throws IOException {
-        while (!supply.finished.isEmpty() && supply.finished.element().number() < number) {
+        while (canGive(supply) && supply.finished.element().number() < number) {
             deleteOldest(supply);
         }
     }
@@ -258,6 +261,7 @@ final class SegmentStore {
         Files.delete(pathOf(supply, supply.finished.element().number()));
         Finished gone = supply.finished.remove();
         total -= gone.size();
+        supply.finishedBytes -= gone.size();
         if (gone.file() != null) {
             gone.file().mapping().close();
             mapped--;
@@ -287,7 +291,8 @@ final class SegmentStore {
                 if (supply.offered != null) {
                     Files.deleteIfExists(supply.offered.path());
                 }
-                if (supply.current != null && Files.exists(supply.current.path())) { FileAccess.truncate(
+                if (supply.current != null && Files.exists(supply.current.path())) {
+                    FileAccess.truncate(
                             supply.current.path(), RunFormat.endOf(MappedFile.status(supply.current.bytes())));
                 }
             }

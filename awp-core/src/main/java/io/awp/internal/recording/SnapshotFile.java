@@ -43,6 +43,9 @@ public final class SnapshotFile {
         InternedKey ofHandler(int id, InternedKey.Kind kind, String feed, String symbol);
 
         InternedKey ofEmit(int shard, InternedKey.Kind kind, String feed, String symbol);
+
+        /** Returns the live key with another's labels, or else that other. */
+        InternedKey ofRetirement(InternedKey labelled);
     }
 
     /** What comes ahead of the state: when it was taken, and by origin, how many emitted frames it includes. */
@@ -83,7 +86,7 @@ public final class SnapshotFile {
             Outbox.Waiting frame = frames.next();
             writeKey(out, EMIT, frame.key().shard(), frame.key());
             out.writeInt(frame.flags());
-            out.writeInt(frame.payload().length);
+            out.writeInt(frame.isRetirement() ? -1 : frame.payload().length);
             out.write(frame.payload());
         }
     }
@@ -99,7 +102,7 @@ public final class SnapshotFile {
         for (KeyState state : keyed.states()) {
             writeKey(out, KEY, state.key().id(), (InternedKey) state.key());
             chunks.save((Stateful) Objects.requireNonNull(state.handler()));
-            state.saveTimers(out);
+            state.saveTimers(out, true);
         }
     }
 
@@ -161,7 +164,12 @@ public final class SnapshotFile {
                     InternedKey key =
                             keys.ofEmit(in.readInt(), Records.kindOf(in.readByte()), in.readUTF(), in.readUTF());
                     int flags = in.readInt();
-                    outbox.restore(new Outbox.Waiting(key, in.readNBytes(in.readInt()), flags));
+                    int length = in.readInt();
+                    outbox.restore(new Outbox.Waiting(
+                            length < 0 ? keys.ofRetirement(key) : key,
+                            in.readNBytes(Math.max(0, length)),
+                            flags,
+                            length < 0));
                 } else if ((item == KEY) != (keyed != null)) {
                     throw new IOException("it was taken " + (item == KEY ? "with" : "without")
                             + " handlerPerKey, and this pool is not alike");

@@ -1,6 +1,7 @@
 package io.awp.internal.recording;
 
 import io.awp.Stateful;
+import io.awp.internal.config.PoolConfig;
 import io.awp.internal.dispatch.Invoker;
 import io.awp.internal.dispatch.Source;
 import io.awp.internal.dispatch.Worker;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,16 @@ import org.jspecify.annotations.Nullable;
  * Takes one shard's snapshots, between two batches of its worker. The worker begins a segment and writes the state to a file.
  * Another thread then forces that to disk and gives it its name, and only then does it count. The journal from the snapshot
  * before is kept, so that a resume can fall back to that one.
+ *
+ * <p>A call that has thrown may not throw in a replay, and may then go further than it did. So a snapshot also follows a throw, as
+ * soon as that costs the shard little.
  */
 public final class Snapshotter implements Source {
+    private static final long LEAST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Snapshots that follow throws take at most one part in this many of the worker's time. */
+    private static final int REST_PER_HOLD = 100;
+
     private final Worker worker;
     private final Recording recording;
     private final RunDirectory directory;
@@ -38,6 +48,8 @@ public final class Snapshotter implements Source {
     private long dueAt;
 
     private long lastBytes;
+    private long throwsCovered;
+    private long restUntil = System.nanoTime();
 
     /** Set while one is on its way to disk. No other begins meanwhile, but the last. */
     private volatile boolean forcing;
@@ -73,7 +85,8 @@ public final class Snapshotter implements Source {
 
     @Override
     public boolean hasWork() {
-        return (journal.written() >= dueAt || !requests.isEmpty())
+        boolean afterThrow = journal.throwCount() != throwsCovered && System.nanoTime() - restUntil >= 0;
+        return (journal.written() >= dueAt || afterThrow || !requests.isEmpty())
                 && !forcing
                 && !worker.shard().flags().has(ShardFlags.SETTLING);
     }
@@ -83,8 +96,15 @@ public final class Snapshotter implements Source {
         if (!hasWork() || !invoker.mayCall()) {
             return 0;
         }
+        long began = System.nanoTime();
         take(invoker);
+        restUntil = System.nanoTime() + Math.max(LEAST_REST_NANOS, REST_PER_HOLD * (System.nanoTime() - began));
         return 1;
+    }
+
+    @Override
+    public long nextDeadline() {
+        return journal.throwCount() == throwsCovered || forcing ? PoolConfig.NEVER : restUntil + worker.clockOffset();
     }
 
     /** A halt is in a hurry, but a threadless pool always ends with one. */
@@ -102,6 +122,7 @@ public final class Snapshotter implements Source {
             relay(done, request);
         }
         dueAt = journal.written() + recording.bytesBetweenSnapshots(0);
+        throwsCovered = journal.throwCount();
         Object stateless = firstHandlerWithoutState();
         long number = stateless == null ? journal.beginSegment() : -1;
         if (number < 0) {

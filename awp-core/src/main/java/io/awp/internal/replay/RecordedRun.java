@@ -74,7 +74,9 @@ public final class RecordedRun implements Journal {
             if (shard.isStartGone()) {
                 throw new IllegalStateException("the start of the journal of shard " + shard.index()
                         + " is gone, so its replay would not be exact; replay each of shards() to use what is left,"
-                        + " and raise recordLimit to keep more");
+                        + (files.has(RunFormat.RESUMES)
+                                ? " or resume from its snapshots"
+                                : " and raise recordLimit to keep more"));
             }
         }
         new Replay(this, (PoolBuilder) handlers).run(segments(), Long.MAX_VALUE);

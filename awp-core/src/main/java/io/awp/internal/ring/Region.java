@@ -1,10 +1,10 @@
 package io.awp.internal.ring;
 
-import java.util.Objects;
 import io.awp.Payload;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 

@@ -8,6 +8,7 @@ import io.awp.internal.ring.Ring;
 import io.awp.internal.ring.RingReader;
 import io.awp.internal.routing.KeyTable;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -57,12 +58,10 @@ public final class RingChain {
         this.flags = flags;
         this.config = config;
         ShardMemory.Start start = memory.start();
-        List<ShardRing> rings = start.rings().isEmpty()
-                ? List.of(new ShardRing(
-                        shard, config, memory.allocateRing(config.capacity()), start.position(), outlivesProcess))
-                : start.rings().stream()
-                        .map(ring -> new ShardRing(shard, config, ring))
-                        .toList();
+        List<ShardRing> rings = new ArrayList<>();
+        start.rings().forEach(ring -> rings.add(new ShardRing(shard, config, ring)));
+        rings.add(new ShardRing(
+                shard, config, memory.allocateRing(config.capacity()), start.position(), outlivesProcess));
         for (int i = 1; i < rings.size(); i++) {
             rings.get(i - 1).seal();
             rings.get(i - 1).next = rings.get(i);

@@ -33,7 +33,7 @@ public interface ShardMemory {
     /**
      * Where a shard begins.
      *
-     * @param position where its first ring begins, if it has no earlier ones
+     * @param position where its own ring begins, which follows any earlier ones
      * @param sequence that of its first frame
      */
     record Start(long position, long sequence, List<EarlierRing> rings) {}
