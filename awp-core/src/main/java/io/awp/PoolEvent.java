@@ -72,7 +72,12 @@ public sealed interface PoolEvent permits Event {
          * The recording's file system is nearly full. The cause says how much is left. It comes again only once there
          * has been room.
          */
-        RECORDING_LOW_SPACE
+        RECORDING_LOW_SPACE,
+        /**
+         * A {@linkplain WorkerPool.Builder#acceptFeeds native feed} was closed for a bad file or record, or its writer has
+         * died. The cause names the file and says which. The shard is always 0.
+         */
+        FEED_FAILURE
     }
 
     /** Returns what happened. */

@@ -590,6 +590,17 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
         Builder snapshotEvery(long journalBytes);
 
         /**
+         * Lets other processes on this machine submit through files in a directory, with the C header or the Rust crate. The
+         * directory is made if need be, private to its owner. The first worker copies each feed's frames to their shards, in
+         * order, and a frame counts as accepted from then on. Those that a shutdown leaves in a file wait for the next pool.
+         * Under {@link #resumeFrom} each takes effect once. A bad record closes its feed, with a {@link
+         * PoolEvent.Kind#FEED_FAILURE}.
+         *
+         * <p>It needs a {@link #ringMode} with several producers. The start fails if another pool has the directory.
+         */
+        Builder acceptFeeds(Path directory);
+
+        /**
          * Sets how many bytes the journal's segments may take in all; then the oldest are dropped, which the first time
          * is a {@link PoolEvent.Kind#RECORDING_OVERWRITE}. By default there is no limit. The rings, conflated frames
          * and keys' labels come on top. Each shard needs about three quarters of {@link #ringBytes}, or six times the

@@ -30,6 +30,7 @@ class ArchitectureTest {
             "keyed",
             "emit",
             "recording",
+            "feed",
             "playback",
             "supervision",
             "pool",

@@ -68,7 +68,7 @@ final class Suite {
                 waitingWorkers(true),
                 List.of(orderBooks(), feeds(), units()),
                 latencies(),
-                List.of(perKey(), conflated(), coldStart()),
+                List.of(perKey(), conflated(), coldStart(), NativeFeeds.row()),
                 recording(),
                 awpAlone());
     }

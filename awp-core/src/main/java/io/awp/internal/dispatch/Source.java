@@ -28,6 +28,11 @@ public interface Source {
         return PoolConfig.NEVER;
     }
 
+    /** How long its thread may sleep, if its work comes with no wake-up. The time is {@link System#nanoTime()}. */
+    default long nanosUntilPoll(long now) {
+        return PoolConfig.NEVER;
+    }
+
     /** Returns whether it holds nothing of a retired key, and will take nothing more. */
     default boolean letGoOf(Key retired) {
         return true;

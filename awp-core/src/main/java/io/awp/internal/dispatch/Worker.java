@@ -454,7 +454,11 @@ public final class Worker extends Padded {
         if (isOver() || (!serving && !awaitsReopening())) {
             return 0;
         }
-        return Math.min(emitsWait && serving ? EMIT_RETRY_NANOS : PoolConfig.NEVER, nanosUntilCall(now, heldUp));
+        long nanos = emitsWait && serving ? EMIT_RETRY_NANOS : PoolConfig.NEVER;
+        for (int i = 0; alwaysDue && serving && i < sources.length; i++) {
+            nanos = Math.min(nanos, sources[i].nanosUntilPoll(now));
+        }
+        return Math.min(nanos, nanosUntilCall(now, heldUp));
     }
 
     private long nanosUntilCall(long systemNanos, boolean heldUp) {

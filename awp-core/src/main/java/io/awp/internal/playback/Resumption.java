@@ -1,6 +1,7 @@
 package io.awp.internal.playback;
 
 import io.awp.ErrorPolicy;
+import io.awp.internal.feed.Origins;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
@@ -63,6 +64,9 @@ public final class Resumption {
 
     /** The keys whose retirement has yet to be passed. */
     private final List<KeyName.Stored> retiring = new ArrayList<>();
+
+    /** By origin, the frames of native feeds that all shards have had. */
+    private final Counts fed = new Counts();
 
     private final List<CatchUp> sources = new ArrayList<>();
     private volatile boolean released;
@@ -282,6 +286,10 @@ public final class Resumption {
         for (int shard = 0; shard < histories.size(); shard++) {
             inheritConflated(group.workers().get(shard), histories.get(shard), conflated.get(shard));
             for (long origin : arrived.get(shard).numbers()) {
+                if (origin > PoolConfig.MAX_WORKERS) {
+                    fed.add(origin, arrived.get(shard).get(origin));
+                    continue;
+                }
                 require(origin <= histories.size(), () -> "a frame comes from a shard that the pool does not have");
                 ((Outbox) group.workers().get((int) origin - 1).emitter())
                         .expect(shard, arrived.get(shard).get(origin));
@@ -303,6 +311,11 @@ public final class Resumption {
         conflated.clear();
         arrived.clear();
         retiring.clear();
+    }
+
+    /** It is known once {@link #plugInto} has returned. */
+    public Origins feedOrigins() {
+        return new Origins(recording.run(), fed);
     }
 
     /** A frame that was taken and not recorded counts as replaced by the pending one, if there is one. */

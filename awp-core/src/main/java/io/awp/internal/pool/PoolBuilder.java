@@ -72,6 +72,10 @@ public final class PoolBuilder implements WorkerPool.Builder {
     long recordLimit;
 
     boolean recordBestEffort;
+
+    @Nullable
+    Path acceptFeeds;
+
     WarmUp.@Nullable Settings warmUp;
     int ringBytes = 1 << 20;
     RingMode ringMode = RingMode.MPSC;
@@ -420,6 +424,13 @@ public final class PoolBuilder implements WorkerPool.Builder {
                 "recordTo is set, but so is resumeFrom, which records to its own directory");
         this.recordTo = directory;
         this.resumes = true;
+        return this;
+    }
+
+    @Override
+    public PoolBuilder acceptFeeds(Path directory) {
+        Checks.require(!directory.toString().isBlank(), "acceptFeeds is blank, but must name a directory");
+        this.acceptFeeds = directory;
         return this;
     }
 

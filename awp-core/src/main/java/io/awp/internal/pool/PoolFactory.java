@@ -1,5 +1,7 @@
 package io.awp.internal.pool;
 
+import io.awp.internal.feed.FeedDirectory;
+import io.awp.internal.feed.Origins;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
@@ -143,6 +145,13 @@ public final class PoolFactory {
                     settings.workersPerShard == 1,
                     "workersPerShard is " + settings.workersPerShard + ", but a threadless pool allows 1");
         }
+        Checks.require(
+                settings.acceptFeeds == null || settings.ringMode.isMultiProducer(),
+                "acceptFeeds makes a worker a producer of every shard, but ringMode is " + settings.ringMode
+                        + "; use MPSC or MPMC");
+        Checks.require(
+                settings.acceptFeeds == null || !settings.acceptFeeds.equals(settings.recordTo),
+                "acceptFeeds names the recording's directory, but needs one of its own");
         ResumeRules.check(settings);
         PoolConfig config = config();
         KeyTable keys = keyTable(config);
@@ -193,7 +202,21 @@ public final class PoolFactory {
         if (recording != null) {
             driver.shutdown().beforeReport(recording::checkBeforeReport, recording::end);
         }
-        driver.start();
+        FeedDirectory feeds = settings.acceptFeeds == null || purpose != Purpose.LIVE
+                ? null
+                : new FeedDirectory(
+                        settings.acceptFeeds, group, resumption == null ? new Origins() : resumption.feedOrigins());
+        if (feeds == null) {
+            run(pool, recording, resumption);
+        } else {
+            driver.shutdown().alsoBeforeReport(feeds::close);
+            feeds.startAfter(() -> run(pool, recording, resumption));
+        }
+        return pool;
+    }
+
+    private static void run(Pool pool, @Nullable Recording recording, @Nullable Resumption resumption) {
+        pool.driver().start();
         if (resumption != null) {
             awaitReplay(resumption, pool);
         }
@@ -203,7 +226,6 @@ public final class PoolFactory {
         if (resumption != null) {
             resumption.release();
         }
-        return pool;
     }
 
     private static void awaitReplay(Resumption resumption, Pool pool) {

@@ -52,6 +52,7 @@ final class PropertySettings {
             entry("recordTo", (pool, text) -> pool.recordTo(Path.of(text))),
             entry("resumeFrom", (pool, text) -> pool.resumeFrom(Path.of(text))),
             entry("snapshotEvery", (pool, text) -> pool.snapshotEvery(PropertyValues.fileBytes(text))),
+            entry("acceptFeeds", (pool, text) -> pool.acceptFeeds(Path.of(text))),
             entry("recordLimit", (pool, text) -> pool.recordLimit(PropertyValues.fileBytes(text))),
             entry("recordBestEffort", (pool, text) -> pool.recordBestEffort(PropertyValues.bool(text))),
             entry("router", PropertySettings::router),

@@ -80,7 +80,7 @@ public final class Owner {
     }
 
     /** Takes a directory, or throws if it is in use. The place stays as it was until {@link #settle}. */
-    static Owner take(Path directory) throws IOException {
+    public static Owner take(Path directory) throws IOException {
         Path file = directory.resolve(FILE);
         synchronized (HELD) {
             if (isLive(directory)) {
@@ -149,7 +149,7 @@ public final class Owner {
         return Files.exists(file) && fileKey.equals(keyOf(file));
     }
 
-    void release() throws IOException {
+    public void release() throws IOException {
         synchronized (HELD) {
             try (channel) {
                 if (channel.isOpen()) {

@@ -150,6 +150,11 @@ public final class Recording {
         return continuesRun;
     }
 
+    /** The number that tells this run from all others. */
+    public long run() {
+        return directory.run();
+    }
+
     public Path path() {
         return directory.path;
     }

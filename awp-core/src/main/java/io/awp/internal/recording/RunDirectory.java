@@ -134,6 +134,10 @@ public final class RunDirectory {
         Files.delete(path);
     }
 
+    long run() {
+        return run;
+    }
+
     boolean holdsRun() throws IOException {
         return holdsRun(path);
     }

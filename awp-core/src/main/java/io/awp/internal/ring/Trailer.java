@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 public final class Trailer {
     public static final int BYTES = 8;
 
-    /** The origin of a frame that no handler has emitted. Any other is the emitting shard plus one. */
+    /** The origin of a frame that was submitted. An emit's is its shard plus one, and a native feed's is above those. */
     public static final int OUTSIDE = 0;
 
     private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;

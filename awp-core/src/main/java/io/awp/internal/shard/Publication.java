@@ -308,6 +308,11 @@ public final class Publication {
         return !flags.has(AFTER_COMMIT) || afterCommit(into, position, true, shape);
     }
 
+    /** Does {@link #tryEmit} for an outside producer, which gives way to whatever would refuse a submit or make it wait. */
+    public boolean tryFeed(InternedKey key, Object source, int offset, int length, int userFlags, int origin) {
+        return !flags.has(IN_THE_WAY) && tryEmit(key, source, offset, length, userFlags, origin);
+    }
+
     private boolean tryEmitBesideRing(InternedKey key, Object source, int offset, int length, int userFlags) {
         try {
             if (flags.has(ShardFlags.REFUSING)) {

@@ -196,6 +196,11 @@ public final class ShutdownCoordinator {
         beforeReport = step;
     }
 
+    /** Adds a step after those that are set. It comes before the pool starts. */
+    public void alsoBeforeReport(Runnable step) {
+        beforeReport = beforeReport.andThen(made -> step.run());
+    }
+
     boolean hasBegun() {
         return begun;
     }

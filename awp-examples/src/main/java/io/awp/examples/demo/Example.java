@@ -5,6 +5,7 @@ import io.awp.examples.QuickStart;
 import io.awp.examples.Stall;
 import io.awp.examples.aeron.AeronExample;
 import io.awp.examples.books.Books;
+import io.awp.examples.feed.NativeExample;
 import io.awp.examples.gateway.GatewayExample;
 import io.awp.examples.modes.Mpmc;
 import io.awp.examples.modes.Mpsc;
@@ -31,6 +32,7 @@ enum Example {
             GatewayExample::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
     STALL("A stuck call that holds up only its key, seen in a Prometheus scrape.", Stall::main),
+    NATIVE("Quotes from a C process and a Rust process, through shared memory.", NativeExample::main),
     AERON("Keys partitioned over two processes through Aeron. It has its own --help.", AeronExample::main);
 
     @FunctionalInterface

@@ -1,7 +1,9 @@
 package io.awp.examples.demo;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.awp.examples.feed.Compilers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +20,12 @@ class ExamplesTest {
     @Test
     void quickStartHandlesBothFrames() throws Exception {
         assertThat(run("quickstart")).containsExactlyInAnyOrder("BTCUSDT high 64000", "ETHUSDT high 3100");
+    }
+
+    @Test
+    void nativeWritersSendEveryQuote() throws Exception {
+        assumeTrue(Compilers.isInstalled("cc") && Compilers.isInstalled("rustc"), "cc or rustc is not installed");
+        assertThat(run("native")).hasSize(4).allMatch(line -> line.contains(": 250000 of 250000 quotes"));
     }
 
     @Test
