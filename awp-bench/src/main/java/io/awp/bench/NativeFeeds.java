@@ -45,8 +45,7 @@ final class NativeFeeds {
     private static final long HALF_WAY = -1;
     private static final long END = -2;
 
-    private static final String C_WRITER =
-            """
+    private static final String C_WRITER = """
             #include "awp_feed.h"
             #include <stdlib.h>
 

@@ -1,27 +1,29 @@
 package io.awp.feed;
 
-import java.util.ArrayList;
+import static io.awp.testing.Await.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.awp.FrameHandler;
+import io.awp.PoolEvent;
+import io.awp.WaitStrategy;
+import io.awp.WorkerPool;
 import io.awp.testing.Await;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.EnumSource;
 import io.awp.testing.EventLog;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import io.awp.FrameHandler;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.awp.PoolEvent;
 import java.util.Random;
-import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
-import io.awp.WaitStrategy;
-import io.awp.WorkerPool;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.awp.testing.Await.PATIENCE;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** A bad file closes its own feed, and harms nothing else. */
 class BadFeedTest {
     @TempDir
@@ -91,7 +93,8 @@ class BadFeedTest {
             for (int i = 0; i < 12; i++) {
                 victims.add(new Writer(Language.C, directory, "bad" + i, 1 << 20));
             }
-            try (WorkerPool pool = builder().threads(1).waitStrategy(WaitStrategy.busySpin()).start()) {
+            try (WorkerPool pool =
+                    builder().threads(1).waitStrategy(WaitStrategy.busySpin()).start()) {
                 int sent = 200_000;
                 good.deliver(sent);
                 for (int i = 0; i < victims.size(); i++) {
@@ -121,13 +124,13 @@ class BadFeedTest {
         for (int i = 0; i < 400; i++) {
             FeedImage image = new FeedImage("bad", 1 + random.nextInt(200));
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
-                int at =
-                        switch (random.nextInt(8)) {
-                            case 0 -> new int[] {0, 8, 128, 136, 256}[random.nextInt(5)] + random.nextInt(8);
-                            case 1 -> FeedImage.LABELS + random.nextInt(16 * Checker.KEYS);
-                            default -> image.records.get(random.nextInt(image.records.size())) + random.nextInt(12);
-                        };
-                image.bytes.put(at, (byte) (image.bytes.get(at) ^ (random.nextBoolean() ? 1 << random.nextInt(8) : random.nextInt())));
+                int at = switch (random.nextInt(8)) {
+                    case 0 -> new int[] {0, 8, 128, 136, 256}[random.nextInt(5)] + random.nextInt(8);
+                    case 1 -> FeedImage.LABELS + random.nextInt(16 * Checker.KEYS);
+                    default -> image.records.get(random.nextInt(image.records.size())) + random.nextInt(12);
+                };
+                image.bytes.put(at, (byte)
+                        (image.bytes.get(at) ^ (random.nextBoolean() ? 1 << random.nextInt(8) : random.nextInt())));
             }
             files.add(image.writeTo(directory, "bad" + i));
         }

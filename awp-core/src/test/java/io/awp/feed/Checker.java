@@ -1,16 +1,18 @@
 package io.awp.feed;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import io.awp.testing.Await;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.awp.Frame;
 import io.awp.FrameHandler;
 import io.awp.Key;
+import io.awp.testing.Await;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Checks that each key has its writer's frames whole, once and in order. Feeds whose names begin with "bad" are ignored. */
 final class Checker implements FrameHandler {
     static final int KEYS = 5;

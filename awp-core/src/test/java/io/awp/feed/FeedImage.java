@@ -1,15 +1,17 @@
 package io.awp.feed;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A feed's file as a writer that has ended leaves it, made from the documented format alone. */
 final class FeedImage {
     static final int LABELS = 4096;

@@ -1,13 +1,14 @@
 package io.awp.feed;
 
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Builds the tests' writer in each language, once. A test is skipped if its compiler is missing. */
 enum Language {

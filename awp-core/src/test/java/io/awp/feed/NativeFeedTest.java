@@ -1,29 +1,30 @@
 package io.awp.feed;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.awp.testing.Await;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.awp.ErrorPolicy;
-import io.awp.testing.EventLog;
-import java.nio.file.Files;
-import io.awp.FrameHandler;
-import java.util.List;
-import io.awp.MessageType;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.awp.PoolEvent;
-import io.awp.RingMode;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.awp.ThreadlessPool;
-import io.awp.WorkerPool;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.Assertions.assertThat;
+
+import io.awp.ErrorPolicy;
+import io.awp.FrameHandler;
+import io.awp.MessageType;
+import io.awp.PoolEvent;
+import io.awp.RingMode;
+import io.awp.ThreadlessPool;
+import io.awp.WorkerPool;
+import io.awp.testing.Await;
+import io.awp.testing.EventLog;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Writers that keep the rules. */
 class NativeFeedTest {
@@ -41,7 +42,12 @@ class NativeFeedTest {
     record Quote(byte venue, long bid, short size, Side side, double rate) {}
 
     private WorkerPool.Builder builder() {
-        return WorkerPool.builder().workers(3).ringBytes(4096).handler(checker).listener(events).acceptFeeds(directory);
+        return WorkerPool.builder()
+                .workers(3)
+                .ringBytes(4096)
+                .handler(checker)
+                .listener(events)
+                .acceptFeeds(directory);
     }
 
     @ParameterizedTest
@@ -69,7 +75,8 @@ class NativeFeedTest {
         MessageType<Quote> type = MessageType.of(7, Quote.class);
         List<Quote> quotes = new CopyOnWriteArrayList<>();
         try (Writer writer = new Writer(language, directory, "a", 4096);
-                WorkerPool pool = builder().handler(frame -> quotes.add(frame.as(type))).start()) {
+                WorkerPool pool =
+                        builder().handler(frame -> quotes.add(frame.as(type))).start()) {
             assertThat(writer.ask("quote", 0)).isEqualTo("Ok");
             writer.deliver(0);
             assertThat(pool.metrics().submitted()).isOne();

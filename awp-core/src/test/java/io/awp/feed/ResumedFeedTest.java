@@ -1,21 +1,24 @@
 package io.awp.feed;
 
-import io.awp.testing.Await;
-import org.junit.jupiter.api.BeforeEach;
-import io.awp.testing.EventLog;
-import java.nio.file.Files;
-import io.awp.testing.ForkedJvm;
-import io.awp.FrameHandler;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.awp.PoolEvent;
-import java.util.Random;
-import io.awp.Router;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.awp.WorkerPool;
+import io.awp.ThreadlessPool;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.awp.FrameHandler;
+import io.awp.PoolEvent;
+import io.awp.Router;
+import io.awp.WorkerPool;
+import io.awp.testing.Await;
+import io.awp.testing.EventLog;
+import io.awp.testing.ForkedJvm;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Under resumeFrom each of a feed's frames takes effect once, wherever the pool's process dies. */
 class ResumedFeedTest {
     @TempDir
@@ -59,12 +62,23 @@ class ResumedFeedTest {
         }
     }
 
+    /** Polls until its router halts it. With no thread to share, it copies many frames between two stores of the progress. */
+    static final class ThreadlessVictim {
+        public static void main(String[] args) {
+            ThreadlessPool pool = builder(Path.of(args[0]), new Checker()).router(router(true)).startThreadless();
+            Await.until("the halt", () -> pool.poll() < 0);
+        }
+    }
+
     private void dieAfter(long frames) throws Exception {
         ForkedJvm.of(Victim.class).flags("-XX:TieredStopAtLevel=1").run(directory.toString(), Long.toString(frames));
     }
 
     private WorkerPool resume() {
-        return builder(directory, checker).router(router(false)).listener(events).start();
+        return builder(directory, checker)
+                .router(router(false))
+                .listener(events)
+                .start();
     }
 
     private Path dieInTheMidstOfAFile() throws Exception {
@@ -73,7 +87,7 @@ class ResumedFeedTest {
         image.add(9, new byte[0]);
         image.add(0, Checker.payload(110));
         Path file = image.writeTo(feeds, "a");
-        dieAfter(Long.MAX_VALUE);
+        ForkedJvm.of(ThreadlessVictim.class).flags("-XX:TieredStopAtLevel=1").run(directory.toString());
         return file;
     }
 
@@ -81,7 +95,8 @@ class ResumedFeedTest {
     void framesCopiedSinceTheFilesProgressAreNotCopiedAgain() throws Exception {
         // An earlier feed has used the origin, and a new one wants it.
         Path earlier = new FeedImage("z", 50).writeTo(feeds, "z");
-        try (WorkerPool unused = builder(directory, new Checker()).router(router(false)).start()) {
+        try (WorkerPool unused =
+                builder(directory, new Checker()).router(router(false)).start()) {
             Await.until("the file's removal", () -> !Files.exists(earlier));
         }
         Path file = dieInTheMidstOfAFile();
@@ -104,7 +119,8 @@ class ResumedFeedTest {
                 dieAfter(before + 1 + random.nextInt(10_000));
             }
             try (WorkerPool unused = resume()) {
-                assertThat(List.of(writer.answer(), writer.answer(), writer.answer())).containsOnly("Ok");
+                assertThat(List.of(writer.answer(), writer.answer(), writer.answer()))
+                        .containsOnly("Ok");
                 writer.deliver(sent);
             }
             checker.assertHas(sent);

@@ -1,15 +1,17 @@
 package io.awp.feed;
 
-import java.util.concurrent.TimeUnit;
-import java.io.BufferedReader;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.awp.testing.Await.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
 /**
  * A process that writes a feed of the frames that {@link Checker} expects.
  *

@@ -1,9 +1,10 @@
 package io.awp.internal.feed;
 
-import java.io.IOException;
 import io.awp.internal.routing.InternedKey;
-import org.jspecify.annotations.Nullable;
 import io.awp.internal.shard.Publication;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads one feed. It copies a run of records out of the file, and checks and sends only that copy.
  *

@@ -1,35 +1,35 @@
 package io.awp.internal.feed;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
-import io.awp.internal.recording.FileAccess;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.channels.OverlappingFileLockException;
-import io.awp.internal.recording.Owner;
-import java.nio.file.Path;
-import io.awp.internal.dispatch.PoolContext;
 import io.awp.PoolEvent;
-import io.awp.internal.shard.Publication;
-import io.awp.internal.ring.RingMemory;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
-import java.util.concurrent.TimeUnit;
+import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
+import io.awp.internal.recording.FileAccess;
+import io.awp.internal.recording.Owner;
+import io.awp.internal.ring.RingMemory;
+import io.awp.internal.shard.Publication;
+import java.io.IOException;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the directory of a pool's feeds. In rounds, it opens new files, looks at the writers' locks, and removes the files that
@@ -136,7 +136,9 @@ public final class FeedDirectory {
         List<Path> found = new ArrayList<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
             for (Path path : files) {
-                if (path.toString().endsWith(FeedFormat.SUFFIX) && !feeds.containsKey(path) && !ignored.contains(path)) {
+                if (path.toString().endsWith(FeedFormat.SUFFIX)
+                        && !feeds.containsKey(path)
+                        && !ignored.contains(path)) {
                     found.add(path);
                 }
             }

@@ -1,15 +1,16 @@
 package io.awp.internal.feed;
 
+import io.awp.internal.recording.FileAccess;
+import io.awp.internal.recording.Mapping;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.awp.internal.recording.FileAccess;
 import java.nio.channels.FileChannel;
-import java.io.IOException;
-import io.awp.internal.recording.Mapping;
-import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
-import java.lang.invoke.VarHandle;
+
 /**
  * The mapping of a feed's file, which its writer may change or cut short at any moment. One thread at a time uses it.
  *

@@ -1,14 +1,15 @@
 package io.awp.internal.feed;
 
-import java.util.Arrays;
+import io.awp.internal.routing.InternedKey;
+import io.awp.internal.routing.KeyTable;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
-import java.io.IOException;
-import io.awp.internal.routing.InternedKey;
-import io.awp.internal.routing.KeyTable;
-import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** The pool's keys for those that one feed has named. A feed's key is the cell at which its labels start. */
 final class FeedKeys {
     private static final int CELLS = FeedFormat.LABEL_BYTES / FeedFormat.CELL;
@@ -65,6 +66,7 @@ final class FeedKeys {
     }
 
     private static BadFeedException unnamed(int cell) {
-        return new BadFeedException("a frame has the key " + Integer.toUnsignedString(cell) + ", which was never named");
+        return new BadFeedException(
+                "a frame has the key " + Integer.toUnsignedString(cell) + ", which was never named");
     }
 }

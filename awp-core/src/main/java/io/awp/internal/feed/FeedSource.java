@@ -1,12 +1,13 @@
 package io.awp.internal.feed;
 
-import java.util.Arrays;
-import io.awp.internal.dispatch.Invoker;
-import org.jspecify.annotations.Nullable;
 import io.awp.internal.config.PoolConfig;
+import io.awp.internal.dispatch.Invoker;
+import io.awp.internal.dispatch.Source;
 import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
-import io.awp.internal.dispatch.Source;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Gives each feed its turn on the pool's first worker. It makes no call: the frames go to their shards as any producer's do.
  *

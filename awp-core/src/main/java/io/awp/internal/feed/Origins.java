@@ -1,10 +1,11 @@
 package io.awp.internal.feed;
 
-import java.util.Arrays;
-import java.util.BitSet;
+import io.awp.Router;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.config.PoolConfig;
-import io.awp.Router;
+import java.util.Arrays;
+import java.util.BitSet;
+
 /**
  * The origins that a pool's feeds take turns to use, and how many frames of each have reached the shards.
  *

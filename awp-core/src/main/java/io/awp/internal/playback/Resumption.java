@@ -14,6 +14,7 @@ import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.dispatch.WorkerInstance;
 import io.awp.internal.emit.Outbox;
 import io.awp.internal.event.Activity;
+import io.awp.internal.feed.Origins;
 import io.awp.internal.recording.FileHeader;
 import io.awp.internal.recording.Inheritance;
 import io.awp.internal.recording.Place;

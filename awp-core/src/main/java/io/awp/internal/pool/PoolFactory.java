@@ -1,7 +1,5 @@
 package io.awp.internal.pool;
 
-import io.awp.internal.feed.FeedDirectory;
-import io.awp.internal.feed.Origins;
 import io.awp.ErrorHandler;
 import io.awp.HandlerFactory;
 import io.awp.PoolEvent;
@@ -21,6 +19,8 @@ import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.WorkerGroup;
 import io.awp.internal.emit.Outbox;
 import io.awp.internal.event.Log;
+import io.awp.internal.feed.FeedDirectory;
+import io.awp.internal.feed.Origins;
 import io.awp.internal.keyed.KeyHandlers;
 import io.awp.internal.playback.Resumption;
 import io.awp.internal.recording.Recording;

@@ -15,7 +15,11 @@ public final class Compilers {
     /** Returns a file of the checkout, which holds either this class or the working directory. */
     static Path find(String file) throws IOException {
         try {
-            Path code = Path.of(Compilers.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            Path code = Path.of(Compilers.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
             return Stream.of(code, Path.of("").toAbsolutePath())
                     .flatMap(start -> Stream.iterate(start, folder -> folder != null, Path::getParent))
                     .map(folder -> folder.resolve(file))
@@ -50,7 +54,8 @@ public final class Compilers {
 
     /** Runs a program to its end, and throws if it fails. */
     public static void run(Object... command) throws IOException {
-        Process process = new ProcessBuilder(Stream.of(command).map(String::valueOf).toList())
+        Process process = new ProcessBuilder(
+                        Stream.of(command).map(String::valueOf).toList())
                 .inheritIO()
                 .start();
         if (process.onExit().join().exitValue() != 0) {

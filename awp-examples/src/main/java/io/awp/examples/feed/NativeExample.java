@@ -66,7 +66,8 @@ public final class NativeExample {
         tallies.forEach((name, tally) ->
                 System.out.println(name + ": " + tally.right + " of " + QUOTES_PER_KEY + " quotes right and in order"));
         if (tallies.size() != KEYS
-                || tallies.values().stream().anyMatch(tally -> tally.right != QUOTES_PER_KEY || tally.seen != tally.right)) {
+                || tallies.values().stream()
+                        .anyMatch(tally -> tally.right != QUOTES_PER_KEY || tally.seen != tally.right)) {
             System.exit(1);
         }
     }

@@ -1,7 +1,7 @@
 package io.awp.examples.demo;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.awp.examples.feed.Compilers;
 import java.nio.file.Files;
