@@ -1,167 +1,139 @@
 package io.awp.examples.demo;
 
-import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
 import java.util.OptionalDouble;
-import org.apache.commons.compress.archivers.zip.UnsupportedZipFeatureException;
-import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BoundedInputStream;
+import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of a file or pipe, or of each file in a zip archive in turn. */
 final class CaptureFile implements Closeable {
+    /** Stops a file without line breaks from filling the heap. */
+    static final int MAX_LINE_BYTES = 64 << 20;
+
+    private static final int BUFFER_SIZE = 64 * 1024;
+
+    /** A binary file has many runs of zeros at its start. Log rotation and crashes leave a few in text files. */
+    private static final Pattern BINARY = Pattern.compile("\0*+(?:[^\0]++\0++){3}[^\0]");
+
     private final File path;
-    private final long size;
-    private final BoundedInputStream counted;
-    private Compression compression = Compression.NONE;
-    private InputStream unpacked;
-    private @Nullable ZipEntries entries;
-    private LineReader lines = new LineReader(InputStream.nullInputStream());
-    private String entry = "";
-    private String start = "";
+    private final Charset encoding;
+    private final Unpacked files;
+    private BufferedReader text = new BufferedReader(Reader.nullReader());
+    private long lineNumber;
+    private long lineBytes;
 
-    private CaptureFile(File path) throws IOException {
+    /** The encoding is that of text without a byte order mark. No line can be read before {@link #nextFile}. */
+    CaptureFile(File path, Charset encoding) {
+        if (!path.exists() || path.isDirectory()) {
+            throw new BadInputException(
+                    path + (path.exists() ? ": is a directory; name one capture file" : ": no such file"));
+        }
         this.path = path;
-        this.size = path.length();
-        this.counted = BoundedInputStream.builder()
-                .setInputStream(new FileInputStream(path))
-                .get();
-        this.unpacked = counted;
-    }
-
-    static CaptureFile open(File path) {
-        if (!path.exists()) {
-            throw new BadInputException(path + ": no such file");
-        }
-        if (path.isDirectory()) {
-            throw new BadInputException(path + ": is a directory; name one capture file");
-        }
-        CaptureFile file;
+        this.encoding = encoding;
         try {
-            file = new CaptureFile(path);
+            this.files = new Unpacked(path);
         } catch (IOException e) {
             throw new BadInputException(path + ": cannot be read: " + e.getMessage(), e);
         }
-        try {
-            file.unpack();
-            return file;
-        } catch (IOException e) {
-            file.close();
-            IOException fault = file.explained(e);
-            String cause = fault.getMessage() + (fault instanceof EOFException ? " before line 1" : "");
-            throw new BadInputException(file.name() + ": cannot be read: " + cause, e);
-        }
     }
 
-    private void unpack() throws IOException {
-        InputStream in = new BufferedInputStream(counted);
-        compression = Compression.of(in);
-        unpacked = compression.unpack(in);
-        if (!(unpacked instanceof ZipArchiveInputStream zip)) {
-            startText(unpacked);
-            return;
-        }
-        entries = new ZipEntries(path, zip);
-        if (!nextEntry(entries)) {
-            throw new WrongFormatException("it is compressed with zip, but is cut off or holds no file");
-        }
-    }
-
-    private void startText(InputStream content) throws IOException {
-        lines = CaptureText.open(content);
-        start = lines.peek();
-    }
-
-    /** Moves to the next file of a zip archive, and returns false if there is none. */
+    /** Moves to the first or the next file, and returns false if there is none. */
     boolean nextFile() throws IOException {
+        lineNumber = 0;
         try {
-            if (entries == null) {
+            InputStream content = files.next();
+            if (content == null) {
                 return false;
             }
-            if (nextEntry(entries)) {
-                return true;
-            }
-            entries.requireWhole();
-            return false;
+            BOMInputStream in = BOMInputStream.builder()
+                    .setInputStream(new LineLimit(content))
+                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                    .get();
+            text = new BufferedReader(new InputStreamReader(in, Charsets.toCharset(in.getBOMCharsetName(), encoding)));
+            requireText();
+            return true;
         } catch (IOException e) {
-            throw explained(e);
+            throw files.explained(e);
         }
     }
 
-    private boolean nextEntry(ZipEntries archive) throws IOException {
-        entry = "";
-        lines = new LineReader(InputStream.nullInputStream());
-        String name = archive.next();
-        if (name != null) {
-            entry = name;
-            startText(archive.content());
+    private void requireText() throws IOException {
+        CharBuffer start = CharBuffer.allocate(4096);
+        text.mark(BUFFER_SIZE);
+        if (text.read(start) > 0 && BINARY.matcher(start.flip()).lookingAt()) {
+            throw new WrongFormatException("it is not text; convert a binary file, such as pcap, ITCH or Parquet, to"
+                    + " CSV or JSON lines, and unpack a tar file or nested archive\nFor UTF-16 without a byte order"
+                    + " mark, give --encoding UTF-16LE or UTF-16BE. Save UTF-32 as UTF-8.");
         }
-        return name != null;
+        text.reset();
     }
 
-    /**
-     * Returns the current file's next line, valid until the next call, or null at its end.
-     *
-     * @throws EOFException if compressed data is cut off
-     */
+    /** Returns the current file's next line, or null at its end. Cut-off compressed data is an {@code EOFException}. */
     @Nullable
-    ByteBuffer nextLine() throws IOException {
+    String nextLine() throws IOException {
+        lineNumber++;
+        lineBytes = 0;
         try {
-            return lines.next();
+            String line = text.readLine();
+            // Files that were joined have a byte order mark on later lines too.
+            return line != null && line.startsWith("\ufeff") ? line.substring(1) : line;
         } catch (IOException e) {
-            throw explained(e);
+            throw files.explained(e);
         }
-    }
-
-    /** Each decompressor has its own words for the same two faults. */
-    private IOException explained(IOException e) {
-        if (compression == Compression.NONE
-                || e instanceof WrongFormatException
-                || e instanceof LineReader.LineTooLongException) {
-            return e;
-        }
-        String cause = String.valueOf(e.getMessage());
-        if (e instanceof UnsupportedZipFeatureException || cause.contains("too much memory")) {
-            return new IOException(cause + "; unpack it first", e);
-        }
-        if (e instanceof EOFException || cause.matches("(?is).*(truncated|unexpected end|premature end).*")) {
-            return new EOFException("the " + compression + " data is cut off");
-        }
-        return new IOException("the " + compression + " data is damaged: " + cause, e);
-    }
-
-    /** Returns the first bytes of the current file's text, one to a character. */
-    String start() {
-        return start;
     }
 
     /** Names the file, and the current file within a zip archive. */
     String name() {
-        return entry.isEmpty() ? path.toString() : path + " (" + Text.escape(entry) + ")";
+        return files.entryName().isEmpty() ? path.toString() : path + " (" + Text.escape(files.entryName()) + ")";
     }
 
     long lineNumber() {
-        return Math.max(1, lines.number());
+        return Math.max(1, lineNumber);
     }
 
     String position() {
-        return entries != null && entry.isEmpty() ? name() : name() + ", line " + lineNumber();
+        return lineNumber == 0 ? name() : name() + ", line " + lineNumber;
     }
 
-    /** Returns how much of the file has been read, or nothing for a pipe. Any thread may ask. */
     OptionalDouble fractionRead() {
-        return size > 0 ? OptionalDouble.of(Math.min(1, (double) counted.getCount() / size)) : OptionalDouble.empty();
+        return files.fractionRead();
     }
 
     @Override
     public void close() {
-        IOUtils.closeQuietly(unpacked);
+        files.close();
+    }
+
+    private final class LineLimit extends ProxyInputStream {
+        LineLimit(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        protected void afterRead(int bytes) throws IOException {
+            lineBytes += bytes;
+            if (lineBytes > MAX_LINE_BYTES) {
+                throw new WrongFormatException("line " + lineNumber + ": no line break in " + Units.size(MAX_LINE_BYTES)
+                        + "; a capture has one message a line");
+            }
+        }
+
+        /** A reader that reads ahead would lose the whole lines that it holds when it meets cut-off data. */
+        @Override
+        public int available() {
+            return 0;
+        }
     }
 }

@@ -1,113 +1,55 @@
 package io.awp.examples.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A data line of a capture: an optional receive time, an optional colon, and a JSON object or array, which may
- * be written as Python bytes.
+ * A line as a recorder writes it: an optional receive time, and a message that may be written as Python bytes.
  *
  * @param receivedNanos Unix time, or {@link Message#NO_TIME}
  */
-record CaptureLine(long receivedNanos, ByteBuffer json) {
-    private static final long SECOND = 1_000_000_000;
-    private static final Pattern MESSAGE_START = Pattern.compile(
-            "(\u00ef\u00bb\u00bf)?\\s*([\\d.]+:?\\s*)?(b['\"])?(\\{\\s*\"|\\[\\s*([\"\\[{]|\\d+\\s*,))");
+record CaptureLine(long receivedNanos, ByteBuffer message) {
+    private static final String TIME = "(?:(\\d+(?:\\.\\d*)?):?[ \\t]*)";
+    private static final Pattern BEFORE_JSON = Pattern.compile(TIME + "?(?=[{\\[]|b['\"](?:\\{|\\[(?!\\p{Alpha}))|$)");
+    private static final Pattern BEFORE_ANY = Pattern.compile(TIME + "(?:(?<=: )|(?=[{\\[]|b['\"]))");
 
-    /** Returns whether a line starts as a JSON message does, and not as a CSV row or a title would. */
-    static boolean startsAsMessage(String line) {
-        return MESSAGE_START.matcher(line).lookingAt();
-    }
-
-    /** Drops a byte order mark, which joined files have on later lines too. */
-    static void skipByteOrderMark(ByteBuffer line) {
-        int at = line.position();
-        if (line.remaining() >= 3 && line.getShort(at) == (short) 0xEFBB && line.get(at + 2) == (byte) 0xBF) {
-            line.position(at + 3);
-        }
-    }
-
-    /** Drops a byte order mark, and blanks from both ends. */
-    static void trim(ByteBuffer line) {
-        skipByteOrderMark(line);
-        skipBlanks(line);
-        while (line.hasRemaining() && isBlank(line.get(line.limit() - 1))) {
-            line.limit(line.limit() - 1);
-        }
-    }
-
-    /** Takes a trimmed line apart, or returns null if it is some other text. */
-    static @Nullable CaptureLine parse(ByteBuffer line) throws MalformedLineException {
-        int timeStart = line.position();
-        if (skipDigits(line) && skip(line, '.')) {
-            skipDigits(line);
-        }
-        int timeEnd = line.position();
-        if (timeEnd > timeStart) {
-            skip(line, ':');
-            skipBlanks(line);
-            if (!line.hasRemaining()) {
-                throw new MalformedLineException("the line is cut off before its message");
-            }
-        }
-        if (PythonBytes.holdsJson(line)) {
-            PythonBytes.decode(line);
-        }
-        byte first = line.get(line.position());
-        if (first != '{' && first != '[') {
+    /** Takes a line with a JSON object or array apart, or returns null if it is some other text. */
+    static @Nullable CaptureLine ofJson(String line) throws MalformedLineException {
+        String text = line.strip();
+        Matcher start = BEFORE_JSON.matcher(text);
+        if (text.isEmpty() || !start.lookingAt()) {
             return null;
         }
-        return new CaptureLine(timeEnd > timeStart ? nanos(line, timeStart, timeEnd) : Message.NO_TIME, line);
+        if (start.end() == text.length()) {
+            throw new MalformedLineException("the line is cut off before its message");
+        }
+        CaptureLine parsed = of(start.group(1), text.substring(start.end()));
+        ByteBuffer json = parsed.message;
+        while (Character.isWhitespace(json.get(json.limit() - 1))) {
+            json.limit(json.limit() - 1);
+        }
+        return parsed;
     }
 
-    /** The size of the whole part gives the unit: from 1973 to 2262 no two units overlap. */
-    static long nanos(ByteBuffer line, int start, int end) throws MalformedLineException {
-        try {
-            int at = start;
-            long whole = 0;
-            for (; at < end && line.get(at) != '.'; at++) {
-                whole = Math.addExact(Math.multiplyExact(whole, 10), line.get(at) - '0');
-            }
-            long unit = whole < 1e11 ? SECOND : whole < 1e14 ? SECOND / 1000 : whole < 1e17 ? 1000 : 1;
-            long nanos = Math.multiplyExact(whole, unit);
-            for (at++; at < end; at++) {
-                unit /= 10;
-                nanos = Math.addExact(nanos, unit * (line.get(at) - '0'));
-            }
-            return nanos;
-        } catch (ArithmeticException e) {
+    /** Takes any line apart. A number at its start is a time only before a colon and a space, JSON or Python bytes. */
+    static CaptureLine ofAny(String line) throws MalformedLineException {
+        Matcher start = BEFORE_ANY.matcher(line);
+        return start.lookingAt() ? of(start.group(1), line.substring(start.end())) : of(null, line);
+    }
+
+    private static CaptureLine of(@Nullable String time, String message) throws MalformedLineException {
+        long nanos = time == null ? Message.NO_TIME : Times.ofNumber(time);
+        if (time != null && nanos == Message.NO_TIME) {
             throw new MalformedLineException("the receive time is not Unix seconds, milli-, micro- or nanoseconds");
         }
-    }
-
-    private static boolean skip(ByteBuffer line, char expected) {
-        boolean found = peek(line) == expected;
-        if (found) {
-            line.get();
+        ByteBuffer bytes = ByteBuffer.wrap(message.getBytes(UTF_8));
+        if (message.startsWith("b'") || message.startsWith("b\"")) {
+            PythonBytes.decode(bytes);
         }
-        return found;
-    }
-
-    private static boolean skipDigits(ByteBuffer line) {
-        int start = line.position();
-        while (peek(line) >= '0' && peek(line) <= '9') {
-            line.get();
-        }
-        return line.position() > start;
-    }
-
-    private static void skipBlanks(ByteBuffer line) {
-        while (isBlank(peek(line))) {
-            line.get();
-        }
-    }
-
-    private static int peek(ByteBuffer line) {
-        return line.hasRemaining() ? line.get(line.position()) : -1;
-    }
-
-    private static boolean isBlank(int character) {
-        return character == ' ' || character == '\t';
+        return new CaptureLine(nanos, bytes);
     }
 }

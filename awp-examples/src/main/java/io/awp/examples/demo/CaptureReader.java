@@ -1,5 +1,7 @@
 package io.awp.examples.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +24,7 @@ public final class CaptureReader {
      */
     public static void read(File path, int limit, Visitor visitor) {
         int messages;
-        try (CaptureFile file = CaptureFile.open(path)) {
+        try (CaptureFile file = new CaptureFile(path, UTF_8)) {
             messages = visit(file, limit, visitor);
         } catch (BadInputException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
@@ -35,16 +37,15 @@ public final class CaptureReader {
     private static int visit(CaptureFile file, int limit, Visitor visitor) {
         int messages = 0;
         try {
-            do {
-                for (ByteBuffer line; messages < limit && (line = file.nextLine()) != null; ) {
-                    CaptureLine.trim(line);
-                    CaptureLine data = line.hasRemaining() ? CaptureLine.parse(line) : null;
+            while (messages < limit && file.nextFile()) {
+                for (String line; messages < limit && (line = file.nextLine()) != null; ) {
+                    CaptureLine data = CaptureLine.ofJson(line);
                     if (data != null) {
-                        visitor.message(data.json(), data.receivedNanos());
+                        visitor.message(data.message(), data.receivedNanos());
                         messages++;
                     }
                 }
-            } while (messages < limit && file.nextFile());
+            }
         } catch (IOException | MalformedLineException e) {
             throw new IllegalArgumentException(file.position() + ": " + e.getMessage(), e);
         }

@@ -4,32 +4,33 @@ import io.awp.examples.demo.SkippedLines.Reason;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.OptionalDouble;
-import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the frames of a capture file. */
 final class CaptureSource implements Source, AutoCloseable {
-    private final String name;
+    /** A spreadsheet saves an empty row as its separators, and DOS ends a file with Ctrl-Z. */
+    private static final Pattern EMPTY = Pattern.compile("[\\s,;\"\\x1a]*");
+
+    private final File path;
+    private final FormatOptions options;
     private final CaptureFile file;
     private final CaptureFormat format;
     private final boolean skipMalformed;
-    private final SkippedLines skipped = new SkippedLines();
+    private final SkippedLines skipped;
+    private boolean inFile;
+    private boolean anyText;
     private boolean anyFrame;
     private boolean ended;
 
-    /** Opens the file, and has {@code formats} choose its format from the start of its text. */
-    CaptureSource(File path, Function<String, CaptureFormat> formats, boolean skipMalformed) {
-        this.name = path.toString();
-        this.file = CaptureFile.open(path);
+    CaptureSource(File path, FormatOptions options, boolean skipMalformed) {
+        this.path = path;
+        this.options = options;
         this.skipMalformed = skipMalformed;
-        try {
-            this.format = formats.apply(file.start());
-        } catch (BadInputException e) {
-            file.close();
-            throw e;
-        }
+        this.file = new CaptureFile(path, options.encoding());
+        this.skipped = new SkippedLines(file::lineNumber);
+        this.format = options.newFormat(file, skipped);
     }
 
     @Override
@@ -43,7 +44,9 @@ final class CaptureSource implements Source, AutoCloseable {
                 }
             }
             if (!anyFrame) {
-                throw new BadInputException(name + ": no frames: " + format.explainNoFrames(skipped));
+                throw new BadInputException(path + ": no frames: "
+                        + (anyText ? format.explainNoFrames() : "the file is empty")
+                        + (skipped.total() == 0 ? "" : "\nSkipped " + skipped.breakdown() + "."));
             }
             return null;
         } catch (WrongFormatException e) {
@@ -55,31 +58,42 @@ final class CaptureSource implements Source, AutoCloseable {
 
     private @Nullable Message readLine() throws IOException {
         try {
-            ByteBuffer line = file.nextLine();
-            if (line != null) {
-                return format.read(line, file.lineNumber(), skipped);
+            if (!inFile) {
+                inFile = file.nextFile();
+                ended = !inFile;
+                return null;
             }
-            format.endFile();
-            ended = !file.nextFile();
+            String rest = format.unfinishedLine();
+            String line = rest != null ? rest : file.nextLine();
+            if (line == null) {
+                format.endFile();
+                inFile = false;
+            } else if (EMPTY.matcher(line).matches()) {
+                skipped.add(Reason.EMPTY);
+            } else {
+                anyText = true;
+                return format.read(line);
+            }
         } catch (EOFException e) {
             ended = true;
-            malformed(String.valueOf(e.getMessage()));
+            malformed(e);
         } catch (MalformedLineException e) {
-            malformed(String.valueOf(e.getMessage()));
+            malformed(e);
         }
         return null;
     }
 
-    private void malformed(String cause) {
+    private void malformed(Exception cause) {
         if (!skipMalformed) {
-            throw new BadInputException(position() + ": " + cause + " (--skip-malformed replays the rest)");
+            throw new BadInputException(
+                    position() + ": " + cause.getMessage() + " (--skip-malformed replays the rest)");
         }
-        skipped.add(Reason.MALFORMED, file.lineNumber());
+        skipped.add(Reason.MALFORMED);
     }
 
     @Override
     public String name() {
-        return name;
+        return path + ", read as " + options.format().description;
     }
 
     @Override

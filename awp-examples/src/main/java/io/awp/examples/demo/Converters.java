@@ -1,6 +1,8 @@
 package io.awp.examples.demo;
 
 import java.math.BigInteger;
+import java.nio.charset.Charset;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +14,7 @@ final class Converters {
     private Converters() {}
 
     static TypeConversionException expected(String what, String value) {
-        return new TypeConversionException("expected " + what + ", but was '" + value + "'");
+        return new TypeConversionException("expected " + what + ", but was " + Text.quote(value));
     }
 
     /** A whole number from 1. */
@@ -34,6 +36,41 @@ final class Converters {
                 throw expected("a number above 0", value);
             }
             return Double.valueOf(value);
+        }
+    }
+
+    /** One character, or the word for a tab. */
+    static final class Separator implements ITypeConverter<Character> {
+        @Override
+        public Character convert(String value) {
+            if (!value.matches("tab|\\\\t|[^\"]")) {
+                throw expected("one character, or tab", value);
+            }
+            return value.length() == 1 ? value.charAt(0) : '\t';
+        }
+    }
+
+    /** The name of a character set. */
+    static final class Encoding implements ITypeConverter<Charset> {
+        @Override
+        public Charset convert(String value) {
+            try {
+                return Charset.forName(value);
+            } catch (IllegalArgumentException e) {
+                throw expected("an encoding, such as windows-1252 or UTF-16LE", value);
+            }
+        }
+    }
+
+    /** A date and time, or a Unix time. */
+    static final class Time implements ITypeConverter<Instant> {
+        @Override
+        public Instant convert(String value) {
+            long nanos = Times.nanos(value);
+            if (nanos < Times.EARLIEST_NANOS) {
+                throw expected("a date and time, such as 2024-01-31T09:30:00Z, or a Unix time", value);
+            }
+            return Instant.EPOCH.plusNanos(nanos);
         }
     }
 

@@ -2,177 +2,244 @@ package io.awp.examples.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.awp.examples.demo.SkippedLines.Reason;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A CSV or TSV file with a header, in which each row is a frame's payload. */
+/** A CSV file, in which each row is a frame's payload. */
 final class CsvFormat implements CaptureFormat {
-    private static final Pattern EMPTY_ROW = Pattern.compile("[\\s,;\"\\x1a]*");
-    private static final int MAX_ROW_LINES = 100;
+    private static final ObjectReader CSV =
+            new CsvMapper().readerForListOf(String.class).with(CsvParser.Feature.TRIM_SPACES);
+    private static final Pattern NUMBER = Pattern.compile("-?\\d[\\d.,:/ TZ+-]*");
+    private static final int MAX_LINES = 100;
+    private static final int MAX_LISTED = 60;
 
-    private final LabelRule feed;
-    private final LabelRule symbol;
-    private final @Nullable String time;
-    private final List<String> names = new ArrayList<>();
-    private CsvHeaderFinder finder;
-    private @Nullable CsvRow header;
-    private boolean anyRow;
+    private final Places places;
+    private final CaptureFile file;
+    private final SkippedLines skipped;
+    private final List<String> names;
 
-    /** The lines so far of a row that has a line break inside quotes. */
-    private final List<String> unfinished = new ArrayList<>();
+    /** The separators that a header with the named columns may have. Numbered columns have no header to show one. */
+    private final String separators;
 
-    private long rowStart;
+    private char separator;
 
-    CsvFormat(LabelRule feed, LabelRule symbol, @Nullable String time) {
-        this.feed = feed;
-        this.symbol = symbol;
-        this.time = time;
-        names.addAll(feed.places());
-        names.addAll(symbol.places());
-        if (time != null) {
-            names.add(time);
-        }
-        this.finder = new CsvHeaderFinder(names);
+    /** The header or, if columns are only numbered, the first row of data. It is empty above that. */
+    private List<String> top = List.of();
+
+    private int[] columns = {};
+
+    /** The widest row above the top one. It is the header of numbered columns, or the likeliest for an error. */
+    private List<String> above = List.of();
+
+    private long aboveLine;
+
+    CsvFormat(Places places, @Nullable Character separator, CaptureFile file, SkippedLines skipped) {
+        this.places = places;
+        this.file = file;
+        this.skipped = skipped;
+        this.names = places.all().stream()
+                .filter(place -> !FormatOptions.isNumber(place))
+                .toList();
+        this.separators = separator != null ? separator.toString() : ";\t,";
+        this.separator = separator != null ? separator : ',';
     }
 
     @Override
-    public @Nullable Message read(ByteBuffer line, long number, SkippedLines skipped)
-            throws MalformedLineException, IOException {
-        CaptureLine.skipByteOrderMark(line);
-        String text = new String(line.array(), line.arrayOffset() + line.position(), line.remaining(), UTF_8);
-        if (unfinished.isEmpty() && EMPTY_ROW.matcher(text).matches()) {
+    public @Nullable Message read(String line) throws MalformedLineException, IOException {
+        if (top.isEmpty() && !startsData(line)) {
             return null;
         }
-        CsvRow columns = header != null ? header : finder.offer(text, number);
-        if (columns == null) {
-            skipped.add(Reason.TITLE, number);
-            return null;
-        }
-        if (header == null) {
-            useHeader(columns);
-            if (!names.isEmpty() || !columns.hasNumber()) {
-                return null;
+        long firstLine = file.lineNumber();
+        String text = line;
+        List<String> row;
+        while ((row = split(text, separator)) == null) {
+            String next = file.lineNumber() - firstLine < MAX_LINES ? file.nextLine() : null;
+            if (next == null && file.lineNumber() == firstLine + 1) {
+                throw new MalformedLineException("a quote on line " + firstLine + " is not closed");
+            } else if (next == null) {
+                throw new WrongFormatException("a quote on line " + firstLine + " is not closed");
             }
+            text += "\n" + next;
         }
-        boolean joined = !unfinished.isEmpty();
-        if (!joined) {
-            rowStart = number;
-        }
-        unfinished.add(text);
-        String whole = joined ? String.join("\n", unfinished) : text;
-        CsvRow row = parse(whole, columns.separator());
-        if (row == null) {
-            return null;
-        }
-        if (isHeader(row, columns)) {
-            useHeader(row);
-            return null;
-        }
-        anyRow = true;
-        return frame(row, columns, joined ? ByteBuffer.wrap(whole.getBytes(UTF_8)) : line, number, skipped);
-    }
-
-    /** Returns null, and keeps the unfinished lines, if the row goes on in the next line. */
-    private @Nullable CsvRow parse(String text, char separator) throws MalformedLineException, IOException {
-        CsvRow row;
         try {
-            row = CsvRow.parse(text, separator);
+            return frame(row, text);
         } catch (MalformedLineException e) {
-            dropUnfinished();
+            // Only one line can be skipped as malformed: the lines after a stray quote may be good rows.
+            if (file.lineNumber() > firstLine) {
+                throw new WrongFormatException(
+                        "the row that a quote on line " + firstLine + " runs on: " + e.getMessage());
+            }
             throw e;
         }
-        if (row != null) {
-            unfinished.clear();
-        } else if (unfinished.size() == MAX_ROW_LINES) {
-            throw new WrongFormatException(unclosedQuote());
-        }
-        return row;
     }
 
-    /** Only one line can be skipped as malformed: the lines after a stray quote may be good rows. */
-    private void dropUnfinished() throws WrongFormatException {
-        if (unfinished.size() > 1) {
-            throw new WrongFormatException(unclosedQuote());
-        }
-        unfinished.clear();
-    }
-
-    private String unclosedQuote() {
-        return "a quote on line " + rowStart + " is not closed";
-    }
-
-    /** Joined files each have a header, and a title such as "Symbol,AAA" may have been taken for the first one. */
-    private boolean isHeader(CsvRow row, CsvRow columns) {
-        if (!names.isEmpty()) {
-            return finder.hasNames(row) && (row.equals(columns) || !row.hasNumber());
-        }
-        return (row.equals(columns) || (!anyRow && row.width() > columns.width())) && !row.hasNumber();
-    }
-
-    private void useHeader(CsvRow row) throws IOException {
-        for (String name : names) {
-            if (Collections.frequency(row.cells(), row.cells().get(row.indexOf(name))) > 1) {
-                throw new WrongFormatException("several columns are named '" + Text.escape(name) + "'; rename one");
+    /** Looks at a line above the data, and counts it unless it turns out to be the first row of data. */
+    private boolean startsData(String line) throws IOException {
+        for (char candidate : separators.toCharArray()) {
+            List<String> row = Objects.requireNonNullElse(split(line, candidate), List.of());
+            if (!names.isEmpty() && hasNames(row)) {
+                separator = candidate;
+                startTable(row);
+                return false;
+            }
+            if (names.isEmpty() && candidate != separator && width(row) > 1) {
+                throw new WrongFormatException("line " + file.lineNumber() + " is not separated by commas; give"
+                        + " --separator " + (candidate == '\t' ? "tab" : "';'") + ", or --separator , if it is");
+            }
+            if (names.isEmpty() && candidate == separator && hasNumber(row)) {
+                startTable(row);
+                return true;
+            }
+            if (width(row) > width(above)) {
+                above = row;
+                aboveLine = file.lineNumber();
             }
         }
-        header = row;
+        skipped.add(Reason.TITLE);
+        if (file.lineNumber() > MAX_LINES) {
+            endFile();
+        }
+        return false;
     }
 
-    private @Nullable Message frame(CsvRow row, CsvRow columns, ByteBuffer payload, long number, SkippedLines skipped)
-            throws MalformedLineException {
-        if (row.cells().size() < columns.width()
-                || row.width() > columns.cells().size()) {
-            throw new MalformedLineException(
-                    "the row has " + Units.count(row.cells().size(), "cell") + " and the header " + columns.width()
-                            + "; it is cut off, is not data, or lacks quotes");
+    private void startTable(List<String> row) throws WrongFormatException {
+        top = row;
+        columns = places.all().stream().mapToInt(place -> indexOf(place, row)).toArray();
+        for (String place : places.all()) {
+            int column = indexOf(place, row);
+            if (column >= row.size()) {
+                throw new WrongFormatException("there is no column " + place + ", as line " + file.lineNumber()
+                        + " has " + Units.count(row.size(), "cell")
+                        + "; check --separator, or for FIX give --format fix");
+            }
+            if (names.contains(place) && Collections.frequency(row, row.get(column)) > 1) {
+                throw new WrongFormatException("several columns are named " + Text.quote(place) + "; give its number");
+            }
         }
-        String feedLabel = label(feed, row, columns);
-        String symbolLabel = label(symbol, row, columns);
-        if (feedLabel == null || symbolLabel == null) {
-            skipped.add(feedLabel == null ? Reason.NO_FEED : Reason.NO_SYMBOL, number);
+        if (!names.isEmpty()) {
+            skipped.add(Reason.HEADER);
+        }
+    }
+
+    private @Nullable Message frame(List<String> row, String text) throws MalformedLineException, IOException {
+        if (row.isEmpty()) {
+            throw new MalformedLineException("text follows a closing quote; double a quote that is part of a cell");
+        }
+        // Joined files each have a header, and a title such as "Symbol,AAA" may have been taken for the first one.
+        if (!names.isEmpty() && hasNames(row) && (row.equals(top) || !hasNumber(row))) {
+            startTable(row);
             return null;
         }
-        long nanos = time == null ? Message.NO_TIME : CsvTime.nanos(row.cells().get(columns.indexOf(time)));
-        return new Message(new Labels(feedLabel, symbolLabel), payload, nanos);
+        if (names.isEmpty() && row.equals(above)) {
+            skipped.add(Reason.HEADER);
+            return null;
+        }
+        if (row.size() < width(top) || width(row) > top.size()) {
+            throw new MalformedLineException("the row has " + Units.count(row.size(), "cell") + " and the "
+                    + (names.isEmpty() ? "first row " : "header ") + width(top)
+                    + "; it is cut off, is not data, or lacks quotes");
+        }
+        return places.frame(
+                place -> columns[place] >= row.size() || row.get(columns[place]).isEmpty()
+                        ? null
+                        : row.get(columns[place]),
+                ByteBuffer.wrap(text.getBytes(UTF_8)),
+                Message.NO_TIME);
     }
 
-    private static @Nullable String label(LabelRule rule, CsvRow row, CsvRow columns) throws MalformedLineException {
-        for (String name : rule.places()) {
-            String cell = row.cells().get(columns.indexOf(name));
-            // Undecodable bytes all become this character, which would merge different keys.
-            if (cell.indexOf('\ufffd') >= 0) {
-                throw new MalformedLineException(
-                        "the " + rule.option() + " value is not UTF-8; save the file as UTF-8");
-            }
-            if (!cell.isEmpty()) {
-                return cell;
+    /** Returns the trimmed cells, none if the row is invalid, or null if it ends inside quotes. */
+    private static @Nullable List<String> split(String text, char separator) throws IOException {
+        try {
+            List<String> cells = CSV.with(CsvSchema.emptySchema().withColumnSeparator(separator))
+                    .readValue(text);
+            cells.replaceAll(cell -> cell.replace('\u00a0', ' ').strip());
+            return cells;
+        } catch (JsonProcessingException e) {
+            return String.valueOf(e.getOriginalMessage()).contains("closing quote") ? null : List.of();
+        }
+    }
+
+    /** Returns a place's column, or -1. Letter case counts only to choose between several. */
+    private static int indexOf(String place, List<String> row) {
+        if (FormatOptions.isNumber(place)) {
+            return Integer.parseInt(place) - 1;
+        }
+        int exact = row.indexOf(place.strip());
+        for (int i = 0; exact < 0 && i < row.size(); i++) {
+            if (row.get(i).equalsIgnoreCase(place.strip())) {
+                return i;
             }
         }
-        return rule.fixed();
+        return exact;
+    }
+
+    /** Returns the number of cells up to the last that is not empty. */
+    private static int width(List<String> row) {
+        int width = row.size();
+        while (width > 0 && row.get(width - 1).isEmpty()) {
+            width--;
+        }
+        return width;
+    }
+
+    private boolean hasNames(List<String> row) {
+        return names.stream().allMatch(name -> indexOf(name, row) >= 0);
+    }
+
+    private static boolean hasNumber(List<String> row) {
+        return row.stream().anyMatch(cell -> NUMBER.matcher(cell).matches());
     }
 
     @Override
-    public void endFile() throws MalformedLineException, IOException {
-        if (header == null) {
-            finder.endFile();
+    public void endFile() throws WrongFormatException {
+        if (top.isEmpty() && !above.isEmpty()) {
+            throw new WrongFormatException(explainNoTable());
         }
-        finder = new CsvHeaderFinder(names);
-        header = null;
-        anyRow = false;
-        if (!unfinished.isEmpty()) {
-            dropUnfinished();
-            throw new MalformedLineException(unclosedQuote());
+        top = List.of();
+        above = List.of();
+    }
+
+    private String explainNoTable() {
+        if (above.get(0).matches("(?s)([\\d.]+:?\\s*)?(b')?[{\\[][\\s\\[{]*\".*")) {
+            return "it holds JSON, so each place needs a JSON Pointer, which starts with a slash, such as /data/s";
         }
+        if (names.isEmpty()) {
+            return "no row has a number, so a header cannot be told from the data; add one, and name its columns";
+        }
+        String missing = names.stream()
+                .filter(name -> indexOf(name, above) < 0)
+                .distinct()
+                .map(Text::quote)
+                .collect(Collectors.joining(" or "));
+        String found = above.stream()
+                .limit(Math.min(width(above), MAX_LISTED))
+                .map(Text::quote)
+                .collect(Collectors.joining(", ", "", width(above) > MAX_LISTED ? ", ..." : ""));
+        String advice = hasNumber(above)
+                ? "If that is data, add a header above it, or give --format csv and the columns' numbers."
+                : width(above) == 1
+                        ? "If the columns are not separated by commas, semicolons or tabs, give --separator."
+                        : "If a label has no column, give --fixed-feed or --fixed-symbol.";
+        return "no column is named " + missing + "; the header, on line " + aboveLine + ", has " + found + "\n"
+                + advice;
     }
 
     @Override
-    public String explainNoFrames(SkippedLines skipped) {
-        return skipped.total() == 0 ? "the file is empty, or has only a header" : "skipped " + skipped.breakdown();
+    public String explainNoFrames() {
+        return skipped.has(Reason.NO_FEED) || skipped.has(Reason.NO_SYMBOL) || skipped.has(Reason.MALFORMED)
+                ? places.explainMisses()
+                : "the file has only a header";
     }
 }

@@ -25,7 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "scripts/demo",
         description = {
             "Sends a generated market-data feed through a pool, checks each key's order and bytes,"
-                    + " and reports rate and latency.",
+                    + " and reports the rate when saturated and the latency at a steady rate.",
             "Without --workers, --threads, --workers-per-shard, --wait, --cpus or --broadcast, it fits the pool to"
                     + " this machine: a spinning thread on each spare CPU, up to 4, with 8 workers each."
         },
@@ -39,18 +39,20 @@ public final class Demo implements Callable<Integer> {
     static final int NOT_VERIFIED = 1;
     static final int BAD_INPUT = 2;
 
+    private static final long DEFAULT_FRAMES = 2_000_000;
+
     @Option(
             names = "--frames",
             paramLabel = "N",
             converter = Converters.Count.class,
-            description = "Frames to generate (default: ${DEFAULT-VALUE}).")
-    private long frames = 2_000_000;
+            description = "Make one run of N frames, with a table of the workers (default for one run: 2000000).")
+    private @Nullable Long frames;
 
     @Option(
             names = "--rate",
             paramLabel = "N",
             converter = Converters.Positive.class,
-            description = "Send N frames a second (default: as fast as possible).")
+            description = "Make one run at N frames a second (default for one run: as fast as possible).")
     private @Nullable Double rate;
 
     @Mixin
@@ -99,14 +101,28 @@ public final class Demo implements Callable<Integer> {
     @Override
     public Integer call() {
         pool.fitTo(Runtime.getRuntime().availableProcessors());
-        return send(new GeneratedSource(frames), rate == null ? Pacer.none() : Pacer.atRate(rate), pool);
+        if (frames == null && rate == null && !pool.records() && pool.warmupFrames() == 0) {
+            return tour();
+        }
+        Source source = new GeneratedSource(frames == null ? DEFAULT_FRAMES : frames);
+        return send(source, rate == null ? Pacer.none() : Pacer.atRate(rate), pool);
+    }
+
+    private int tour() {
+        CommandLine command = spec.commandLine();
+        try (PoolWarnings warnings = new PoolWarnings()) {
+            Tour.Result tour = new Tour(pool, aroundHandler, command.getErr()).execute();
+            new Report(command.getOut(), tour.steady()).print(tour, pool, warnings.messages());
+            return tour.faults().isEmpty() ? VERIFIED : NOT_VERIFIED;
+        }
     }
 
     /** Sends a source through a pool, prints the report and returns the exit code. */
     int send(Source source, Pacer pacer, PoolOptions options) {
         CommandLine command = spec.commandLine();
         try (PoolWarnings warnings = new PoolWarnings()) {
-            Outcome outcome = new Run(source, pacer, options, aroundHandler).execute(command.getErr());
+            Outcome outcome =
+                    new Run(source, pacer, options, aroundHandler).execute(options.warmupFrames(), command.getErr());
             new Report(command.getOut(), outcome).print(source, pacer, options, warnings.messages());
             return outcome.faults().isEmpty() ? VERIFIED : NOT_VERIFIED;
         }

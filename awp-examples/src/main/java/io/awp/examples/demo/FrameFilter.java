@@ -1,7 +1,8 @@
 package io.awp.examples.demo;
 
 import io.awp.Frame;
-import io.awp.journal.ShardJournal;
+import io.awp.journal.RecordedCall;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,23 @@ final class FrameFilter {
     @Option(names = "--to", paramLabel = "N", description = "The last sequence.")
     private @Nullable Long to;
 
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            converter = Converters.Time.class,
+            description = "Only frames whose call began at or after this time, such as 2024-01-31T09:30:00Z.")
+    private @Nullable Instant since;
+
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Converters.Time.class,
+            description = "Only frames whose call began at or before this time.")
+    private @Nullable Instant until;
+
     boolean isGiven() {
         return which != null
+                || hasTimes()
                 || from != null
                 || to != null
                 || !shards.isEmpty()
@@ -45,11 +61,19 @@ final class FrameFilter {
                 || !symbols.isEmpty();
     }
 
+    /** Checks the options, for {@link Integer#MAX_VALUE} shards if their number is unknown. */
     void check(int shardCount) {
         for (int shard : shards) {
             if (shard < 0 || shard >= shardCount) {
-                throw new BadInputException("--shard is " + shard + ", but must be from 0 to " + (shardCount - 1));
+                throw new BadInputException("--shard is " + shard + ", but must be "
+                        + (shardCount == Integer.MAX_VALUE ? "0 or more" : "from 0 to " + (shardCount - 1)));
             }
+        }
+        if (until().isBefore(since())) {
+            throw new BadInputException("--until is " + until + ", which is before --since");
+        }
+        if (hasTimes() && which == Which.UNHANDLED) {
+            throw new BadInputException("an unhandled frame has no time, so --since and --until cannot choose it");
         }
         if (first() < 0) {
             throw new BadInputException("--from is " + from + ", but must be 0 or more");
@@ -59,16 +83,34 @@ final class FrameFilter {
         }
     }
 
+    private boolean hasTimes() {
+        return since != null || until != null;
+    }
+
+    Instant since() {
+        return since == null ? Instant.EPOCH : since;
+    }
+
+    Instant until() {
+        return until == null ? Instant.MAX : until;
+    }
+
     boolean takesJournalled() {
         return which != Which.UNHANDLED;
     }
 
     boolean takesUnhandled() {
-        return which != Which.JOURNALLED;
+        return which != Which.JOURNALLED && !hasTimes();
     }
 
-    boolean takes(ShardJournal shard) {
-        return shards.isEmpty() || shards.contains(shard.index());
+    boolean takesShard(int shard) {
+        return shards.isEmpty() || shards.contains(shard);
+    }
+
+    boolean takes(RecordedCall call) {
+        return takesShard(call.shard())
+                && !call.time().isBefore(since())
+                && !call.time().isAfter(until());
     }
 
     boolean takes(Frame frame) {

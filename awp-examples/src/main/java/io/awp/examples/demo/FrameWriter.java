@@ -43,6 +43,9 @@ final class FrameWriter {
             json.writeStringField("symbol", frame.key().symbol());
             json.writeNumberField("shard", frame.key().shard());
             json.writeNumberField("sequence", frame.sequence());
+            if (call != null) {
+                json.writeStringField("time", call.time().toString());
+            }
             json.writeNumberField("flags", frame.flags());
             json.writeBooleanField("unhandled", call == null);
             if (call != null && call.threw()) {

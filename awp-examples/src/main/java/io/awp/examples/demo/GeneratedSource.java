@@ -106,6 +106,6 @@ final class GeneratedSource implements Source {
 
     @Override
     public SkippedLines skipped() {
-        return new SkippedLines();
+        return new SkippedLines(() -> 0);
     }
 }

@@ -68,6 +68,10 @@ final class JournalReport {
                 .toList();
         (running.isEmpty() ? List.of("no call") : running).forEach(call -> row("Running", call));
         row("Backlog", counts.backlogKnown ? Units.count(counts.total.unhandled, "frame") : "unknown");
+        List<String> snapshots = journal.shards().stream()
+                .flatMap(shard -> shard.snapshots().stream().map(time -> "shard " + shard.index() + ": " + time))
+                .toList();
+        (snapshots.isEmpty() ? List.of("none") : snapshots).forEach(snapshot -> row("Snapshot", snapshot));
         table(shardTable());
         if (!counts.keys.isEmpty()) {
             table(keyTable(allKeys));

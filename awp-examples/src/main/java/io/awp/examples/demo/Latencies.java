@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
  */
 final class Latencies {
     /** The frame flags, never those of a lateness, that keep a frame out of the latencies. */
-    static final int WARMUP_FLAGS = -1;
+    static final int UNTIMED_FLAGS = -1;
 
     private static final long MAX_NANOS = TimeUnit.DAYS.toNanos(1);
 
@@ -29,9 +29,9 @@ final class Latencies {
         return Float.floatToRawIntBits((float) nanos);
     }
 
-    /** Records the time since a frame's submit plus its lateness, unless it is a warm-up frame. */
+    /** Records the time since a frame's submit plus its lateness, unless it is untimed. */
     static void recordArrival(Histogram histogram, Frame frame, long nowNanos) {
-        if (frame.flags() != WARMUP_FLAGS) {
+        if (frame.flags() != UNTIMED_FLAGS) {
             record(histogram, nowNanos - frame.submitNanos() + (long) Float.intBitsToFloat(frame.flags()));
         }
     }

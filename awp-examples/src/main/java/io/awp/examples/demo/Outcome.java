@@ -19,6 +19,10 @@ record Outcome(
         long elapsedNanos,
         List<String> faults) {
 
+    double framesPerSecond() {
+        return sent.frames() * 1e9 / elapsedNanos;
+    }
+
     /** Returns the part of the run that a busy time makes up. */
     double shareOfRun(Duration busyTime) {
         return Math.min(1, (double) busyTime.toNanos() / elapsedNanos);

@@ -53,7 +53,7 @@ final class Pacer {
         if (kind == Kind.SPEED && message.receivedNanos() == Message.NO_TIME) {
             throw new BadInputException(source.position()
                     + ": --speed needs a receive time before each message, and this line has none;"
-                    + " leave --speed out to replay as fast as possible");
+                    + " give its place with --time, or leave --speed out to replay as fast as possible");
         }
         if (sent == 0) {
             startNanos = System.nanoTime();
@@ -84,7 +84,9 @@ final class Pacer {
         return switch (kind) {
             case NONE -> "as fast as possible";
             case RATE -> "paced at " + plainFactor() + " a second";
-            case SPEED -> "at " + plainFactor() + "x the recorded pace";
+            case SPEED ->
+                "at " + plainFactor() + "x the recorded pace"
+                        + (firstReceivedNanos <= Times.DAY_NANOS ? ", taking the times as seconds after midnight" : "");
         };
     }
 

@@ -3,18 +3,9 @@ package io.awp.examples.demo;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
-/** JSON as Python prints a {@code bytes} object, such as {@code b'{"a":"\xc3\xa9"}'}. */
+/** A message as Python prints a {@code bytes} object, such as {@code b'{"a":"\xc3\xa9"}'}. */
 final class PythonBytes {
     private PythonBytes() {}
-
-    /** Returns whether the rest of the line starts as a bytes literal of a JSON object or array, unlike {@code b'[INFO]'}. */
-    static boolean holdsJson(ByteBuffer line) {
-        int at = line.position();
-        return line.remaining() >= 4
-                && line.get(at) == 'b'
-                && (line.get(at + 1) == '\'' || line.get(at + 1) == '"')
-                && (line.get(at + 2) == '{' || (line.get(at + 2) == '[' && !Character.isLetter(line.get(at + 3))));
-    }
 
     /** Replaces the literal with the bytes that it stands for, in place, which works because they are never more. */
     static void decode(ByteBuffer line) throws MalformedLineException {
@@ -27,9 +18,6 @@ final class PythonBytes {
         }
         if (line.hasRemaining()) {
             throw new MalformedLineException("text follows the Python bytes; a capture has one message a line");
-        }
-        while (Character.isWhitespace(line.get(end - 1))) {
-            end--;
         }
         line.position(start).limit(end);
     }

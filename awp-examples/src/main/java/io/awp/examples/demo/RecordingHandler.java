@@ -21,7 +21,8 @@ final class RecordingHandler implements FrameHandler {
 
     @Override
     public void onFrame(Frame frame) {
-        long now = System.nanoTime();
+        // Reading the clock would cost more than all the rest.
+        long now = workNanos == 0 && frame.flags() == Latencies.UNTIMED_FLAGS ? 0 : System.nanoTime();
         Latencies.recordArrival(latency, frame, now);
 
         // The bytes are read last, which gives a ring that frees them too early the most time to show it.

@@ -20,7 +20,7 @@ import picocli.CommandLine.ParentCommand;
 final class Replay implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",
-            description = "CSV with a header, or one JSON message a line, with or without a receive time before it."
+            description = "JSON lines, CSV, a FIX log or, with two fixed labels, any lines."
                     + " It may be compressed with gzip, bzip2, xz, zstd or zip.")
     private File file = new File("");
 
@@ -47,9 +47,8 @@ final class Replay implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        formats.check();
-        try (CaptureSource capture =
-                new CaptureSource(file, start -> formats.format(start, speed != null), skipMalformed)) {
+        formats.check(speed != null);
+        try (CaptureSource capture = new CaptureSource(file, formats, skipMalformed)) {
             return Objects.requireNonNull(demo)
                     .send(capture, speed == null ? Pacer.none() : Pacer.atSpeed(speed), pool);
         }

@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Prints a run's outcome. */
 final class Report {
     private static final int MAX_FAULTS = 10;
+    private static final long HELD_UP_NANOS = 500_000;
 
     private final PrintWriter out;
     private final Outcome outcome;
@@ -29,23 +31,50 @@ final class Report {
         row("Keys", Units.count(sent.tallies().size()));
         row("Payload", Units.count(sent.bytes(), "byte") + ", largest " + Units.count(sent.largest()));
         row("Skipped", skipped(source.skipped()));
-        row("Rate", rate() + ", " + pacer.describe());
+        row("Rate", rate(outcome) + ", " + pacer.describe());
         latency(pacer.isPaced(), options.warmupFrames());
         if (layout.sharesThreads()) {
             moves(options.balances());
         }
-        outcome.events().warnings().forEach(warning -> row("Note", warning));
-        warnings.forEach(warning -> row("Note", warning));
-        noteSharedCpus(layout);
-        noteAbsentFeeds(options.broadcastFeeds());
-        noteLookAlikeKeys();
+        notes(options, Stream.concat(outcome.events().warnings().stream(), warnings.stream()));
         out.println();
         if (layout.sharesThreads()) {
             table(ThreadTable.lines(outcome));
         }
         table(WorkerTable.lines(outcome, options.listsAllWorkers()));
-        verdict(options.keepsOrder());
+        verdict(outcome.faults(), options.keepsOrder());
         out.flush();
+    }
+
+    /** Prints a tour, whose steady run is this report's outcome. */
+    void print(Tour.Result tour, PoolOptions options, List<String> warnings) {
+        row("Input", tour.input());
+        row("Pool", pool(options.layout()) + ", " + options.describe());
+        row("Frames", Units.count(tour.frames()) + " in all, with the warm-up");
+        out.println();
+        row("Rate", "when saturated: " + rate(tour.saturated()));
+        row("", "one thread sends as fast as it can, and the handlers checksum every frame");
+        row("Latency", "at " + Units.count(tour.steadyRate()) + " frames/s: " + percentiles(latencies()));
+        row("", "from the scheduled send time to the handler");
+        row("Sent late", percentiles(outcome.lateness()));
+        out.println();
+        if (outcome.lateness().getValueAtPercentile(99) > HELD_UP_NANOS) {
+            row("Note", "the sender was held up, so the figures include waiting for a CPU; try an idle machine");
+        }
+        notes(
+                options,
+                Stream.of(tour.saturated().events().warnings(), outcome.events().warnings(), warnings)
+                        .flatMap(List::stream)
+                        .distinct());
+        verdict(tour.faults(), options.keepsOrder());
+        out.flush();
+    }
+
+    private void notes(PoolOptions options, Stream<String> warnings) {
+        warnings.forEach(warning -> row("Note", warning));
+        noteSharedCpus(options.layout());
+        noteAbsentFeeds(options.broadcastFeeds());
+        noteLookAlikeKeys();
     }
 
     private String pool(Layout layout) {
@@ -61,16 +90,20 @@ final class Report {
         return Units.count(skipped.total(), "line") + (skipped.total() == 0 ? "" : ": " + skipped.breakdown());
     }
 
-    private String rate() {
-        double seconds = outcome.elapsedNanos() / 1e9;
-        return Units.count(Math.round(outcome.sent().frames() / seconds)) + " frames/s, "
-                + Units.oneDecimal(outcome.sent().bytes() / seconds / 1e6) + " MB/s over "
-                + Units.time(outcome.elapsedNanos());
+    private static String rate(Outcome run) {
+        return Units.count(Math.round(run.framesPerSecond())) + " frames/s, "
+                + Units.oneDecimal(run.sent().bytes() * 1e3 / run.elapsedNanos()) + " MB/s over "
+                + Units.time(run.elapsedNanos());
+    }
+
+    private Histogram latencies() {
+        Histogram all = Latencies.newHistogram();
+        outcome.workers().forEach(worker -> all.add(worker.latency()));
+        return all;
     }
 
     private void latency(boolean paced, long warmupFrames) {
-        Histogram all = Latencies.newHistogram();
-        outcome.workers().forEach(worker -> all.add(worker.latency()));
+        Histogram all = latencies();
         if (all.getTotalCount() == 0) {
             row("Latency", "not measured: --warmup-frames covers every frame");
             return;
@@ -143,8 +176,7 @@ final class Report {
         }
     }
 
-    private void verdict(boolean ordered) {
-        List<String> faults = outcome.faults();
+    private void verdict(List<String> faults, boolean ordered) {
         if (!faults.isEmpty()) {
             row("FAILED", Units.count(faults.size(), "fault") + (faults.size() > MAX_FAULTS ? ", starting with" : ""));
             faults.stream().limit(MAX_FAULTS).forEach(fault -> row("", fault));

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** One pass of a source through a new pool. */
@@ -38,12 +39,22 @@ final class Run {
         this.aroundHandler = aroundHandler;
     }
 
-    Outcome execute(PrintWriter progressOut) {
+    /** Sends the whole source, and times each frame after the first {@code warmupFrames}. */
+    Outcome execute(long warmupFrames, PrintWriter progressOut) {
         // A wrong pointer must not leave an empty run in the directory, which the next try could then not use.
         Message first = options.records() ? source.next() : null;
+        return execute(/* timestamps= */ true, sender -> sender.sendAll(first, warmupFrames), progressOut);
+    }
+
+    /** Sends a tape as fast as the pool takes it, and times no single frame. */
+    Outcome saturate(Tape tape, Duration time, PrintWriter progressOut) {
+        return execute(/* timestamps= */ false, sender -> sender.saturate(tape, time), progressOut);
+    }
+
+    private Outcome execute(boolean timestamps, Consumer<Sender> sending, PrintWriter progressOut) {
         WorkerPool pool = options.start(WorkerPool.builder()
                 .name("demo")
-                .timestamps(true)
+                .timestamps(timestamps)
                 .drainOnExit(false) // Ctrl-C should end a measurement at once.
                 .listener(events)
                 .handlerFactory(this::newHandler)
@@ -51,9 +62,10 @@ final class Run {
         try (Progress progress = new Progress(
                 progressOut, PROGRESS_INTERVAL, () -> pool.metrics().processed(), source)) {
             Sender sender = new Sender(pool, source, pacer, options);
-            sender.sendAll(first);
+            sending.accept(sender);
             ShutdownReport shutdown = pool.shutdown(DRAIN);
             long elapsedNanos = System.nanoTime() - sender.startNanos();
+            sender.completeLedger();
             return outcome(sender, pool.metrics(), shutdown, elapsedNanos);
         } catch (RuntimeException e) {
             // A failed recording fails every shard, so the send throws. The event has the cause.

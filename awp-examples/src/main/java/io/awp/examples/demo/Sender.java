@@ -6,12 +6,16 @@ import io.awp.PoolMetrics;
 import io.awp.Producer;
 import io.awp.WorkerPool;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** The feed thread's side of a run: it writes a source's messages into a pool, and keeps its own record of them. */
 final class Sender {
+    private static final int FRAMES_PER_CLOCK_READ = 256;
+
     private final WorkerPool pool;
     private final Source source;
     private final Pacer pacer;
@@ -21,10 +25,11 @@ final class Sender {
     private final Histogram lateness = Latencies.newHistogram();
     private long warmupLeft;
     private long startNanos;
+    private @Nullable Tape tape;
+    private long sentFromTape;
     private @Nullable PoolMetrics atStart;
 
     Sender(WorkerPool pool, Source source, Pacer pacer, PoolOptions options) {
-        this.warmupLeft = options.warmupFrames();
         this.options = options;
         this.pool = pool;
         this.source = source;
@@ -33,7 +38,8 @@ final class Sender {
     }
 
     /** Sends the first message, if the caller has read it already, and then the rest of the source. */
-    void sendAll(@Nullable Message first) {
+    void sendAll(@Nullable Message first, long warmupFrames) {
+        warmupLeft = warmupFrames;
         try (Producer producer = pool.newProducer()) {
             Message message = first != null ? first : source.next();
             atStart = pool.metrics();
@@ -41,6 +47,41 @@ final class Sender {
             for (; message != null; message = source.next()) {
                 send(producer, message);
             }
+        }
+    }
+
+    /** Does nothing but submit for some time: the keys are looked up before, and the ledger is completed after. */
+    void saturate(Tape played, Duration time) {
+        tape = played;
+        Key[] keys = new Key[Tape.FRAMES];
+        byte[][] payloads = new byte[Tape.FRAMES][];
+        Arrays.setAll(keys, i -> keyOf(played.at(i).labels()));
+        Arrays.setAll(payloads, i -> played.at(i).payload().array());
+        atStart = pool.metrics();
+        startNanos = System.nanoTime();
+        do {
+            submitBatch(keys, payloads, (int) (sentFromTape % Tape.FRAMES));
+            sentFromTape += FRAMES_PER_CLOCK_READ;
+        } while (System.nanoTime() - startNanos < time.toNanos());
+    }
+
+    private void submitBatch(Key[] keys, byte[][] payloads, int first) {
+        for (int i = first; i < first + FRAMES_PER_CLOCK_READ; i++) {
+            pool.submit(keys[i], payloads[i], 0, payloads[i].length, Latencies.UNTIMED_FLAGS);
+        }
+    }
+
+    /** Enters what {@link #saturate} has sent, once the clock has stopped. */
+    void completeLedger() {
+        Tape played = tape;
+        if (played == null) {
+            return;
+        }
+        Tally[] tallies = new Tally[(int) Math.min(Tape.FRAMES, sentFromTape)];
+        Arrays.setAll(tallies, i -> ledger.of(played.at(i).labels()));
+        for (long number = 0; number < sentFromTape; number++) {
+            byte[] payload = played.at(number).payload().array();
+            tallies[(int) (number % Tape.FRAMES)].add(payload, 0, payload.length);
         }
     }
 
@@ -65,7 +106,7 @@ final class Sender {
     private int flagsFor(long lateNanos) {
         if (warmupLeft > 0) {
             warmupLeft--;
-            return Latencies.WARMUP_FLAGS;
+            return Latencies.UNTIMED_FLAGS;
         }
         Latencies.record(lateness, lateNanos);
         return Latencies.flagsForLateness(lateNanos);
@@ -87,7 +128,7 @@ final class Sender {
         } catch (IllegalArgumentException e) {
             String problem = options.routes(labels.feed())
                     ? e.getMessage() + "; check --feed and --symbol"
-                    : "the feed '" + Text.escape(labels.feed()) + "' is not one of --router-feeds";
+                    : "the feed " + Text.quote(labels.feed()) + " is not one of --router-feeds";
             throw new BadInputException(source.position() + ": " + problem, e);
         } catch (IllegalStateException e) {
             throw new BadInputException(

@@ -2,13 +2,18 @@ package io.awp.examples.demo;
 
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
-/** Counts the lines of a capture that were not frames, by reason. Blank lines are not counted. */
+/** Counts the lines of a capture that were not frames, by reason. */
 final class SkippedLines {
     enum Reason {
-        NOT_A_MESSAGE("not a JSON message"),
-        TITLE("above the header"),
+        EMPTY("empty"),
+        NOT_JSON("not a JSON message"),
+        NOT_FIX("not a FIX message"),
+        URL("starting with a URL"),
+        TITLE("above the table"),
+        HEADER("header"),
         NO_FEED("without a feed"),
         NO_SYMBOL("without a symbol"),
         MALFORMED("malformed");
@@ -24,8 +29,23 @@ final class SkippedLines {
 
     private final Map<Reason, Lines> lines = new EnumMap<>(Reason.class);
 
-    void add(Reason reason, long line) {
-        lines.merge(reason, new Lines(1, line), (before, one) -> new Lines(before.count + 1, before.first));
+    private final LongSupplier currentLine;
+
+    SkippedLines(LongSupplier currentLine) {
+        this.currentLine = currentLine;
+    }
+
+    long currentLine() {
+        return currentLine.getAsLong();
+    }
+
+    boolean has(Reason reason) {
+        return lines.containsKey(reason);
+    }
+
+    /** Counts the current line. */
+    void add(Reason reason) {
+        lines.merge(reason, new Lines(1, currentLine()), (before, one) -> new Lines(before.count + 1, before.first));
     }
 
     long total() {

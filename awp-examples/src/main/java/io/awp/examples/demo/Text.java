@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** Makes text from a capture or a command line safe to print. */
 public final class Text {
+    private static final int MAX_QUOTED = 120;
+
     private Text() {}
 
     /** Escapes control characters as JSON does, so that they can neither break a line nor drive a terminal. */
@@ -19,6 +21,17 @@ public final class Text {
             }
         });
         return safe.toString();
+    }
+
+    /** Escapes a piece of input, and cuts it short if it would flood a message. */
+    static String shorten(String text) {
+        return text.codePointCount(0, text.length()) <= MAX_QUOTED
+                ? escape(text)
+                : escape(text.substring(0, text.offsetByCodePoints(0, MAX_QUOTED))) + "...";
+    }
+
+    static String quote(String text) {
+        return "'" + shorten(text) + "'";
     }
 
     private static boolean isControl(int point) {

@@ -3,11 +3,14 @@ package io.awp.examples.demo;
 import static io.awp.examples.demo.Samples.POINTERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,9 +37,10 @@ class BadCaptureTest {
         replay("", POINTERS).assertRefused("the file is empty");
         replay("\ufeff\r\n\r\n", POINTERS).assertRefused("the file is empty");
         replay("time,price\n1,2\n", POINTERS).assertRefused("no line is a JSON message", "first on line 1");
-        replay("PK\3\4...", POINTERS).assertRefused("compressed with zip");
-        replay(new byte[] {-1, -2, 0, 0, '{', 0, 0, 0}, POINTERS).assertRefused("UTF-32");
-        replay(Samples.gzip(new byte[LineReader.MAX_LINE_BYTES + 1]), POINTERS)
+        replay("PK\3\4...", POINTERS).assertRefused("the zip data is cut off");
+        replay(("\ufeff" + Samples.trades(1)).getBytes(Charset.forName("UTF-32LE")), POINTERS)
+                .assertRefused("UTF-32");
+        replay(Samples.gzip(new byte[CaptureFile.MAX_LINE_BYTES + 100_000]), POINTERS)
                 .assertRefused("line 1: no line break in 64 MiB");
     }
 
@@ -65,8 +69,8 @@ class BadCaptureTest {
     void aLineCutOffAtAnyByte() throws IOException {
         String line = "17.5: {\"e\":\"a\\u0041\",\"s\":\"B\",\"m\":true,\"z\":null,\"b\":[[-1.5e3,{}]]}";
         for (int length = 1; length < line.length(); length++) {
-            replay(Samples.trades(2) + line.substring(0, length), POINTERS + " --workers 1 --cpus none")
-                    .assertRefused("line 3: ", "cut off");
+            Path file = Samples.write(folder, Samples.trades(2) + line.substring(0, length));
+            assertThatThrownBy(() -> Samples.read(file, POINTERS)).hasMessageContainingAll("line 3: ", "cut off");
         }
     }
 
@@ -91,14 +95,36 @@ class BadCaptureTest {
     }
 
     @Test
+    void aFileThatIsOneJsonArray() throws IOException {
+        String first = Samples.trade(1);
+        String second = Samples.trade(2);
+        replay("[" + first + "," + second + "]", POINTERS).assertRefused("one JSON array");
+        replay("[" + first + ",\n" + second + "]", POINTERS).assertRefused("one JSON array");
+        replay("[\n" + first + ",\n" + second + "\n]", POINTERS + " --skip-malformed")
+                .assertRefused("one JSON array");
+    }
+
+    @Test
+    void quotedInputIsCutShort() throws IOException {
+        String flood = "x".repeat(40_000);
+        for (DemoResult result : List.of(
+                replay(flood, "--feed e --symbol s"),
+                replay("e,s,t\na,B," + flood, "--feed e --symbol s --time t"),
+                replay("{\"" + flood + "\":\"a\"}", POINTERS))) {
+            result.assertRefused("x...");
+            assertThat(result.err()).hasSizeLessThan(600);
+        }
+    }
+
+    @Test
     void brokenGzip() throws IOException {
         byte[] whole = Samples.gzip(Samples.trades(5000).getBytes(UTF_8));
         byte[] half = Arrays.copyOf(whole, whole.length / 2);
         byte[] wrongChecksum = whole.clone();
         wrongChecksum[whole.length - 8]++;
 
-        replay(Arrays.copyOf(whole, 5), POINTERS).assertRefused("the gzip data is cut off before line 1");
-        replay(wrongChecksum, POINTERS).assertRefused("line 5001: the gzip data is damaged");
+        replay(Arrays.copyOf(whole, 5), POINTERS).assertRefused("the gzip data is cut off");
+        replay(wrongChecksum, POINTERS).assertRefused("the gzip data is damaged");
         DemoResult rest = replay(half, POINTERS + " --skip-malformed").assertVerified();
         int cutLine = Integer.parseInt(rest.row("Frames").replace(",", "")) + 1;
         assertThat(cutLine).isBetween(2000, 3000);
@@ -141,7 +167,8 @@ class BadCaptureTest {
         assertThat(replay(capture + Samples.trades(1), POINTERS)
                         .assertVerified()
                         .row("Skipped"))
-                .isEqualTo("5 lines: 2 not a JSON message (first on line 1), 1 without a feed (line 4),"
-                        + " 2 without a symbol (first on line 5)");
+                .isEqualTo(
+                        "6 lines: 1 empty (line 2), 2 not a JSON message (first on line 1), 1 without a feed (line 4),"
+                                + " 2 without a symbol (first on line 5)");
     }
 }

@@ -8,12 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import io.awp.examples.demo.Samples.Read;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -48,8 +45,6 @@ class CaptureSourceTest {
                 named("no last break", CAPTURE.strip().getBytes(UTF_8)),
                 named("UTF-16LE", (BOM + CAPTURE).getBytes(UTF_16LE)),
                 named("UTF-16BE", (BOM + CAPTURE).getBytes(UTF_16BE)),
-                named("UTF-16LE without a BOM", CAPTURE.getBytes(UTF_16LE)),
-                named("UTF-16BE without a BOM", CAPTURE.getBytes(UTF_16BE)),
                 named("gzip", Samples.gzip(CAPTURE.getBytes(UTF_8))),
                 named("gzipped UTF-16", Samples.gzip((BOM + CAPTURE).getBytes(UTF_16LE))));
     }
@@ -63,7 +58,7 @@ class CaptureSourceTest {
                 .containsExactly(
                         new Read("trade/币安", TRADE, 1_700_000_000_500_000_000L),
                         new Read("book/7", BOOK, Message.NO_TIME));
-        assertThat(source.skipped().total()).isEqualTo(1);
+        assertThat(source.skipped().breakdown()).contains("1 not a JSON message");
     }
 
     @ParameterizedTest
@@ -110,7 +105,7 @@ class CaptureSourceTest {
         assertThat(Samples.read(file, "--fixed-feed f --symbol /s"))
                 .map(Read::key)
                 .containsExactly("f/币安");
-        assertThat(Samples.read(file, "--fixed-feed f --fixed-symbol S"))
+        assertThat(Samples.read(file, "--fixed-feed f --fixed-symbol S --format json"))
                 .containsExactly(new Read("f/S", TRADE, Message.NO_TIME));
     }
 
@@ -139,19 +134,48 @@ class CaptureSourceTest {
         assertThat(readAll(open(file, "/e", "/s"))).extracting(Read::payload).containsExactly(TRADE, snapshot, TRADE);
     }
 
-    @Test
-    void numbersLinesRightWhenABreakIsSplitBetweenReads() throws IOException {
-        LineReader reader = new LineReader(new ByteArrayInputStream("a\r\n\r\nbc\rd\n\ne".getBytes(UTF_8)) {
-            @Override
-            public synchronized int read(byte[] target, int offset, int length) {
-                return super.read(target, offset, 1);
-            }
-        });
+    @ParameterizedTest
+    @CsvSource({"UTF-16LE", "UTF-16BE", "GBK"})
+    void anEncodingWithoutAByteOrderMarkIsAnOption(String encoding) throws IOException {
+        Path file = Samples.write(folder, TRADE.getBytes(Charset.forName(encoding)));
 
-        List<String> lines = new ArrayList<>();
-        for (ByteBuffer line = reader.next(); line != null; line = reader.next()) {
-            lines.add(reader.number() + ":" + UTF_8.decode(line));
-        }
-        assertThat(lines).containsExactly("1:a", "2:", "3:bc", "4:d", "5:", "6:e");
+        assertThat(Samples.read(file, Samples.POINTERS + " --encoding " + encoding))
+                .containsExactly(new Read("trade/币安", TRADE, Message.NO_TIME));
+        assertThat(DemoResult.replay(file, Samples.POINTERS).exitCode()).isEqualTo(Demo.BAD_INPUT);
+    }
+
+    @Test
+    void theTimeMayBeInsideTheMessage() throws IOException {
+        Path file = Samples.write(folder, """
+                {"e":"a","s":"B","t":1700000000100}
+                {"heartbeat":1}
+                1600000000 {"e":"a","s":"B","t":"2023-11-14T22:13:20.2Z"}
+                """);
+
+        assertThat(Samples.read(file, Samples.POINTERS + " --time /t"))
+                .map(Read::nanos)
+                .containsExactly(1_700_000_000_100_000_000L, 1_700_000_000_200_000_000L);
+        DemoResult.replay(file, Samples.POINTERS + " --time /ts").assertRefused("line 1: nothing is at --time /ts");
+    }
+
+    @Test
+    void withTwoFixedLabelsEachLineIsAFrameOrIsCounted() throws IOException {
+        Path file = Samples.write(folder, """
+                wss://venue.example/ws <-> 1700000000.0
+                09:30:00,5 INFO started
+                1700000001.5: b'\\x1fraw\\n'
+
+                17\t2.5
+                1700000002 {"cut":
+                """);
+        CaptureSource source = Samples.open(file, "--fixed-feed f --fixed-symbol S");
+
+        assertThat(readAll(source))
+                .containsExactly(
+                        new Read("f/S", "09:30:00,5 INFO started", Message.NO_TIME),
+                        new Read("f/S", "\037raw\n", 1_700_000_001_500_000_000L),
+                        new Read("f/S", "17\t2.5", Message.NO_TIME),
+                        new Read("f/S", "{\"cut\":", 1_700_000_002_000_000_000L));
+        assertThat(source.skipped().breakdown()).isEqualTo("1 empty (line 4), 1 starting with a URL (line 1)");
     }
 }

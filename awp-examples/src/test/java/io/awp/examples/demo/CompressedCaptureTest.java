@@ -1,18 +1,16 @@
 package io.awp.examples.demo;
 
 import static io.awp.examples.demo.Samples.POINTERS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.examples.demo.Samples.Read;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
@@ -106,26 +104,29 @@ class CompressedCaptureTest {
                 .assertRefused("capture: the zip data is cut off");
     }
 
-    @Test
-    void gzipMayEndInPaddingButNotInData() throws IOException {
-        byte[] member = pack("gz", TRADES);
-        byte[] padded = Arrays.copyOf(member, member.length + 100_000);
+    @ParameterizedTest
+    @ValueSource(strings = {"gz", "bzip2", "xz", "zstd"})
+    void saysThatASecondStreamIsCutOff(String format) throws IOException {
+        byte[] first = pack(format, TRADES);
+        byte[] both = ArrayUtils.addAll(first, Arrays.copyOf(first, first.length / 2));
 
-        assertThat(Samples.read(Samples.write(folder, padded), POINTERS)).hasSize(3000);
-        for (byte[] first : List.of(member, padded)) {
-            DemoResult.replay(Samples.write(folder, ArrayUtils.addAll(first, Arrays.copyOf(member, 8))), POINTERS)
-                    .assertRefused("other data follows its end");
-        }
+        DemoResult.replay(Samples.write(folder, both), POINTERS).assertRefused("data is cut off");
     }
 
     @Test
-    void gzipGoesOnAfterAPauseBetweenMembers() throws IOException {
-        byte[] member = pack("gz", TRADES);
-        var pipe = new SequenceInputStream(new ByteArrayInputStream(member), new ByteArrayInputStream(member));
+    void refusesTextAfterTheEndOfGzip() throws IOException {
+        byte[] appended = ArrayUtils.addAll(pack("gz", TRADES), TRADES.getBytes(UTF_8));
 
-        try (var in = new WholeGzipStream(pipe)) {
-            assertThat(in).hasContent(TRADES + TRADES);
-        }
+        DemoResult.replay(Samples.write(folder, appended), POINTERS).assertRefused("the gzip data is damaged");
+    }
+
+    @Test
+    void checksAZipsChecksums() throws IOException {
+        byte[] archive = zip("1", TRADES);
+        int directory = new String(archive, ISO_8859_1).lastIndexOf("PK\1\2");
+        archive[directory + 16]++;
+
+        DemoResult.replay(Samples.write(folder, archive), POINTERS).assertRefused("the zip data is damaged");
     }
 
     @Test

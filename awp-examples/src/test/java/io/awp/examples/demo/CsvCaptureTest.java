@@ -82,7 +82,7 @@ class CsvCaptureTest {
         assertThat(read(TRADES, "--fixed-feed trades --symbol symbol"))
                 .map(Read::key)
                 .containsExactly("trades/币安", "trades/XBT USD");
-        assertThat(read("Trades\nid,price\n1,2.5\n", "--fixed-feed trades --fixed-symbol AAA"))
+        assertThat(read("Trades\nid,price\n1,2.5\n", "--fixed-feed trades --fixed-symbol AAA --format csv"))
                 .containsExactly(new Read("trades/AAA", "1,2.5", Message.NO_TIME));
     }
 
@@ -94,12 +94,38 @@ class CsvCaptureTest {
     }
 
     @Test
+    void aColumnMayBeGivenByItsNumber() throws IOException {
+        for (String file : List.of(FIRST + SECOND, "Trades\n" + TRADES, HEADER + FIRST + HEADER + SECOND)) {
+            assertThat(read(file, "--format csv --feed 1 --symbol 2 --time 3"))
+                    .map(Read::key)
+                    .containsExactly("deribit/币安", "bitmex/XBT USD");
+        }
+        assertThat(read("34200.000000001,5\n", "--fixed-feed f --fixed-symbol S --time 1"))
+                .map(Read::nanos)
+                .containsExactly(34_200_000_000_001L);
+        replay(FIRST, "--feed 1 --symbol 2").assertRefused("add --format csv");
+        replay(FIRST, "--feed 1 --symbol 5 --format csv").assertRefused("no column 5");
+    }
+
+    @Test
+    void aSeparatorThatNoHeaderShowsIsAnOption() throws IOException {
+        String file = "a;B;1,5\n";
+
+        replay(file, "--format csv --feed 1 --symbol 2").assertRefused("--separator ';'");
+        assertThat(read(file, "--separator ; --feed 1 --symbol 2"))
+                .map(Read::key)
+                .containsExactly("a/B");
+        assertThat(read(TRADES.replace(',', '|'), COLUMNS + " --separator |")).hasSize(2);
+    }
+
+    @Test
     void anEmptyCellFallsToTheNextColumnOrIsSkipped() throws IOException {
         String file = "Title\nexchange,symbol,isin\na,B,1\na,,2\na,,\n";
 
         assertThat(read(file, COLUMNS + " --symbol isin")).map(Read::key).containsExactly("a/B", "a/2");
         assertThat(replay(file, COLUMNS).assertVerified().row("Skipped"))
-                .isEqualTo("3 lines: 1 above the header (line 1), 2 without a symbol (first on line 4)");
+                .isEqualTo(
+                        "4 lines: 1 above the table (line 1), 1 header (line 2), 2 without a symbol (first on line 4)");
     }
 
     @ParameterizedTest
@@ -109,6 +135,8 @@ class CsvCaptureTest {
                 "1700000000.25",
                 "1700000000,25",
                 "1700000000250",
+                "20231114-22:13:20.250",
+                "2023-11-14 23:13:20.25 +0100",
                 "2023-11-14T22:13:20.25Z",
                 "2023-11-14 22:13:20.250",
                 "2023-11-14 22:13:20.25 UTC",
@@ -128,6 +156,8 @@ class CsvCaptureTest {
                 "a,B,1.7E+15,1          | '1.7E+15' has an exponent",
                 "a,B,01/02/2024,1       | '01/02/2024' is not a time",
                 "a,B,34200.5,1          | '34200.5' is not a time",
+                "a,B,20240131,1         | '20240131' is not a time",
+                "a,B,2024-02-31 09:30,1 | '2024-02-31 09:30' is not a time",
                 "a,B,17000              | the row has 3 cells and the header 4",
                 "a,B,1700000000,1,000.5 | the row has 5 cells and the header 4",
                 "a,\"B\"C,1700000000,1  | text follows a closing quote"
@@ -140,7 +170,7 @@ class CsvCaptureTest {
 
         DemoResult skipping = replay(file, options + " --skip-malformed").assertVerified();
         assertThat(skipping.row("Frames")).isEqualTo("2");
-        assertThat(skipping.row("Skipped")).isEqualTo("1 line: 1 malformed (line 3)");
+        assertThat(skipping.row("Skipped")).isEqualTo("2 lines: 1 header (line 1), 1 malformed (line 3)");
     }
 
     @Test

@@ -5,9 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.awp.Frame;
+import io.awp.FrameHandler;
+import io.awp.Stateful;
+import io.awp.ThreadlessPool;
 import io.awp.WorkerPool;
 import io.awp.internal.concurrent.Text;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +25,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,7 +90,11 @@ class JournalCommandTest {
             assertThat(summary.row("Running")).startsWith("shard 0: frame 2 of ");
             assertThat(summary.row("Backlog")).isEqualTo("3 frames");
             assertThat(summary.out()).containsPattern("0 +3 +1 +3  f/A");
-            assertThat(journal("--from 1 --to 3").out().replace('"', '\'').lines())
+            assertThat(journal("--from 1 --to 3")
+                            .out()
+                            .replaceAll("\"time\":\"[^\"]+Z\",", "")
+                            .replace('"', '\'')
+                            .lines())
                     .containsExactly(
                             "{'feed':'f','symbol':'A','shard':0,'sequence':1,'flags':11,'unhandled':false,'threw':true,'payload':[1]}",
                             "{'feed':'f','symbol':'A','shard':0,'sequence':2,'flags':12,'unhandled':false,'running':true,'payload':[2]}",
@@ -178,6 +191,82 @@ class JournalCommandTest {
         assertOneLine(DemoResult.run("journal " + run() + " --shard 2"), "from 0 to 1");
         assertOneLine(DemoResult.run("journal " + run() + " --from 5 --to 4"), "--to is 4");
         assertOneLine(DemoResult.run("journal " + run() + " --all-keys --print all"), "--all-keys");
+    }
+
+    @Test
+    void aRangeOfTimesChoosesFrames() throws Exception {
+        try (ThreadlessPool pool = recorder().handler(frame -> {}).startThreadless()) {
+            for (int i = 0; i < 3; i++) {
+                pool.submit(pool.key("f", "A"), new byte[1]);
+                pool.drain();
+                Thread.sleep(20);
+            }
+        }
+        String middle = frames("--print all").get(1).path("time").asText();
+
+        assertThat(sequences("--since " + middle)).containsExactly(1, 2);
+        assertThat(sequences("--until " + middle)).containsExactly(0, 1);
+        assertThat(sequences("--follow --since " + middle + " --until " + middle))
+                .containsExactly(1);
+        assertOneLine(DemoResult.run("journal " + run() + " --print unhandled --since " + middle), "has no time");
+        assertOneLine(DemoResult.run("journal " + run() + " --print unhandled --follow"), "--follow");
+        assertOneLine(DemoResult.run("journal " + run() + " --until 1700000000 --since " + middle), "before --since");
+        DemoResult.run("journal " + run() + " --since 34200").assertRefused("a date and time");
+    }
+
+    @Test
+    void followsARunningPool() throws Exception {
+        StringWriter out = new StringWriter();
+        Thread follower = new Thread(() -> Demo.commandLine(UnaryOperator.identity())
+                .setOut(new PrintWriter(out))
+                .execute("journal", run().toString(), "--follow", "--symbol", "A"));
+        try (WorkerPool pool = recorder().handler(frame -> {}).start()) {
+            follower.start();
+            for (int i = 0; i < 2; i++) {
+                pool.submit(pool.key("f", "B"), "[]".getBytes(UTF_8));
+                pool.submit(pool.key("f", "A"), ("[" + i + "]").getBytes(UTF_8));
+                while (follower.isAlive() && !out.toString().contains("[" + i + "]")) {
+                    Thread.sleep(5);
+                }
+            }
+        } finally {
+            follower.interrupt();
+            follower.join();
+        }
+
+        assertThat(out.toString()).hasLineCount(2);
+    }
+
+    @Test
+    void listsTheSnapshots() {
+        try (WorkerPool pool = WorkerPool.builder()
+                .workers(1)
+                .ringBytes(4096)
+                .resumeFrom(run())
+                .handler(new Stateless())
+                .start()) {
+            pool.submit(pool.key("f", "A"), new byte[1]);
+            pool.snapshot();
+        }
+
+        assertThat(journal("").row("Snapshot")).matches("shard 0: \\d{4}-.*Z");
+    }
+
+    private static final class Stateless implements FrameHandler, Stateful {
+        @Override
+        public void onFrame(Frame frame) {}
+
+        @Override
+        public void save(DataOutput out) {}
+
+        @Override
+        public void restore(DataInput in) {}
+    }
+
+    private List<Integer> sequences(String options) throws IOException {
+        return frames(options).stream()
+                .map(line -> line.path("sequence").asInt())
+                .toList();
     }
 
     private static void assertOneLine(DemoResult result, String cause) {

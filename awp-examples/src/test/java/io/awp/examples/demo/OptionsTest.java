@@ -117,7 +117,10 @@ class OptionsTest {
         "replay file --feed data.e --symbol /s, starts with a slash",
         "replay file --feed /e, give either --symbol",
         "replay file --feed e --fixed-feed f --symbol s, give either --feed",
-        "replay file --feed /e --symbol /s --time t, --time names a CSV column",
+        "replay file --feed /e --symbol /s --time t, starts with a slash",
+        "replay file --feed e --symbol s --format fix, FIX tag",
+        "replay file --feed 0 --symbol s, number from 1",
+        "replay file --feed e --symbol s --encoding none, an encoding",
         "--workers 2 replay file --feed /e --symbol /s, --workers has no effect before 'replay'"
     })
     void refusesABadOption(String arguments, String cause) {

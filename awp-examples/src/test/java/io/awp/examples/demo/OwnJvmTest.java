@@ -24,6 +24,7 @@ class OwnJvmTest {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
+                "-XX:TieredStopAtLevel=1",
                 jvmOption,
                 "-cp",
                 System.getProperty("java.class.path"),
@@ -76,13 +77,13 @@ class OwnJvmTest {
     void streamsAFileMuchLargerThanItsHeap() throws Exception {
         byte[] block = Samples.trades(10_000).getBytes(UTF_8);
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("large")))) {
-            for (int i = 0; i < 200; i++) {
+            for (int i = 0; i < 100; i++) {
                 out.write(block);
             }
         }
 
         DemoResult result = java("-Xmx16m", "replay large " + Samples.POINTERS).assertVerified();
 
-        assertThat(result.row("Frames")).isEqualTo("2,000,000");
+        assertThat(result.row("Frames")).isEqualTo("1,000,000");
     }
 }

@@ -23,7 +23,7 @@ class PacingTest {
     private static Outcome run(int frames, Pacer pacer, String options) {
         PoolOptions pool = CommandLine.populateCommand(new PoolOptions(), options.split(" "));
         return new Run(new GeneratedSource(frames), pacer, pool, UnaryOperator.identity())
-                .execute(new PrintWriter(Writer.nullWriter()));
+                .execute(pool.warmupFrames(), new PrintWriter(Writer.nullWriter()));
     }
 
     @Test

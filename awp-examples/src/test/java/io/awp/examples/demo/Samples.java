@@ -40,9 +40,10 @@ final class Samples {
 
     /** Opens a file as {@code replay} would with these options. */
     static CaptureSource open(Path file, String options) {
-        FormatOptions formats = CommandLine.populateCommand(new FormatOptions(), options.split(" "));
-        formats.check();
-        return new CaptureSource(file.toFile(), start -> formats.format(start, false), false);
+        FormatOptions formats = new FormatOptions();
+        new CommandLine(formats).setCaseInsensitiveEnumValuesAllowed(true).parseArgs(options.split(" "));
+        formats.check(false);
+        return new CaptureSource(file.toFile(), formats, false);
     }
 
     static List<Read> read(Path file, String options) {

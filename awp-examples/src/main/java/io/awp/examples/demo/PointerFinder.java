@@ -11,11 +11,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a message's feed and symbol, and checks that it is whole, in one pass that builds no tree. */
-final class LabelFinder {
+/** Finds the values at a message's JSON Pointers, and checks that it is whole, in one pass that builds no tree. */
+final class PointerFinder {
     /** Python's {@code json.dumps} writes NaN and Infinity, and many recorders use it. */
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -27,23 +26,13 @@ final class LabelFinder {
     /** A set of pointers is the bits of a long. */
     static final int MAX_POINTERS = Long.SIZE - 1;
 
-    private final LabelRule feed;
-    private final LabelRule symbol;
-
-    /** For each pointer, the feed's first, what is left of it at each depth. */
+    /** For each pointer, what is left of it at each depth. */
     private final JsonPointer[][] tails;
 
     private final @Nullable String[] values;
 
-    /** What the pointers led to. A label is null if each of its pointers led to nothing, null, an object or an array. */
-    record Found(@Nullable String feed, @Nullable String symbol) {}
-
-    LabelFinder(LabelRule feed, LabelRule symbol) {
-        this.feed = feed;
-        this.symbol = symbol;
-        this.tails = Stream.concat(feed.places().stream(), symbol.places().stream())
-                .map(LabelFinder::tailsOf)
-                .toArray(JsonPointer[][]::new);
+    PointerFinder(List<String> pointers) {
+        this.tails = pointers.stream().map(PointerFinder::tailsOf).toArray(JsonPointer[][]::new);
         this.values = new String[tails.length];
     }
 
@@ -55,7 +44,8 @@ final class LabelFinder {
         return all.toArray(new JsonPointer[0]);
     }
 
-    Found find(ByteBuffer json) throws MalformedLineException, IOException {
+    /** Returns the values, valid until the next call. A pointer to null, an object or an array has none. */
+    Places.Values find(ByteBuffer json) throws MalformedLineException, IOException {
         Arrays.fill(values, null);
         try (JsonParser parser =
                 JSON.createParser(json.array(), json.arrayOffset() + json.position(), json.remaining())) {
@@ -69,16 +59,7 @@ final class LabelFinder {
                 throw new MalformedLineException("text follows the JSON message; a capture has one message a line");
             }
         }
-        return new Found(first(feed, 0), first(symbol, feed.places().size()));
-    }
-
-    private @Nullable String first(LabelRule rule, int from) {
-        for (int i = from; i < from + rule.places().size(); i++) {
-            if (values[i] != null) {
-                return values[i];
-            }
-        }
-        return rule.fixed();
+        return place -> values[place];
     }
 
     /** Reads the value at the parser, which the given set of pointers leads to or through. */
@@ -127,17 +108,17 @@ final class LabelFinder {
         // What Jackson adds after the cause is advice for programmers.
         String brief = cause.split(": | \\(for ", 2)[0];
         return new MalformedLineException(
-                "invalid JSON near byte " + offset + " of the message: " + Text.escape(brief));
+                "invalid JSON near byte " + offset + " of the message: " + Text.shorten(brief));
     }
 
     /** Lists the first strings of a valid message with their pointers, for a user whose pointer found nothing. */
-    static List<String> suggestions(byte[] json) throws IOException {
+    static List<String> suggestions(ByteBuffer json) throws IOException {
         List<String> strings = new ArrayList<>();
-        try (JsonParser parser = JSON.createParser(json)) {
+        try (JsonParser parser = JSON.createParser(json.array(), 0, json.limit())) {
             while (strings.size() < SUGGESTIONS && parser.nextToken() != null) {
                 // Numbers in quotes are prices, and a book has hundreds.
                 if (parser.hasToken(JsonToken.VALUE_STRING) && !parser.getText().matches("(?s)[-\\d.]*|.{65,}")) {
-                    strings.add(Text.escape(parser.getParsingContext().pathAsPointer() + " = " + parser.getText()));
+                    strings.add(Text.shorten(parser.getParsingContext().pathAsPointer() + " = " + parser.getText()));
                 }
             }
         }
