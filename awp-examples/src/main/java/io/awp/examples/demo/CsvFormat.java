@@ -52,13 +52,14 @@ final class CsvFormat implements CaptureFormat {
         this.names = places.all().stream()
                 .filter(place -> !FormatOptions.isNumber(place))
                 .toList();
-        this.separators = separator != null ? separator.toString() : ";\t,";
+        this.separators = separator != null ? separator.toString() : ",;\t";
         this.separator = separator != null ? separator : ',';
     }
 
     @Override
     public @Nullable Message read(String line) throws MalformedLineException, IOException {
-        if (top.isEmpty() && !startsData(line)) {
+        if (top.isEmpty() && !names.isEmpty()) {
+            offerHeader(line);
             return null;
         }
         long firstLine = file.lineNumber();
@@ -74,7 +75,7 @@ final class CsvFormat implements CaptureFormat {
             text += "\n" + next;
         }
         try {
-            return frame(row, text);
+            return top.isEmpty() && !startsData(row, text) ? null : frame(row, text);
         } catch (MalformedLineException e) {
             // Only one line can be skipped as malformed: the lines after a stray quote may be good rows.
             if (file.lineNumber() > firstLine) {
@@ -85,33 +86,46 @@ final class CsvFormat implements CaptureFormat {
         }
     }
 
-    /** Looks at a line above the data, and counts it unless it turns out to be the first row of data. */
-    private boolean startsData(String line) throws IOException {
+    private void offerHeader(String line) throws IOException {
         for (char candidate : separators.toCharArray()) {
             List<String> row = Objects.requireNonNullElse(split(line, candidate), List.of());
-            if (!names.isEmpty() && hasNames(row)) {
+            if (hasNames(row)) {
                 separator = candidate;
                 startTable(row);
-                return false;
+                return;
             }
-            if (names.isEmpty() && candidate != separator && width(row) > 1) {
-                throw new WrongFormatException("line " + file.lineNumber() + " is not separated by commas; give"
-                        + " --separator " + (candidate == '\t' ? "tab" : "';'") + ", or --separator , if it is");
-            }
-            if (names.isEmpty() && candidate == separator && hasNumber(row)) {
-                startTable(row);
-                return true;
-            }
-            if (width(row) > width(above)) {
-                above = row;
-                aboveLine = file.lineNumber();
-            }
+            keepIfWidest(row);
         }
+        skipTitle();
+    }
+
+    /** If no column is named, the data starts at the first row with a number. */
+    private boolean startsData(List<String> row, String text) throws IOException {
+        if (separators.length() > 1 && text.replaceAll("\"[^\"]*\"", "").matches("(?s).*[;\t].*")) {
+            throw new WrongFormatException("line " + file.lineNumber() + " has a semicolon or a tab; say what"
+                    + " separates the cells, with --separator ';', --separator tab or --separator ,");
+        }
+        if (hasNumber(row)) {
+            startTable(row);
+            return true;
+        }
+        keepIfWidest(row);
+        skipTitle();
+        return false;
+    }
+
+    private void keepIfWidest(List<String> row) {
+        if (width(row) > width(above)) {
+            above = row;
+            aboveLine = file.lineNumber();
+        }
+    }
+
+    private void skipTitle() throws WrongFormatException {
         skipped.add(Reason.TITLE);
         if (file.lineNumber() > MAX_LINES) {
             endFile();
         }
-        return false;
     }
 
     private void startTable(List<String> row) throws WrongFormatException {

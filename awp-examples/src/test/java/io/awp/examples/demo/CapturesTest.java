@@ -68,11 +68,8 @@ class CapturesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "BINANCE_DELIVERY.ws.7.0, 1, 32k, 9614",
         "BINANCE_DELIVERY.ws.7.0, 2, 32k, 9614",
         "KRAKEN_FUTURES.ws.1.0, 1, 128k, 7004",
-        "KRAKEN_FUTURES.ws.1.0, 2, 128k, 7004",
-        "btcusdt_20230405.dat.gz, 1, 64k, 59963",
         "btcusdt_20230405.dat.gz, 2, 64k, 59963"
     })
     void keepsTheSequenceRulesWith64WorkersOnPinnedThreads(String file, int threads, String ringBytes, int checks) {

@@ -103,6 +103,9 @@ class CsvCaptureTest {
         assertThat(read("34200.000000001,5\n", "--fixed-feed f --fixed-symbol S --time 1"))
                 .map(Read::nanos)
                 .containsExactly(34_200_000_000_001L);
+        assertThat(read("\"two\nlines\",a,1\nx,b,2\n", "--format csv --feed 2 --symbol 3"))
+                .map(Read::key)
+                .containsExactly("a/1", "b/2");
         replay(FIRST, "--feed 1 --symbol 2").assertRefused("add --format csv");
         replay(FIRST, "--feed 1 --symbol 5 --format csv").assertRefused("no column 5");
     }

@@ -127,6 +127,7 @@ class ExamplesTest {
     private List<String> run(int exitCode, String name, String... jvmOptions) throws Exception {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("-XX:TieredStopAtLevel=1"); // A short run gains nothing from the second compiler.
         command.addAll(List.of(jvmOptions));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Demo.class.getName(), name));
         Path output = directory.resolve("output");
