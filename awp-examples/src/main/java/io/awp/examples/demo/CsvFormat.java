@@ -31,7 +31,7 @@ final class CsvFormat implements CaptureFormat {
     private final List<String> names;
 
     /** The separators that a header with the named columns may have. Numbered columns have no header to show one. */
-    private final String separators;
+    private final List<Character> separators;
 
     private char separator;
 
@@ -52,7 +52,7 @@ final class CsvFormat implements CaptureFormat {
         this.names = places.all().stream()
                 .filter(place -> !FormatOptions.isNumber(place))
                 .toList();
-        this.separators = separator != null ? separator.toString() : ",;\t";
+        this.separators = separator != null ? List.of(separator) : List.of(',', ';', '\t');
         this.separator = separator != null ? separator : ',';
     }
 
@@ -87,7 +87,7 @@ final class CsvFormat implements CaptureFormat {
     }
 
     private void offerHeader(String line) throws IOException {
-        for (char candidate : separators.toCharArray()) {
+        for (char candidate : separators) {
             List<String> row = Objects.requireNonNullElse(split(line, candidate), List.of());
             if (hasNames(row)) {
                 separator = candidate;
@@ -101,7 +101,7 @@ final class CsvFormat implements CaptureFormat {
 
     /** If no column is named, the data starts at the first row with a number. */
     private boolean startsData(List<String> row, String text) throws IOException {
-        if (separators.length() > 1 && text.replaceAll("\"[^\"]*\"", "").matches("(?s).*[;\t].*")) {
+        if (separators.size() > 1 && text.replaceAll("\"[^\"]*\"", "").matches("(?s).*[;\t].*")) {
             throw new WrongFormatException("line " + file.lineNumber() + " has a semicolon or a tab; say what"
                     + " separates the cells, with --separator ';', --separator tab or --separator ,");
         }

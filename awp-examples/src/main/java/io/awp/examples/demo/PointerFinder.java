@@ -114,7 +114,8 @@ final class PointerFinder {
     /** Lists the first strings of a valid message with their pointers, for a user whose pointer found nothing. */
     static List<String> suggestions(ByteBuffer json) throws IOException {
         List<String> strings = new ArrayList<>();
-        try (JsonParser parser = JSON.createParser(json.array(), 0, json.limit())) {
+        try (JsonParser parser =
+                JSON.createParser(json.array(), json.arrayOffset() + json.position(), json.remaining())) {
             while (strings.size() < SUGGESTIONS && parser.nextToken() != null) {
                 // Numbers in quotes are prices, and a book has hundreds.
                 if (parser.hasToken(JsonToken.VALUE_STRING) && !parser.getText().matches("(?s)[-\\d.]*|.{65,}")) {

@@ -12,23 +12,21 @@ import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Starts the demo as its script does, to see the real heap and the real standard error. */
 class OwnJvmTest {
     @TempDir
     Path folder;
 
-    private DemoResult java(String jvmOption, String arguments) throws IOException, InterruptedException {
+    private DemoResult java(String jvmOptions, String arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
-                jvmOption,
                 "-cp",
-                System.getProperty("java.class.path"),
-                Demo.class.getName()));
+                System.getProperty("java.class.path")));
+        command.addAll(List.of(jvmOptions.split(" ")));
+        command.add(Demo.class.getName());
         command.addAll(List.of(arguments.split(" ")));
         Path out = folder.resolve("out");
         Path err = folder.resolve("err");
@@ -48,29 +46,24 @@ class OwnJvmTest {
 
     @Test
     void printsNothingButTheReportInAnyLocale() throws Exception {
-        DemoResult result = java("-Duser.language=de", "--frames 1000").assertVerified();
+        DemoResult result = java("-Duser.language=de -XX:ActiveProcessorCount=2", "--frames 1000")
+                .assertVerified();
 
         assertThat(result.err()).isEmpty();
         assertThat(result.out()).startsWith("Input");
         assertThat(result.row("Frames")).isEqualTo("1,000");
+        assertThat(result.row("Pool")).startsWith("8 workers on 1 thread").contains("busy-spin");
     }
 
     @Test
     void runsUnpinnedAndQuietlyWhereItCannotPin() throws Exception {
-        DemoResult result = java("-Djna.nounpack=true", "--frames 1000").assertVerified();
+        DemoResult result = java("-Djna.nounpack=true -XX:ActiveProcessorCount=1", "--frames 1000")
+                .assertVerified();
 
         assertThat(result.err()).isEmpty();
         assertThat(result.column("CPU")).containsOnly("-");
+        assertThat(result.row("Pool")).startsWith("8 workers on 1 thread").contains("parking");
         assertThat(result.row("Note")).contains("PIN_FAILURE", "cannot read the CPU mask");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1, 8 workers on 1 thread, parking", "2, 8 workers on 1 thread, busy-spin"})
-    void spinsOnlyOnSpareCpus(int cpus, String layout, String waiting) throws Exception {
-        DemoResult result =
-                java("-XX:ActiveProcessorCount=" + cpus, "--frames 1000").assertVerified();
-
-        assertThat(result.row("Pool")).startsWith(layout).contains(waiting);
     }
 
     @Test
