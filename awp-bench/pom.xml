@@ -53,6 +53,18 @@
       <groupId>com.lmax</groupId>
       <artifactId>disruptor</artifactId>
     </dependency>
+    <!-- Its analytics would report usage over the network. It comes first, so that the order books use its newer libraries. -->
+    <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-queue</artifactId>
+      <version>2026.4</version>
+      <exclusions>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-analytics</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Only the order books are used. The rest of the exchange needs old releases of libraries that are measured here. -->
     <dependency>
       <groupId>exchange.core2</groupId>
@@ -126,6 +138,14 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <chronicle.analytics.disable>true</chronicle.analytics.disable>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>

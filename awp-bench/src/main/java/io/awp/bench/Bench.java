@@ -1,5 +1,6 @@
 package io.awp.bench;
 
+import io.awp.bench.work.RecordingPlace;
 import com.fasterxml.jackson.core.JsonPointer;
 import io.awp.bench.report.Details;
 import io.awp.bench.report.Figure;
@@ -35,7 +36,7 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 10 minutes, and need a quiet machine.")
+        description = "Compares AWP with its peers. The headline rows take about 9 minutes with --forks 1, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
     private static final int JDK = Runtime.version().feature();
 
@@ -43,7 +44,7 @@ public final class Bench implements Callable<Integer> {
 
     @Option(
             names = "--full",
-            description = "Run the other rows too: Aeron, executors, modes, payloads, threads, rates and JMH.")
+            description = "Run the other rows too: more shapes, Aeron, executors, modes, payloads, threads, rates and JMH.")
     private boolean full;
 
     @Option(
@@ -51,13 +52,13 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "ROW",
             description =
-                    "Run only these rows. The rows even-load, which takes a minute, and recording-growing, which takes gigabytes, run only when they are named.")
+                    "Run only these rows. The row even-load, which takes a minute, runs only when it is named.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--list", description = "List the rows, and run nothing.")
     private boolean list;
 
-    @Option(names = "--report", description = "Run nothing, and make the tables and charts from the saved results.")
+    @Option(names = "--report", description = "Run nothing. Make the tables and charts from the saved results, and print the summary.")
     private boolean reportOnly;
 
     @Option(
@@ -160,7 +161,8 @@ public final class Bench implements Callable<Integer> {
         try {
             if (reportOnly) {
                 require(!results.load().isEmpty(), "there are no saved results in " + folder);
-                command.getOut().println(results.writeTables());
+                results.writeTables();
+                command.getOut().print(results.writeOverview());
             } else {
                 run(!named.isEmpty() ? named : full ? suite.full() : suite.headline(), results, places);
             }
@@ -208,6 +210,7 @@ public final class Bench implements Callable<Integer> {
         command.getOut().println(Details.of(result));
         results.save(result);
         results.writeTables();
+        results.writeOverview();
     }
 
     private void drawCharts(Results results) throws IOException {

@@ -15,8 +15,9 @@ sealed interface Row {
      * Contenders that take turns at one workload. The first is the one that the others are held against.
      *
      * @param percentile the latency that ratios are of, in an open loop
+     * @param stretch how many times longer than usual its turns are
      */
-    record Comparison(String id, String title, Workload work, double percentile, List<Entry> entries) implements Row {}
+    record Comparison(String id, String title, Workload work, double percentile, int stretch, List<Entry> entries) implements Row {}
 
     /** Figures that are not taken in turns. */
     record Measurement(String id, String title, Method method) implements Row {}

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** Puts comparisons together. */
 final class Rows {
     private static final int FIRST_JDK_TO_WARN_OF_UNSAFE = 24;
+    private static final int JOURNAL_STRETCH = 4;
 
     private Rows() {}
 
@@ -54,14 +55,19 @@ final class Rows {
 
     /** An open loop is judged by its median latency. */
     static Row of(String id, String traffic, Workload work, List<Entry> entries) {
-        return new Row.Comparison(id, traffic + "; " + shape(work), work, 50, entries);
+        return new Row.Comparison(id, traffic + "; " + shape(work), work, 50, 1, entries);
+    }
+
+    /** A closed loop that writes a journal. Its turns are longer, so that each has its share of snapshots and new files. */
+    static Row journal(String id, String traffic, Workload work, List<Entry> entries) {
+        return new Row.Comparison(id, traffic + "; " + shape(work), work, 50, JOURNAL_STRETCH, entries);
     }
 
     /** An open loop that is judged by its p99, in turns of seconds. */
     static Row tail(String id, String traffic, Workload work, List<Entry> peers) {
         List<Entry> entries =
                 Stream.concat(Stream.of(awp(RingMode.MPSC)), peers.stream()).toList();
-        return new Row.Comparison(id, "MPSC, " + traffic + "; " + shape(work), work, Outcome.TAIL, entries);
+        return new Row.Comparison(id, "MPSC, " + traffic + "; " + shape(work), work, Outcome.TAIL, 1, entries);
     }
 
     static Entry awp(RingMode mode) {

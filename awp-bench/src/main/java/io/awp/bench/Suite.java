@@ -1,5 +1,19 @@
 package io.awp.bench;
 
+import io.awp.bench.work.RecordingPlace;
+import io.awp.bench.work.Stages;
+import io.awp.bench.contenders.AwpStages;
+import io.awp.bench.contenders.DisruptorStages;
+import io.awp.bench.contenders.ChronicleSetup;
+import io.awp.bench.contenders.FollowerSetup;
+import io.awp.bench.contenders.JournalSetup;
+import io.awp.bench.contenders.JournalSetup.Kind;
+import io.awp.bench.contenders.TypedSetup;
+import io.awp.bench.probe.Allocation;
+import io.awp.bench.probe.SnapshotHold;
+import io.awp.bench.report.Figure;
+import io.awp.bench.report.Standing.Role;
+import java.io.IOException;
 import static io.awp.RingMode.MPMC;
 import static io.awp.RingMode.MPSC;
 import static io.awp.RingMode.SPMC;
@@ -64,18 +78,18 @@ final class Suite {
                 oneRing(),
                 manyRings(false),
                 manyRings(true),
-                waitingWorkers(false),
-                waitingWorkers(true),
-                List.of(orderBooks(), feeds(), units()),
+                List.of(sleeping(8, false), sleeping(32, false), sleeping(8, true), sleeping(32, true), orderBooks()),
                 latencies(),
-                List.of(perKey(), conflated(), coldStart(), NativeFeeds.row()),
-                recording(),
+                stages(),
+                typed(),
+                List.of(conflated(), coldStart(), NativeFeeds.row()),
+                journals(),
                 awpAlone());
     }
 
     /** The rows of {@code --full}. */
     List<Row> full() {
-        return join(headline(), secondary(), variants(), sweeps());
+        return join(headline(), moreShapes(), secondary(), variants(), sweeps());
     }
 
     /** Every row, with those that run only when they are named. */
@@ -84,8 +98,7 @@ final class Suite {
                 "even-load",
                 "An even load on 8 workers and 2 threads, for a minute",
                 plan -> plan.runAlone(new EvenLoad(twoCpus(), Duration.ofMinutes(1))));
-        Row growing = recorded("recording-growing", inMemory, 16L << 30, Capture::flatOut);
-        return join(full(), List.of(evenLoad, growing));
+        return join(full(), List.of(evenLoad));
     }
 
     private List<Row> oneRing() {
@@ -100,25 +113,36 @@ final class Suite {
     }
 
     private List<Row> manyRings(boolean batches) {
-        List<Row> rows = new ArrayList<>();
-        for (int rings : new int[] {8, 32}) {
-            rows.add(
-                    flood("rings-" + rings, "64 bytes", MANY_KEYS, batches, traffic -> spinning(traffic, 1, rings, 1)));
-            String id = "rings-" + rings + "-recorded";
-            rows.add(withCapture(
-                    batches ? id + BATCH : id,
-                    found -> flood(
-                            id,
-                            found.toString(),
-                            found.flatOut(),
-                            batches,
-                            traffic -> spinning(traffic, 1, rings, 1))));
-        }
-        return rows;
+        return List.of(rings(8, batches), recordedRings(8, batches), rings(32, batches));
     }
 
-    private static List<Row> waitingWorkers(boolean batches) {
-        return List.of(sleeping(4, batches), sleeping(8, batches), sleeping(32, batches));
+    private Row rings(int rings, boolean batches) {
+        return flood("rings-" + rings, "64 bytes", MANY_KEYS, batches, traffic -> spinning(traffic, 1, rings, 1));
+    }
+
+    private Row recordedRings(int rings, boolean batches) {
+        String id = "rings-" + rings + "-recorded";
+        return withCapture(
+                batches ? id + BATCH : id,
+                found -> flood(
+                        id, found.toString(), found.flatOut(), batches, traffic -> spinning(traffic, 1, rings, 1)));
+    }
+
+    private List<Row> moreShapes() {
+        return List.of(
+                recordedRings(32, false),
+                recordedRings(32, true),
+                sleeping(4, false),
+                sleeping(4, true),
+                feeds(),
+                units(),
+                perKey(),
+                resumeLatency("resume-disk-latency", onDisk),
+                new Measurement(
+                        "balancing",
+                        "Two busy workers, at 20 µs a frame, that start on one of two threads",
+                        plan -> plan.runAlone(new Balancing(
+                                twoCpus(), plan.rounds(), plan.turn().multipliedBy(6)))));
     }
 
     private List<Row> latencies() {
@@ -181,38 +205,130 @@ final class Suite {
                 List.of(awp(MPSC), Entry.peer("Disruptor", DisruptorSetup.choices(work, true))));
     }
 
-    private List<Row> recording() {
-        long limit = RecordingPlace.STEADY_LIMIT;
-        Function<Capture, Traffic> paced = found -> found.flatOut().atRate(200_000);
-        String directory = inMemory.directory().toString();
+    private List<Row> stages() {
+        String words = "Three stages that re-key, 64 bytes";
         return List.of(
-                recorded("recording", inMemory, limit, Capture::flatOut),
-                recorded("recording-latency", inMemory, limit, paced),
-                recorded("recording-disk", onDisk, limit, Capture::flatOut),
-                recorded("recording-disk-latency", onDisk, limit, paced),
-                new Measurement(
-                        "recording-memory",
-                        "10 million frames over 2,000 keys, recorded by 8 workers on 1 thread",
-                        plan -> plan.runAlone(new Footprint(
-                                        8,
-                                        1,
-                                        10_000_000,
-                                        KEYS,
-                                        pool -> pool.recordTo(RecordingPlace.newRunIn(directory))
-                                                .recordLimit(4 * limit)))
-                                .subList(0, 1)));
+                stages("stages", words, Stages.traffic()),
+                stages("stages-latency", words + " at 200,000/s", Stages.traffic().atRate(200_000)));
     }
 
-    private Row recorded(String id, RecordingPlace place, long limit, Function<Capture, Traffic> traffic) {
+    /** The stages share a thread, unless there is a CPU for each. */
+    private Row stages(String id, String words, Traffic traffic) {
+        Workload work = spinning(traffic, 1, Stages.COUNT, cpus.size() > Stages.COUNT ? Stages.COUNT : 1);
+        return Rows.of(
+                id,
+                words,
+                work,
+                List.of(
+                        new Entry("AWP", Role.OTHER, AwpStages.choices(work)),
+                        Entry.peer("Disruptor", DisruptorStages.choices(work))));
+    }
+
+    private List<Row> typed() {
+        Workload work = spinning(ONE_KEY, 1, 1, 1);
+        return List.of(
+                Rows.of(
+                        "typed",
+                        "A record of 8 longs, in and out",
+                        work,
+                        List.of(Entry.of("AWP", new TypedSetup()), Entry.of("AWP, by hand", AwpSetup.of(MPSC)))),
+                new Measurement(
+                        "typed-memory",
+                        "A record of 8 longs, in and out",
+                        plan -> List.of(Figure.of(
+                                "Bytes allocated a message",
+                                plan.runAlone(new Allocation(work, new TypedSetup(), plan.turn())),
+                                2))));
+    }
+
+    private List<Row> journals() {
+        return List.of(
+                resume("resume", inMemory),
+                resume("resume-disk", onDisk),
+                resumeLatency("resume-latency", inMemory),
+                growing(),
+                follower(),
+                new Measurement(
+                        "restart",
+                        "A halted pool on disk, 64 bytes over 10,000 keys",
+                        plan -> Restarts.measure(plan, onDisk)),
+                new Measurement("snapshot", "100,000 keys on one shard, on disk", this::snapshots),
+                recordingMemory(inMemory));
+    }
+
+    private Row resume(String id, RecordingPlace place) {
         return withCapture(id, found -> {
-            Workload work = spinning(traffic.apply(found), 1, 1, 1);
-            return Rows.of(
+            Workload work = spinning(found.flatOut(), 1, 1, 1);
+            return Rows.journal(
                     id,
-                    "Recording " + place.words() + ", " + found
-                            + (work.traffic().isPaced() ? " at 200,000/s" : ""),
+                    "Resuming with snapshots " + place.words() + ", " + found,
                     work,
-                    List.of(Entry.of("AWP", place.setup(limit)), Entry.of("AWP, not recording", AwpSetup.of(MPSC))));
+                    join(List.of(resuming(place)), chronicle(work, place), List.of(notRecording())));
         });
+    }
+
+    private Row resumeLatency(String id, RecordingPlace place) {
+        return withCapture(
+                id,
+                found -> Rows.of(
+                        id,
+                        "Resuming with snapshots " + place.words() + ", " + found + " at 200,000/s",
+                        spinning(found.flatOut().atRate(200_000), 1, 1, 1),
+                        List.of(resuming(place), notRecording())));
+    }
+
+    private Row growing() {
+        return withCapture("journal-growing", found -> {
+            Workload work = spinning(found.flatOut(), 1, 1, 1);
+            Entry awp = Entry.of("AWP", new JournalSetup(Kind.EVERYTHING, inMemory));
+            return Rows.journal(
+                    "journal-growing",
+                    "A journal in memory that only grows, " + found,
+                    work,
+                    join(List.of(awp), chronicle(work, inMemory)));
+        });
+    }
+
+    private Row follower() {
+        return withCapture("follower-latency", found -> {
+            Workload work = spinning(found.flatOut().atRate(200_000), 1, 1, 1);
+            return Rows.of(
+                    "follower-latency",
+                    "A follower of a journal in memory, " + found + " at 200,000/s",
+                    work,
+                    join(List.of(Entry.of("AWP", new FollowerSetup(inMemory))), chronicle(work, inMemory)));
+        });
+    }
+
+    private static Entry resuming(RecordingPlace place) {
+        return Entry.of("AWP", new JournalSetup(Kind.SNAPSHOTS, place));
+    }
+
+    private Entry notRecording() {
+        return Entry.of("AWP, not recording", new JournalSetup(Kind.NOTHING, inMemory));
+    }
+
+    /** Each set-up is an entry of its own, and so plays with no audition. */
+    private static List<Entry> chronicle(Workload work, RecordingPlace place) {
+        return ChronicleSetup.choices(work, place).stream()
+                .map(setup -> Entry.peer("Chronicle Queue", List.of(setup)))
+                .toList();
+    }
+
+    /** Two sizes of state show whether a snapshot's memory depends on the state. */
+    private List<Figure> snapshots(Plan plan) throws IOException {
+        return join(
+                plan.runAlone(new SnapshotHold(onDisk, 100_000, 64, plan.rounds())),
+                plan.runAlone(new SnapshotHold(onDisk, 100_000, 1024, (plan.rounds() + 1) / 2)));
+    }
+
+    private static Row recordingMemory(RecordingPlace place) {
+        AwpSetup.Tuning recording = pool -> pool.recordTo(place.newRun()).recordLimit(512 << 20);
+        return new Measurement(
+                "recording-memory",
+                "10 million frames over 2,000 keys, recorded by 8 workers on 1 thread",
+                plan -> plan.runAlone(new Footprint(8, 1, 10_000_000, KEYS, recording))
+                        .subList(0, 1));
     }
 
     private Row coldStart() {
@@ -222,7 +338,7 @@ final class Suite {
                 plan -> ColdStarts.measure(plan, twoCpus()));
     }
 
-    /** More shapes of the headline rows, Aeron, and the JDK's executors. */
+    /** Single-producer rings, tails, Aeron, and the JDK's executors. */
     private List<Row> secondary() {
         Workload one = spinning(ONE_KEY, 1, 1, 1);
         Workload paced = spinning(Traffic.of(32).atRate(500_000), 1, 1, 1);
@@ -265,12 +381,7 @@ final class Suite {
     private List<Row> awpAlone() {
         return List.of(
                 new Measurement(
-                        "balancing",
-                        "Two busy workers, at 20 µs a frame, that start on one of two threads",
-                        plan -> plan.runAlone(new Balancing(
-                                twoCpus(), plan.rounds(), plan.turn().multipliedBy(6)))),
-                new Measurement(
-                        "idle",
+"idle",
                         "64 idle workers on 4 parking threads",
                         plan -> plan.runAlone(new IdleCpu(64, 4, plan.turn().multipliedBy(60)))),
                 new Measurement(

@@ -1,5 +1,7 @@
 package io.awp.bench;
 
+import io.awp.bench.turn.Fork;
+import io.awp.bench.work.RecordingPlace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -86,14 +88,17 @@ class BenchTest {
     }
 
     @Test
-    void aRecordingRowLeavesNoRunBehind() throws IOException {
+    void aJournalRowRunsChronicleQueueAndLeavesNoRunBehind() throws IOException {
         Path capture = Files.writeString(folder.resolve("feed"), "1700000000.1 {\"a\":1}\n");
 
-        assertThat(run("--only=recording-disk", "--capture=" + capture))
+        assertThat(run("--only=resume-disk", "--capture=" + capture))
                 .as(printed::toString)
                 .isZero();
 
-        assertThat(Files.readString(folder.resolve("details.md"))).contains("recording on disk", "AWP, not recording");
+        assertThat(Files.readString(folder.resolve("details.md"))).contains("resumeFrom on disk", "a tailer on disk");
+        printed.getBuffer().setLength(0);
+        assertThat(run("--report")).isZero();
+        assertThat(printed.toString()).containsOnlyOnce("| Row |").contains("of Chronicle Queue", "of AWP, not recording");
         assertThat(folder).isDirectoryNotContaining("glob:**/awp-bench-*");
     }
 
@@ -115,8 +120,14 @@ class BenchTest {
     }
 
     @Test
+    void neverHasChroniclesAnalytics() {
+        assertThat(getClass().getResource("/net/openhft/chronicle/analytics/Analytics.class")).isNull();
+        assertThat(Fork.FLAGS).contains("-Dchronicle.analytics.disable=true");
+    }
+
+    @Test
     void addsPinnedRowsOnAMachineWithMoreCpus() {
-        RecordingPlace unused = new RecordingPlace("nowhere", Path.of("unused"));
+        RecordingPlace unused = new RecordingPlace("nowhere", Path.of("unused").toFile());
         List<Row> rows = new Suite(IntStream.range(0, 6).boxed().toList(), null, unused, unused).all();
 
         assertThat(rows)

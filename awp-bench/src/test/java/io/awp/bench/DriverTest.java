@@ -1,5 +1,13 @@
 package io.awp.bench;
 
+import io.awp.bench.contenders.Pause;
+import io.awp.bench.work.RecordingPlace;
+import io.awp.bench.work.Stages;
+import io.awp.bench.contenders.AwpStages;
+import io.awp.bench.contenders.DisruptorStages;
+import io.awp.bench.contenders.FollowerSetup;
+import io.awp.bench.contenders.JournalSetup;
+import io.awp.bench.contenders.TypedSetup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -157,6 +165,34 @@ class DriverTest {
     @Test
     void deliversToAHandlerForEachKey() throws InterruptedException {
         delivers(oneWorker(TICKS), AwpSetup.of(RingMode.MPSC).in(AwpSetup.Style.PER_KEY));
+    }
+
+    @Test
+    void deliversTypedMessages() throws InterruptedException {
+        delivers(oneWorker(TICKS), new TypedSetup());
+    }
+
+    @Test
+    void stagesDeliverOnOneThreadAndOnThree() throws InterruptedException {
+        for (int threads : new int[] {1, Stages.COUNT}) {
+            Workload work = new Workload(Stages.traffic(), 1, Stages.COUNT, threads, Waiting.ANY, List.of());
+
+            delivers(work, new AwpStages(32 << 10));
+            delivers(work, new DisruptorStages(256, new Pause(4)));
+        }
+    }
+
+    @Test
+    void journalsDeliverAndDeleteTheirFiles() throws IOException, InterruptedException {
+        RecordingPlace place = new RecordingPlace("here", folder.resolve("runs").toFile());
+        Workload work = oneWorker(capture().flatOut());
+
+        for (JournalSetup.Kind kind : JournalSetup.Kind.values()) {
+            delivers(work, new JournalSetup(kind, place));
+        }
+        delivers(oneWorker(capture().flatOut().atRate(200_000)), new FollowerSetup(place));
+
+        assertThat(place.directory()).isEmptyDirectory();
     }
 
     @Test

@@ -1,5 +1,10 @@
 package io.awp.bench;
 
+import io.awp.bench.probe.Restart;
+import io.awp.bench.probe.SnapshotHold;
+import io.awp.bench.work.RecordingPlace;
+import java.io.File;
+import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -52,6 +57,25 @@ class ProbesTest {
         assertThat(sample.first().getTotalCount()).isEqualTo(100);
         assertThat(sample.warm().getTotalCount()).isEqualTo(1_000);
         assertThat(sample.startNanos()).isGreaterThanOrEqualTo(BRIEF.toNanos());
+    }
+
+    @Test
+    void eachRestartReplaysTheFramesSinceTheLastSnapshot(@TempDir File folder) {
+        Restart restart = new Restart(folder, 30_000, 5_000);
+
+        assertThat(new Restart.Live(restart).run().bytes()).isPositive();
+        for (int i = 0; i < 2; i++) {
+            Restart.Start start = new Restart.Resume(restart).run();
+            assertThat(start.secondsWithHandlers()).isPositive().isLessThan(start.seconds());
+        }
+    }
+
+    @Test
+    void aSnapshotKeepsFarLessMemoryThanItsState(@TempDir File folder) {
+        List<Figure> figures = new SnapshotHold(new RecordingPlace("here", folder), 1_000, 8192, 1).run();
+
+        assertThat(value(figures, "8192 bytes a key: a snapshot holds")).isPositive();
+        assertThat(value(figures, "8192 bytes a key: memory")).isLessThan(2_000);
     }
 
     private static List<Integer> twoCpus() {

@@ -1,5 +1,6 @@
 package io.awp.bench;
 
+import io.awp.bench.report.Figure;
 import static io.awp.bench.report.Standing.Role.OTHER;
 import static io.awp.bench.report.Standing.Role.PACED_PEER;
 import static io.awp.bench.report.Standing.Role.SHIPPED_PEER;
@@ -81,6 +82,24 @@ class ResultsTest {
         assertThat(save(17, null, standing("AWP", OTHER, 20, 20, 20), peer))
                 .contains("| AWP, JDK 17 | Best paced peer | Best peer as shipped | AWP, JDK 25 |")
                 .contains("| 2.00x (2.00 to 2.00) of Peer 10.0 | 30.0 | 3.00x (3.00 to 3.00) of Peer 10.0 |");
+    }
+
+    @Test
+    void theSummaryIsOneTableWithAColumnForEachJdk() throws IOException {
+        Standing shipped = standing("Peer", SHIPPED_PEER, 10, 10, 10);
+        save(17, null, standing("AWP", OTHER, 20, 20, 20), shipped, standing("Peer", PACED_PEER, 40, 40, 40));
+        save(25, null, standing("AWP", OTHER, 30, 30, 30), shipped, standing("plain AWP", OTHER, 60, 60, 60));
+        Results results = new Results(folder, List.of("row"));
+        List<Figure> figures = List.of(Figure.of("Hidden", 1).asDetail(), Figure.of("Bytes", 7));
+        results.save(new Result("probe", "A probe", 25, "JDK 25", null, figures));
+
+        assertThat(results.writeOverview()).contains("""
+                | Row | Measure | JDK 17 | JDK 25 |
+                |---|---|---|---|
+                | `row` | A row | 20.0 M/s, 0.50x (0.50 to 0.50) of Peer; 2.00x as shipped | 30.0 M/s, 3.00x (3.00 to 3.00) of Peer |
+                |  | The same, against plain AWP |  | 30.0 M/s, 0.50x (0.50 to 0.50) of plain AWP |
+                | `probe` | A probe. Bytes |  | 7 |
+                """);
     }
 
     private String save(int jdk, @Nullable Double percentile, Standing... standings) throws IOException {

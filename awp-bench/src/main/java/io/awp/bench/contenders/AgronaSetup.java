@@ -51,7 +51,7 @@ public record AgronaSetup(boolean multiProducer, int ringBytes, Idling idling, P
     }
 
     private static IntStream sizeChoices(Workload work) {
-        if (work.traffic().isPaced()) {
+        if (work.traffic().isPaced() || work.traffic().isOrders()) {
             return IntStream.of(128 << 10);
         }
         if (!work.isSpinning()) {

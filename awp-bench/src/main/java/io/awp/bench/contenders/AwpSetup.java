@@ -58,14 +58,18 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         if (!work.isSpinning() || work.workers() == 1) {
             return List.of(of(mode));
         }
-        int least = 4 * work.traffic().maxBytes();
-        return IntStream.of(32 << 10, 128 << 10, 1 << 20)
-                .filter(bytes -> !work.traffic().isPaced() || bytes == 128 << 10)
-                .map(bytes -> Math.max(bytes, least))
-                .distinct()
+        return ringChoices(work)
                 .<Setup>mapToObj(
                         bytes -> of(mode).with("rings of " + (bytes >> 10) + " KiB", pool -> pool.ringBytes(bytes)))
                 .toList();
+    }
+
+    static IntStream ringChoices(Workload work) {
+        int least = 4 * work.traffic().maxBytes();
+        boolean oneSize = work.traffic().isPaced() || work.traffic().isOrders();
+        return (oneSize ? IntStream.of(128 << 10) : IntStream.of(32 << 10, 128 << 10, 1 << 20))
+                .map(bytes -> Math.max(bytes, least))
+                .distinct();
     }
 
     public AwpSetup in(Style other) {
@@ -114,13 +118,13 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         return contender(work, builder.start());
     }
 
-    private static Key[] keys(Workload work, WorkerPool pool) {
+    static Key[] keys(Workload work, WorkerPool pool) {
         return work.traffic().keys().stream()
                 .map(labels -> pool.key(labels.feed(), labels.symbol()))
                 .toArray(Key[]::new);
     }
 
-    private Contender contender(Workload work, WorkerPool pool) {
+    Contender contender(Workload work, WorkerPool pool) {
         Key[] keys = keys(work, pool);
         int words = work.traffic().words();
         return new Contender() {
@@ -143,7 +147,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         };
     }
 
-    private WorkerPool.Builder builder(Workload work, List<Sink> sinks, List<Sink> scratch) {
+    WorkerPool.Builder builder(Workload work, List<Sink> sinks, List<Sink> scratch) {
         int words = work.traffic().words();
         WorkerPool.Builder builder = WorkerPool.builder()
                 .workers(sinks.size())
@@ -333,7 +337,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         }
     }
 
-    private static void readMessage(Frame frame, Sink sink) {
+    static void readMessage(Frame frame, Sink sink) {
         int last = frame.length() - Long.BYTES;
         long sum = frame.getLong(last);
         for (int at = 0; at < last; at += Long.BYTES) {
@@ -342,7 +346,7 @@ public record AwpSetup(RingMode mode, Style style, String tuned, Tuning tuning) 
         sink.accept(frame.getLong(0), sum);
     }
 
-    private static void read(Frame frame, int words, Sink sink) {
+    static void read(Frame frame, int words, Sink sink) {
         long n = frame.getLong(0);
         sink.accept(n, sum(frame, n, words));
     }

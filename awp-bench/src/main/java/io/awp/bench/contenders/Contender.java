@@ -1,5 +1,6 @@
 package io.awp.bench.contenders;
 
+import java.util.function.Supplier;
 import io.awp.bench.work.Sink;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
@@ -24,6 +25,21 @@ public interface Contender extends AutoCloseable {
         default void beginBatch() {}
 
         default void endBatch() {}
+    }
+
+    /** Puts a contender together from its way to make senders and its way to stop. */
+    static Contender of(Supplier<Sender> senders, Runnable stop) {
+        return new Contender() {
+            @Override
+            public Sender newSender() {
+                return senders.get();
+            }
+
+            @Override
+            public void close() {
+                stop.run();
+            }
+        };
     }
 
     /** Called once on each producer thread. */

@@ -49,9 +49,12 @@ abstract class Event {
         };
     }
 
-    /** The ring sizes that are worth trying. An open loop never fills a ring, and is best with one that stays cached. */
+    /**
+     * The ring sizes that are worth trying. An open loop never fills a ring, and is best with one that stays cached. With orders,
+     * the books are the limit and not the ring.
+     */
     static IntStream slotChoices(Workload work) {
-        if (work.traffic().isPaced()) {
+        if (work.traffic().isPaced() || work.traffic().isOrders()) {
             return IntStream.of(1024);
         }
         int eventBytes = work.traffic().isRecorded()

@@ -22,9 +22,11 @@ public record Pause(int micros) implements Serializable {
 
     /** A pause helps only behind a saturating producer. In an open loop it would just add to the latency. */
     static Stream<Pause> choices(Workload work) {
-        return work.isSpinning() && !work.traffic().isPaced()
-                ? Stream.of(0, 4, 15, 30).map(Pause::new)
-                : Stream.of(NONE);
+        if (!work.isSpinning() || work.traffic().isPaced()) {
+            return Stream.of(NONE);
+        }
+        // Order books keep a worker far behind its producer, so the length of the pause hardly matters.
+        return (work.traffic().isOrders() ? Stream.of(0, 15) : Stream.of(0, 4, 15, 30)).map(Pause::new);
     }
 
     boolean isOn() {

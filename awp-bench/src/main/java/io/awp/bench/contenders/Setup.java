@@ -23,6 +23,16 @@ public interface Setup extends Serializable {
         return false;
     }
 
+    /** How many bytes of frames it must have taken before it runs as it would all day. */
+    default long bytesUntilSteady() {
+        return 0;
+    }
+
+    /** Whether its files only grow, so that it must be replaced from time to time. Closing it deletes them. */
+    default boolean grows() {
+        return false;
+    }
+
     /** The flags of its JVM. By default they are those with which Agrona runs at its best. */
     default List<String> jvmFlags() {
         return List.of(OPEN_INTERNALS, "-Dagrona.disable.bounds.checks=true");

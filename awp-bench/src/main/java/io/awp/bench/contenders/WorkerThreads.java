@@ -70,6 +70,12 @@ final class WorkerThreads {
     void stop() {
         stopped = true;
         threads.forEach(Thread::interrupt);
+        stopWithoutInterrupt();
+    }
+
+    /** Is for threads that use a file channel, which an interrupt would close. */
+    void stopWithoutInterrupt() {
+        stopped = true;
         try {
             for (Thread thread : threads) {
                 thread.join();

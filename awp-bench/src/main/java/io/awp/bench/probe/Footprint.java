@@ -41,7 +41,7 @@ public record Footprint(int workers, int threads, int frames, int keys, AwpSetup
             long growth = keptBytes() - afterTenth;
             return List.of(
                     Figure.of("Bytes allocated a frame", (double) allocated / frames, 4),
-                    Figure.of("Growth after the first tenth, bytes", growth),
+                    Figure.of("Growth after the first tenth, bytes", growth).asDetail(),
                     Figure.of("Bytes kept for a key, with its symbol", (double) (withKeys - empty) / keys, 0));
         } finally {
             Reference.reachabilityFence(all);
@@ -57,16 +57,17 @@ public record Footprint(int workers, int threads, int frames, int keys, AwpSetup
         }
     }
 
-    private static long allocatedBytes() {
+    static long allocatedBytes() {
         var bean = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         return Arrays.stream(bean.getThreadAllocatedBytes(bean.getAllThreadIds()))
                 .sum();
     }
 
-    private static long keptBytes() {
+    static long keptBytes() {
         System.gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
                 + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                        .filter(pool -> pool.getName().equals("direct"))
                         .mapToLong(BufferPoolMXBean::getMemoryUsed)
                         .sum();
     }

@@ -48,6 +48,13 @@ public final class Results {
         return summary;
     }
 
+    /** Writes the one compact table, {@code summary.md}, and returns it. */
+    public String writeOverview() throws IOException {
+        String overview = Overview.markdown(load());
+        Files.writeString(folder.resolve("summary.md"), overview);
+        return overview;
+    }
+
     /** Draws the oldest JDK's results. It needs fonts, which a server may lack. */
     public void drawCharts() throws IOException {
         List<Result> all = load();

@@ -22,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** A contender and its producer threads, started once and then driven for many turns. Every turn is checked. */
 public final class Driver implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final long MOST_GROWTH_BYTES = 1L << 30;
 
     private final Workload work;
     private final Setup setup;
     private final long patienceNanos;
+    private final double meanBytes;
     private final Sink[] sinks;
     private final @Nullable BookCheck books;
     private final @Nullable LatestFrames latest;
@@ -42,6 +44,7 @@ public final class Driver implements AutoCloseable {
         this.work = work;
         this.setup = setup;
         this.patienceNanos = patience.toNanos();
+        this.meanBytes = work.traffic().meanBytes();
         BookCheck books = work.traffic().isOrders() ? new BookCheck(work.traffic()) : null;
         this.books = books;
         LatestFrames latest = work.traffic().isLatestOnly() ? new LatestFrames(work.traffic()) : null;
@@ -65,6 +68,22 @@ public final class Driver implements AutoCloseable {
     /** Runs one turn of the workload's own traffic. */
     public Score turn(long nanos) throws InterruptedException {
         return work.traffic().isPaced() ? pace(work.traffic().gapNanos(), nanos) : flood(nanos);
+    }
+
+    /** Floods a new contender, if it needs that to reach its steady state. It must come before any other turn. */
+    void makeSteady() throws InterruptedException {
+        while (sentBytes() < setup.bytesUntilSteady()) {
+            flood(TimeUnit.MILLISECONDS.toNanos(20));
+        }
+    }
+
+    /** Whether the contender's files have grown so far that it should be replaced. */
+    boolean isSpent() {
+        return setup.grows() && sentBytes() > MOST_GROWTH_BYTES;
+    }
+
+    private double sentBytes() {
+        return sent() * meanBytes;
     }
 
     /** All producers start together. The time runs until the last frame has been handled. */
@@ -158,7 +177,8 @@ public final class Driver implements AutoCloseable {
         }
     }
 
-    private long sent() {
+    /** The number of frames that it has sent. No turn may be under way. */
+    public long sent() {
         long count = 0;
         for (Feed feed : feeds) {
             count += feed.count();

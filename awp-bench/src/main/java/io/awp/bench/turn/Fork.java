@@ -1,5 +1,7 @@
 package io.awp.bench.turn;
 
+import io.awp.bench.contenders.ChronicleSetup;
+import java.io.PrintStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -13,10 +15,11 @@ import java.util.List;
 public final class Fork implements AutoCloseable {
     /**
      * The same for every contender. The young generation is small enough
-     * for the warm-up to touch all of it, so that a peer that allocates pays for no page faults.
+     * for the warm-up to touch all of it, so that a peer that allocates pays for no page faults. The order books load
+     * Chronicle's libraries too.
      */
     public static final List<String> FLAGS =
-            List.of("--enable-native-access=ALL-UNNAMED", "-XX:+UseG1GC", "-Xms512m", "-Xmn64m", "-Xmx2g");
+            List.of("--enable-native-access=ALL-UNNAMED", "-XX:+UseG1GC", "-Xms512m", "-Xmn64m", "-Xmx2g", ChronicleSetup.NO_ANALYTICS);
 
     private final Path log;
     private final Process process;
@@ -105,11 +108,14 @@ public final class Fork implements AutoCloseable {
             error.printStackTrace(System.err);
             Runtime.getRuntime().halt(1);
         });
+        // What a library prints must not mix with the answers.
+        PrintStream answers = System.out;
+        System.setOut(System.err);
         try {
             ObjectInputStream jobs = new ObjectInputStream(System.in);
             while (true) {
                 Object answer = ((Job<?>) jobs.readObject()).run();
-                ObjectOutputStream out = new ObjectOutputStream(System.out);
+                ObjectOutputStream out = new ObjectOutputStream(answers);
                 out.writeObject(answer);
                 out.flush();
             }

@@ -15,7 +15,7 @@ public final class Jvm {
     private static final int MIN_WARM_UP_TURNS = 8;
     private static final int MAX_WARM_UP_TURNS = 100;
     private static final int QUIET_TURNS = 3;
-    private static final int MAX_TRIES = 5;
+    static final int MAX_TRIES = 5;
     private static final long POLL_MILLIS = 5;
     private static final int MAX_POLLS = 1_000;
 
@@ -26,8 +26,12 @@ public final class Jvm {
 
     /** Repeats a turn until the compiler has been quiet for several in a row. */
     public static void warmUp(Job<?> turn) throws InterruptedException {
+        warmUp(MAX_WARM_UP_TURNS, turn);
+    }
+
+    static void warmUp(int maxTurns, Job<?> turn) throws InterruptedException {
         int quiet = 0;
-        for (int i = 0; i < MAX_WARM_UP_TURNS && (i < MIN_WARM_UP_TURNS || quiet < QUIET_TURNS); i++) {
+        for (int i = 0; i < maxTurns && (i < MIN_WARM_UP_TURNS || quiet < QUIET_TURNS); i++) {
             long before = compilingMillis();
             turn.run();
             quiet = awaitCompiler(before) ? 0 : quiet + 1;
@@ -35,11 +39,11 @@ public final class Jvm {
     }
 
     /** Runs a turn, and again if the compiler worked meanwhile, up to a few times. Returns the last result. */
-    static <T> T undisturbed(Job<T> turn) throws InterruptedException {
+    static <T> T undisturbed(int maxTries, Job<T> turn) throws InterruptedException {
         for (int tries = 1; ; tries++) {
             long before = compilingMillis();
             T result = turn.run();
-            if (!awaitCompiler(before) || tries == MAX_TRIES) {
+            if (!awaitCompiler(before) || tries == maxTries) {
                 return result;
             }
         }

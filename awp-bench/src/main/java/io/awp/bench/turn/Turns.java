@@ -18,6 +18,7 @@ public final class Turns {
     private static final long SETTLE_MILLIS = 3;
 
     private static @Nullable Driver driver;
+    private static @Nullable Start start;
 
     private Turns() {}
 
@@ -32,24 +33,29 @@ public final class Turns {
     /** Has the code of some set-ups compiled, by trying them in turn. The stride spreads a few trials over all their kinds. */
     public record Rehearse(Workload work, List<Setup> setups, long nanos) implements Job<Boolean> {
         private static final int STRIDE = 7;
+        private static final int MAX_TRIALS = 24;
 
         @Override
         public Boolean run() throws InterruptedException {
             int[] trials = {0};
-            Jvm.warmUp(() -> new Trial(work, setups.get(trials[0]++ * STRIDE % setups.size()), nanos).run());
+            Jvm.warmUp(MAX_TRIALS, () -> new Trial(work, setups.get(trials[0]++ * STRIDE % setups.size()), nanos).once());
             return true;
         }
     }
 
     /** Starts a set-up, runs two turns and closes it. The first turn may touch new pages, so the better one should count. */
     public record Trial(Workload work, Setup setup, long nanos) implements Job<List<Score>> {
+        private static final int TRIES = 2;
+
         @Override
         public List<Score> run() throws InterruptedException {
-            return Jvm.undisturbed(() -> {
-                try (Driver tried = new Driver(work, setup)) {
-                    return List.of(tried.turn(nanos), tried.turn(nanos));
-                }
-            });
+            return Jvm.undisturbed(TRIES, this::once);
+        }
+
+        private List<Score> once() throws InterruptedException {
+            try (Driver tried = new Driver(work, setup)) {
+                return List.of(tried.turn(nanos), tried.turn(nanos));
+            }
         }
     }
 
@@ -57,10 +63,12 @@ public final class Turns {
     public record Start(Workload work, Setup setup, long nanos) implements Job<Boolean> {
         @Override
         public Boolean run() throws InterruptedException {
+            start = this;
             driver = new Driver(work, setup);
+            driver.makeSteady();
             // Compacts the contender's objects into the old generation, where a long-lived application has them.
             System.gc();
-            Jvm.warmUp(() -> driver().turn(nanos));
+            Jvm.warmUp(() -> turn(nanos));
             return true;
         }
     }
@@ -73,7 +81,7 @@ public final class Turns {
         @Override
         public Score run() throws InterruptedException {
             Thread.sleep(SETTLE_MILLIS);
-            return tail ? driver().turn(nanos) : Jvm.undisturbed(() -> driver().turn(nanos));
+            return tail ? turn(nanos) : Jvm.undisturbed(Jvm.MAX_TRIES, () -> turn(nanos));
         }
     }
 
@@ -93,6 +101,17 @@ public final class Turns {
         public Double run() throws InterruptedException {
             return Jvm.idleShare(nanos);
         }
+    }
+
+    /** Runs a turn. A contender with too large files is first replaced, and the new one's first turn does not count. */
+    private static Score turn(long nanos) throws InterruptedException {
+        if (driver().isSpent()) {
+            driver().close();
+            Start first = Objects.requireNonNull(start);
+            driver = new Driver(first.work(), first.setup());
+            driver.turn(first.nanos());
+        }
+        return driver().turn(nanos);
     }
 
     private static Driver driver() {

@@ -196,6 +196,10 @@ public final class Traffic implements Serializable {
         return gapNanos;
     }
 
+    public double meanBytes() {
+        return Arrays.stream(messages).mapToInt(message -> message.length).average().orElse(words * Long.BYTES);
+    }
+
     public int maxBytes() {
         return Arrays.stream(messages).mapToInt(message -> message.length).max().orElse(words * Long.BYTES);
     }
