@@ -1,6 +1,5 @@
 package io.awp.bench;
 
-import io.awp.bench.work.RecordingPlace;
 import com.fasterxml.jackson.core.JsonPointer;
 import io.awp.bench.report.Details;
 import io.awp.bench.report.Figure;
@@ -8,6 +7,7 @@ import io.awp.bench.report.Outcome;
 import io.awp.bench.report.Result;
 import io.awp.bench.report.Results;
 import io.awp.bench.work.Capture;
+import io.awp.bench.work.RecordingPlace;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -36,7 +36,8 @@ import picocli.CommandLine.ParameterException;
         name = "scripts/bench",
         sortOptions = false,
         usageHelpWidth = 100,
-        description = "Compares AWP with its peers. The headline rows take about 9 minutes with --forks 1, and need a quiet machine.")
+        description =
+                "Compares AWP with its peers. The headline rows take about 9 minutes with --forks 1, and need a quiet machine.")
 public final class Bench implements Callable<Integer> {
     private static final int JDK = Runtime.version().feature();
 
@@ -44,21 +45,23 @@ public final class Bench implements Callable<Integer> {
 
     @Option(
             names = "--full",
-            description = "Run the other rows too: more shapes, Aeron, executors, modes, payloads, threads, rates and JMH.")
+            description =
+                    "Run the other rows too: more shapes, Aeron, executors, modes, payloads, threads, rates and JMH.")
     private boolean full;
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "ROW",
-            description =
-                    "Run only these rows. The row even-load, which takes a minute, runs only when it is named.")
+            description = "Run only these rows. The row even-load, which takes a minute, runs only when it is named.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--list", description = "List the rows, and run nothing.")
     private boolean list;
 
-    @Option(names = "--report", description = "Run nothing. Make the tables and charts from the saved results, and print the summary.")
+    @Option(
+            names = "--report",
+            description = "Run nothing. Make the tables and charts from the saved results, and print the summary.")
     private boolean reportOnly;
 
     @Option(

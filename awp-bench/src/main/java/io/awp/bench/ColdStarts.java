@@ -32,11 +32,14 @@ final class ColdStarts {
         List<Figure> figures = new ArrayList<>();
         samples.forEach((subject, taken) -> {
             String name = name(subject);
-            figures.add(figure(name + ": first median, µs", taken, sample -> micros(sample.first()), 2).asDetail());
-            figures.add(figure(name + ": warm median, µs", taken, sample -> micros(sample.warm()), 2).asDetail());
+            figures.add(figure(name + ": first median, µs", taken, sample -> micros(sample.first()), 2)
+                    .asDetail());
+            figures.add(figure(name + ": warm median, µs", taken, sample -> micros(sample.warm()), 2)
+                    .asDetail());
             figures.add(figure(
                     name + ": first over warm", taken, sample -> micros(sample.first()) / micros(sample.warm()), 1));
-            figures.add(figure(name + ": time to start, ms", taken, sample -> sample.startNanos() / 1e6, 0).asDetail());
+            figures.add(figure(name + ": time to start, ms", taken, sample -> sample.startNanos() / 1e6, 0)
+                    .asDetail());
         });
         return figures;
     }

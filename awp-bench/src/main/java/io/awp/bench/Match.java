@@ -90,7 +90,8 @@ final class Match {
     }
 
     private void playRounds(Forks forks, List<Player> playing) throws IOException, InterruptedException {
-        Turns.Measure turn = new Turns.Measure(timesTail() ? plan.tailTurn().toNanos() : row.stretch() * turnNanos, timesTail());
+        Turns.Measure turn =
+                new Turns.Measure(timesTail() ? plan.tailTurn().toNanos() : row.stretch() * turnNanos, timesTail());
         int rounds = timesTail() ? plan.tailRounds() : plan.rounds();
         for (int round = 0; round < rounds; round++) {
             handOffNanos.add(handOff.measure());

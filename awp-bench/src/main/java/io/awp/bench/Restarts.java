@@ -55,7 +55,8 @@ final class Restarts {
                 Figure.of("That space over the one after " + few, (double) longRun.bytes() / briefRun.bytes(), 2),
                 Figure.of("Live, million frames a second", longRun.framesPerSecond() / 1e6, 1)
                         .asDetail(),
-                Figure.of("Replay with all of its start, million frames a second", frames / replay.seconds() / 1e6, 1).asDetail(),
+                Figure.of("Replay with all of its start, million frames a second", frames / replay.seconds() / 1e6, 1)
+                        .asDetail(),
                 Figure.of("Replay, million frames a second", replayRate / 1e6, 1),
                 Figure.of("That rate over the live one", replayRate / longRun.framesPerSecond(), 2));
     }

@@ -17,7 +17,8 @@ sealed interface Row {
      * @param percentile the latency that ratios are of, in an open loop
      * @param stretch how many times longer than usual its turns are
      */
-    record Comparison(String id, String title, Workload work, double percentile, int stretch, List<Entry> entries) implements Row {}
+    record Comparison(String id, String title, Workload work, double percentile, int stretch, List<Entry> entries)
+            implements Row {}
 
     /** Figures that are not taken in turns. */
     record Measurement(String id, String title, Method method) implements Row {}

@@ -1,19 +1,5 @@
 package io.awp.bench;
 
-import io.awp.bench.work.RecordingPlace;
-import io.awp.bench.work.Stages;
-import io.awp.bench.contenders.AwpStages;
-import io.awp.bench.contenders.DisruptorStages;
-import io.awp.bench.contenders.ChronicleSetup;
-import io.awp.bench.contenders.FollowerSetup;
-import io.awp.bench.contenders.JournalSetup;
-import io.awp.bench.contenders.JournalSetup.Kind;
-import io.awp.bench.contenders.TypedSetup;
-import io.awp.bench.probe.Allocation;
-import io.awp.bench.probe.SnapshotHold;
-import io.awp.bench.report.Figure;
-import io.awp.bench.report.Standing.Role;
-import java.io.IOException;
 import static io.awp.RingMode.MPMC;
 import static io.awp.RingMode.MPSC;
 import static io.awp.RingMode.SPMC;
@@ -28,19 +14,33 @@ import io.awp.bench.Row.Measurement;
 import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AwpSetup;
 import io.awp.bench.contenders.AwpSetup.Style;
+import io.awp.bench.contenders.AwpStages;
+import io.awp.bench.contenders.ChronicleSetup;
 import io.awp.bench.contenders.DisruptorSetup;
+import io.awp.bench.contenders.DisruptorStages;
 import io.awp.bench.contenders.ExecutorSetup;
 import io.awp.bench.contenders.FloorSetup;
+import io.awp.bench.contenders.FollowerSetup;
+import io.awp.bench.contenders.JournalSetup;
+import io.awp.bench.contenders.JournalSetup.Kind;
 import io.awp.bench.contenders.Setup;
+import io.awp.bench.contenders.TypedSetup;
+import io.awp.bench.probe.Allocation;
 import io.awp.bench.probe.Balancing;
 import io.awp.bench.probe.EvenLoad;
 import io.awp.bench.probe.Footprint;
 import io.awp.bench.probe.IdleCpu;
+import io.awp.bench.probe.SnapshotHold;
+import io.awp.bench.report.Figure;
+import io.awp.bench.report.Standing.Role;
 import io.awp.bench.turn.Turns;
 import io.awp.bench.work.Capture;
+import io.awp.bench.work.RecordingPlace;
+import io.awp.bench.work.Stages;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Workload;
 import io.awp.bench.work.Workload.Waiting;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -209,7 +209,10 @@ final class Suite {
         String words = "Three stages that re-key, 64 bytes";
         return List.of(
                 stages("stages", words, Stages.traffic()),
-                stages("stages-latency", words + " at 200,000/s", Stages.traffic().atRate(200_000)));
+                stages(
+                        "stages-latency",
+                        words + " at 200,000/s",
+                        Stages.traffic().atRate(200_000)));
     }
 
     /** The stages share a thread, unless there is a CPU for each. */
@@ -381,7 +384,7 @@ final class Suite {
     private List<Row> awpAlone() {
         return List.of(
                 new Measurement(
-"idle",
+                        "idle",
                         "64 idle workers on 4 parking threads",
                         plan -> plan.runAlone(new IdleCpu(64, 4, plan.turn().multipliedBy(60)))),
                 new Measurement(

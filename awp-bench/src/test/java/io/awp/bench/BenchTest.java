@@ -1,7 +1,5 @@
 package io.awp.bench;
 
-import io.awp.bench.turn.Fork;
-import io.awp.bench.work.RecordingPlace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -11,6 +9,8 @@ import io.awp.bench.report.Result;
 import io.awp.bench.report.Results;
 import io.awp.bench.report.Standing;
 import io.awp.bench.report.Standing.Role;
+import io.awp.bench.turn.Fork;
+import io.awp.bench.work.RecordingPlace;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -98,7 +98,9 @@ class BenchTest {
         assertThat(Files.readString(folder.resolve("details.md"))).contains("resumeFrom on disk", "a tailer on disk");
         printed.getBuffer().setLength(0);
         assertThat(run("--report")).isZero();
-        assertThat(printed.toString()).containsOnlyOnce("| Row |").contains("of Chronicle Queue", "of AWP, not recording");
+        assertThat(printed.toString())
+                .containsOnlyOnce("| Row |")
+                .contains("of Chronicle Queue", "of AWP, not recording");
         assertThat(folder).isDirectoryNotContaining("glob:**/awp-bench-*");
     }
 
@@ -121,7 +123,8 @@ class BenchTest {
 
     @Test
     void neverHasChroniclesAnalytics() {
-        assertThat(getClass().getResource("/net/openhft/chronicle/analytics/Analytics.class")).isNull();
+        assertThat(getClass().getResource("/net/openhft/chronicle/analytics/Analytics.class"))
+                .isNull();
         assertThat(Fork.FLAGS).contains("-Dchronicle.analytics.disable=true");
     }
 

@@ -1,27 +1,27 @@
 package io.awp.bench;
 
-import io.awp.bench.contenders.Pause;
-import io.awp.bench.work.RecordingPlace;
-import io.awp.bench.work.Stages;
-import io.awp.bench.contenders.AwpStages;
-import io.awp.bench.contenders.DisruptorStages;
-import io.awp.bench.contenders.FollowerSetup;
-import io.awp.bench.contenders.JournalSetup;
-import io.awp.bench.contenders.TypedSetup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.awp.RingMode;
 import io.awp.bench.contenders.AeronSetup;
 import io.awp.bench.contenders.AwpSetup;
+import io.awp.bench.contenders.AwpStages;
 import io.awp.bench.contenders.Contender;
 import io.awp.bench.contenders.DisruptorSetup;
+import io.awp.bench.contenders.DisruptorStages;
 import io.awp.bench.contenders.ExecutorSetup;
+import io.awp.bench.contenders.FollowerSetup;
+import io.awp.bench.contenders.JournalSetup;
+import io.awp.bench.contenders.Pause;
 import io.awp.bench.contenders.Setup;
+import io.awp.bench.contenders.TypedSetup;
 import io.awp.bench.turn.Driver;
 import io.awp.bench.work.Capture;
 import io.awp.bench.work.Labels;
+import io.awp.bench.work.RecordingPlace;
 import io.awp.bench.work.Sink;
+import io.awp.bench.work.Stages;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
 import io.awp.bench.work.Workload;

@@ -1,10 +1,5 @@
 package io.awp.bench;
 
-import io.awp.bench.probe.Restart;
-import io.awp.bench.probe.SnapshotHold;
-import io.awp.bench.work.RecordingPlace;
-import java.io.File;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -13,11 +8,16 @@ import io.awp.bench.probe.ColdStart;
 import io.awp.bench.probe.EvenLoad;
 import io.awp.bench.probe.Footprint;
 import io.awp.bench.probe.IdleCpu;
+import io.awp.bench.probe.Restart;
+import io.awp.bench.probe.SnapshotHold;
 import io.awp.bench.report.Figure;
+import io.awp.bench.work.RecordingPlace;
+import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import net.openhft.affinity.Affinity;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs each measurement briefly. The bounds are those that hold on a busy machine too. */
 class ProbesTest {

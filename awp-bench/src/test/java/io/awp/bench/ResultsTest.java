@@ -1,12 +1,12 @@
 package io.awp.bench;
 
-import io.awp.bench.report.Figure;
 import static io.awp.bench.report.Standing.Role.OTHER;
 import static io.awp.bench.report.Standing.Role.PACED_PEER;
 import static io.awp.bench.report.Standing.Role.SHIPPED_PEER;
 import static io.awp.bench.report.Standing.Role.VARIANT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.awp.bench.report.Figure;
 import io.awp.bench.report.Outcome;
 import io.awp.bench.report.Result;
 import io.awp.bench.report.Results;

@@ -1,9 +1,9 @@
 package io.awp.bench.contenders;
 
-import java.util.function.Supplier;
 import io.awp.bench.work.Sink;
 import io.awp.bench.work.Traffic;
 import io.awp.bench.work.Words;
+import java.util.function.Supplier;
 
 /** Running workers, one for each {@link Sink}, and the way to hand them frames. */
 public interface Contender extends AutoCloseable {

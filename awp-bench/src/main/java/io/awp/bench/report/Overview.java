@@ -67,8 +67,7 @@ final class Overview {
         for (Standing other : outcome.standings().subList(1, outcome.standings().size())) {
             if (other.role() == Role.VARIANT) {
                 outcome.bestPeer()
-                        .ifPresent(
-                                peer -> cells.put("The same, for " + other.name(), against(outcome, other, peer)));
+                        .ifPresent(peer -> cells.put("The same, for " + other.name(), against(outcome, other, peer)));
             } else if (other.role() == Role.OTHER && (outcome.bestPeer().isEmpty() || !outcome.timesLatency())) {
                 cells.put(
                         cells.isEmpty() ? result.title() : "The same, against " + other.name(),

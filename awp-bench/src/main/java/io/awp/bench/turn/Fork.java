@@ -1,11 +1,11 @@
 package io.awp.bench.turn;
 
 import io.awp.bench.contenders.ChronicleSetup;
-import java.io.PrintStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,8 +18,13 @@ public final class Fork implements AutoCloseable {
      * for the warm-up to touch all of it, so that a peer that allocates pays for no page faults. The order books load
      * Chronicle's libraries too.
      */
-    public static final List<String> FLAGS =
-            List.of("--enable-native-access=ALL-UNNAMED", "-XX:+UseG1GC", "-Xms512m", "-Xmn64m", "-Xmx2g", ChronicleSetup.NO_ANALYTICS);
+    public static final List<String> FLAGS = List.of(
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseG1GC",
+            "-Xms512m",
+            "-Xmn64m",
+            "-Xmx2g",
+            ChronicleSetup.NO_ANALYTICS);
 
     private final Path log;
     private final Process process;

@@ -38,7 +38,8 @@ public final class Turns {
         @Override
         public Boolean run() throws InterruptedException {
             int[] trials = {0};
-            Jvm.warmUp(MAX_TRIALS, () -> new Trial(work, setups.get(trials[0]++ * STRIDE % setups.size()), nanos).once());
+            Jvm.warmUp(
+                    MAX_TRIALS, () -> new Trial(work, setups.get(trials[0]++ * STRIDE % setups.size()), nanos).once());
             return true;
         }
     }

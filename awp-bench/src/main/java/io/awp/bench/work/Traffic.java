@@ -197,7 +197,10 @@ public final class Traffic implements Serializable {
     }
 
     public double meanBytes() {
-        return Arrays.stream(messages).mapToInt(message -> message.length).average().orElse(words * Long.BYTES);
+        return Arrays.stream(messages)
+                .mapToInt(message -> message.length)
+                .average()
+                .orElse(words * Long.BYTES);
     }
 
     public int maxBytes() {
