@@ -131,6 +131,10 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
+          <!-- The manifests of Chronicle's jars name files beside them, which a Maven repository keeps elsewhere. -->
+          <compilerArgs combine.children="append">
+            <arg>-Xlint:-path</arg>
+          </compilerArgs>
           <annotationProcessorPaths combine.children="append">
             <path>
               <groupId>org.openjdk.jmh</groupId>
