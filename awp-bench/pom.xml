@@ -21,7 +21,7 @@
       <groupId>io.awp</groupId>
       <artifactId>awp-core</artifactId>
     </dependency>
-    <!-- For reading captures. It brings Aeron too. -->
+    <!-- For reading captures, and for the exchange. It brings Aeron and exchange-core's order books too. -->
     <dependency>
       <groupId>io.awp</groupId>
       <artifactId>awp-examples</artifactId>
@@ -62,54 +62,6 @@
         <exclusion>
           <groupId>net.openhft</groupId>
           <artifactId>chronicle-analytics</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- Only the order books are used. The rest of the exchange needs old releases of libraries that are measured here. -->
-    <dependency>
-      <groupId>exchange.core2</groupId>
-      <artifactId>exchange-core</artifactId>
-      <version>0.5.3</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.lmax</groupId>
-          <artifactId>disruptor</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.agrona</groupId>
-          <artifactId>agrona</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>net.openhft</groupId>
-          <artifactId>affinity</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>net.java.dev.jna</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>net.openhft</groupId>
-          <artifactId>chronicle-threads</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>net.openhft</groupId>
-          <artifactId>compiler</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.lz4</groupId>
-          <artifactId>lz4-java</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.yaml</groupId>
-          <artifactId>snakeyaml</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.intellij</groupId>
-          <artifactId>annotations</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.jetbrains</groupId>
-          <artifactId>annotations</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

@@ -72,6 +72,54 @@
       <version>2.0.20</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- Only the order books are used. The rest of the exchange needs old releases of libraries that AWP uses or is measured against. -->
+    <dependency>
+      <groupId>exchange.core2</groupId>
+      <artifactId>exchange-core</artifactId>
+      <version>0.5.3</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.lmax</groupId>
+          <artifactId>disruptor</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.agrona</groupId>
+          <artifactId>agrona</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>affinity</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.java.dev.jna</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-threads</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>compiler</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.yaml</groupId>
+          <artifactId>snakeyaml</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.intellij</groupId>
+          <artifactId>annotations</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jetbrains</groupId>
+          <artifactId>annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

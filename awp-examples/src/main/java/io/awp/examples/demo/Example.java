@@ -6,6 +6,7 @@ import io.awp.examples.Stall;
 import io.awp.examples.aeron.AeronExample;
 import io.awp.examples.books.Books;
 import io.awp.examples.feed.NativeExample;
+import io.awp.examples.exchange.ExchangeExample;
 import io.awp.examples.gateway.GatewayExample;
 import io.awp.examples.modes.Mpmc;
 import io.awp.examples.modes.Mpsc;
@@ -30,6 +31,7 @@ enum Example {
     GATEWAY(
             "Books, gaps, bars and time-outs. It may take a Binance capture, --record or --replay.",
             GatewayExample::main),
+    EXCHANGE("Risk, matching and fills on one pool, which resumes. Try --kill 20.", ExchangeExample::main),
     SOCKET("A socket polled by a pinned worker, and a second pool for blocking work.", Gateway::main),
     STALL("A stuck call that holds up only its key, seen in a Prometheus scrape.", Stall::main),
     NATIVE("Quotes from a C process and a Rust process, through shared memory.", NativeExample::main),
@@ -66,7 +68,7 @@ enum Example {
     }
 
     void run(String[] args) throws Exception {
-        if (args.length > 0 && this != AERON && this != GATEWAY) {
+        if (args.length > 0 && this != AERON && this != GATEWAY && this != EXCHANGE) {
             System.err.println("demo: " + command() + " takes no arguments, but got '" + args[0] + "'");
             System.exit(Demo.BAD_INPUT);
         }
