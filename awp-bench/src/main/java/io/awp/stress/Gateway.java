@@ -36,7 +36,7 @@ record Gateway(
     static final int MAX_PAYLOAD = 160;
     static final int MAX_UNIT = 5;
 
-    /** Whether this seed's round is a gateway, unless it is an {@link Isolation}. */
+    /** Whether this seed's round is a gateway, unless it is a {@link Graph} or an {@link Isolation}. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 5) == 1;
     }

@@ -34,7 +34,7 @@ record Isolation(
         int restartBudget,
         Scenario.Ending ending) {
 
-    /** Whether this seed's round is one of these. One in three is. */
+    /** Whether this seed's round is one of these, unless it is a {@link Graph}. One in three is. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 3) == 2;
     }

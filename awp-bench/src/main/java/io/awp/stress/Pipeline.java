@@ -53,7 +53,7 @@ record Pipeline(
         }
     }
 
-    /** Whether this seed's round is a pipeline, unless it is an {@link Isolation} or a {@link Gateway}. */
+    /** Whether this seed's round is a pipeline, unless it is a {@link Graph}, an {@link Isolation} or a {@link Gateway}. */
     static boolean isDrawnBy(long seed) {
         return Math.floorMod(seed, 4) == 0;
     }

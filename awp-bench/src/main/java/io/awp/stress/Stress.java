@@ -13,8 +13,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
 /**
- * Runs one random {@link Round}, {@link PipelineRound}, {@link GatewayRound} or {@link IsolationRound} after another, until
- * the time is up or a promise is broken.
+ * Runs one random {@link Round}, {@link PipelineRound}, {@link GatewayRound}, {@link IsolationRound} or {@link GraphRound}
+ * after another, until the time is up or a promise is broken.
  */
 @Command(
         name = "scripts/stress",
@@ -119,6 +119,13 @@ public final class Stress implements Callable<Integer> {
 
     /** Returns the settings that the seed has drawn. */
     private Record runRound(long roundSeed) throws InterruptedException {
+        if (Graph.isDrawnBy(roundSeed)) {
+            Graph graph = Graph.draw(roundSeed);
+            PoolMetrics metrics = new GraphRound(graph, violations).run();
+            count(metrics);
+            isolated += metrics.restarts();
+            return graph;
+        }
         if (Isolation.isDrawnBy(roundSeed)) {
             Isolation isolation = Isolation.draw(roundSeed);
             PoolMetrics metrics = new IsolationRound(isolation, violations).run();
