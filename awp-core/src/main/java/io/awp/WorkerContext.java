@@ -32,7 +32,8 @@ public sealed interface WorkerContext permits WorkerInstance {
      *
      * <p>One worker's emits to one key keep their order. If the key has been retired, the frame goes to the next key with its
      * labels. A frame that {@linkplain ErrorPolicy#FAIL_SHARD fails its shard} emits nothing. Under {@link
-     * WorkerPool.Builder#resumeFrom} each emit takes effect once, wherever a crash falls.
+     * WorkerPool.Builder#resumeFrom} each emit takes effect once, wherever a crash falls. Those of an {@linkplain
+     * StallPolicy#ISOLATE isolated} call may wait until it returns, and then follow what the worker's other keys have emitted.
      *
      * @throws IllegalArgumentException if the payload is too long, or the key belongs to another pool
      * @throws IllegalStateException if the caller is not in a call of this worker, or the rings have a single producer; or,

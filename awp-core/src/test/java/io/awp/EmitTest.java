@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -200,6 +201,70 @@ class EmitTest {
             events.await(PoolEvent.Kind.RESTART);
         }
         Ids.assertInOrder(sink.ids(), 4);
+    }
+
+    @Test
+    void anIsolatedFrameThatFailsItsShardEmitsNothingUntilItsRetry() {
+        var snag = new Snag(sink);
+        var failed = new AtomicBoolean();
+        try (WorkerPool pool = isolatingAndFailing(context -> frame -> {
+                    sweep(context.worker(), 0, 2);
+                    snag.hold();
+                    sweep(context.worker(), 2, 1);
+                    if (!failed.getAndSet(true)) {
+                        throw new IllegalStateException("once");
+                    }
+                });
+                snag) {
+            Pools.submitIds(pool, pool.key("in", "A"), 1);
+            events.await(PoolEvent.Kind.RESTART);
+            snag.release();
+            events.await(PoolEvent.Kind.SHARD_FAILURE);
+            pool.retry(0);
+        }
+        Ids.assertInOrder(sink.ids(), 3);
+    }
+
+    @Test
+    void anIsolatedTimersEmitsOutliveTheFailureOfTheNextFrame() {
+        var snag = new Snag(sink);
+        var passed = new CompletableFuture<Boolean>();
+        try (WorkerPool pool = isolatingAndFailing(context -> new KeyHandler() {
+                    @Override
+                    public void onFrame(Frame frame) {
+                        switch ((int) Payloads.idOf(frame)) {
+                            case 0 -> context.schedule(0, context.nanoTime());
+                            case 1 -> throw new IllegalStateException("always");
+                            default -> passed.complete(true);
+                        }
+                    }
+
+                    @Override
+                    public void onTimer(int timer, long deadlineNanos) {
+                        snag.hold();
+                        sweep(context.worker(), 0, 2);
+                    }
+                });
+                snag) {
+            pool.submit("in", "A", Payloads.of(0));
+            snag.awaitHeld(1);
+            pool.submit("in", "A", Payloads.of(1));
+            pool.submit("in", "B", Payloads.of(2));
+            Await.until("the stuck key's frame is held", passed::isDone);
+            snag.release();
+            events.await(PoolEvent.Kind.SHARD_FAILURE);
+            pool.skip(0);
+        }
+        Ids.assertInOrder(sink.ids(), 2);
+    }
+
+    private WorkerPool isolatingAndFailing(Function<KeyContext, KeyHandler> stage) {
+        return staged((worker, frame) -> {})
+                .stallThreshold(Stalls.THRESHOLD)
+                .errorPolicy(ErrorPolicy.FAIL_SHARD)
+                .errorHandler((frame, error) -> {})
+                .handlerPerKey(context -> context.key().feed().equals("out") ? sink::onFrame : stage.apply(context))
+                .start();
     }
 
     @Test

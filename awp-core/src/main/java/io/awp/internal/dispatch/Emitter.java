@@ -11,6 +11,12 @@ public interface Emitter extends Source {
     /** Queues a retirement that a call of its worker asks for, behind that worker's emits. Returns false if it need not wait. */
     boolean retireLater(InternedKey key);
 
+    /** Takes out what the frame that is being isolated has emitted, as it may yet fail. Returns what puts that back. */
+    Runnable withdraw();
+
+    /** Keeps all that has been emitted so far from being taken back. */
+    void keep();
+
     /** A number that grows after each frame that it takes or sends. Any thread may read it. */
     long progress();
 

@@ -528,6 +528,20 @@ public final class Worker extends Padded {
         }
     }
 
+    /** Does {@link Emitter#withdraw}, if a frame's failure would take its emits back. The caller owns the worker. */
+    public Runnable withdrawEmits() {
+        return emitsWait && context.config().callbacks().failsShard()
+                ? emitter().withdraw()
+                : () -> {};
+    }
+
+    /** Does {@link Emitter#keep}. */
+    public void keepEmits() {
+        if (emitsWait) {
+            emitter().keep();
+        }
+    }
+
     /** Does {@link Isolator#defer}. Any thread may call it. */
     public boolean defer(Runnable change) {
         return isolator != null && isolator.defer(change);

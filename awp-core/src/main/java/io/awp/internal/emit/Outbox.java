@@ -25,6 +25,7 @@ import io.awp.internal.shard.Shard;
 import io.awp.internal.shard.ShardFlags;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -236,6 +237,23 @@ public final class Outbox extends Padded implements Emitter {
     }
 
     @Override
+    public Runnable withdraw() {
+        List<Waiting> withdrawn = new ArrayList<>();
+        if (markedCall == worker.finished()) {
+            queue.iterator().forEachRemaining(withdrawn::add);
+            withdrawn.subList(0, markedFrames).clear();
+        }
+        takeBack();
+        return () -> withdrawn.forEach(
+                frame -> add(Activity.FRAME, frame.key(), frame.payload(), frame.payload().length, frame.flags()));
+    }
+
+    @Override
+    public void keep() {
+        markedCall = NO_CALL;
+    }
+
+    @Override
     public void callLost(Activity call, @Nullable Key key, boolean abandoned) {
         markedCall = NO_CALL;
     }
@@ -394,7 +412,6 @@ public final class Outbox extends Padded implements Emitter {
             int shard = queue.firstKey().shard();
             if (queue.isRetirementFirst()) {
                 // One that was accepted just before the death, and not noted, is asked for again.
-
                 if (retirementsArrived == 0) {
                     break;
                 }

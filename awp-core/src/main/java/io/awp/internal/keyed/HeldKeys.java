@@ -109,6 +109,9 @@ final class HeldKeys implements Source, Isolator {
             remove(hold, frame);
         }
         Call call = new Call(key, activity, frame, System.nanoTime() - lastedNanos);
+        if (frame != null) {
+            call.changes.add(worker.withdrawEmits());
+        }
         hold.call = call;
         running.put(thread, call);
         holding = true;
@@ -200,6 +203,8 @@ final class HeldKeys implements Source, Isolator {
                 .post(worker.event(PoolEvent.Kind.RECOVERY).lasting(System.nanoTime() - call.beganNanos));
         FrameView frame = call.frame;
         if (frame == null) {
+            // These are no frame's emits, so the next frame's failure must leave them.
+            worker.keepEmits();
             if (call.thrown != null) {
                 invoker.hookFailed(call.activity, call.key, call.thrown);
             }
