@@ -53,7 +53,7 @@
       <groupId>com.lmax</groupId>
       <artifactId>disruptor</artifactId>
     </dependency>
-    <!-- Its analytics would report usage over the network. It comes first, so that the order books use its newer libraries. -->
+    <!-- Its analytics would report usage over the network. The order books use its newer libraries too. -->
     <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-queue</artifactId>

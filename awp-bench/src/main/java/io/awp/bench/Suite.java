@@ -28,6 +28,7 @@ import io.awp.bench.contenders.TypedSetup;
 import io.awp.bench.probe.Allocation;
 import io.awp.bench.probe.Balancing;
 import io.awp.bench.probe.EvenLoad;
+import io.awp.bench.probe.ExchangeLoad;
 import io.awp.bench.probe.Footprint;
 import io.awp.bench.probe.IdleCpu;
 import io.awp.bench.probe.SnapshotHold;
@@ -84,6 +85,7 @@ final class Suite {
                 typed(),
                 List.of(conflated(), coldStart(), NativeFeeds.row()),
                 journals(),
+                List.of(exchange()),
                 awpAlone());
     }
 
@@ -332,6 +334,14 @@ final class Suite {
                 "10 million frames over 2,000 keys, recorded by 8 workers on 1 thread",
                 plan -> plan.runAlone(new Footprint(8, 1, 10_000_000, KEYS, recording))
                         .subList(0, 1));
+    }
+
+    private Row exchange() {
+        return new Measurement(
+                "exchange",
+                "The example's exchange on 2 parking threads, with its journal " + inMemory.words(),
+                plan -> plan.runAlone(new ExchangeLoad(
+                        inMemory.directory().toString(), 50_000, plan.turn().multipliedBy(10))));
     }
 
     private Row coldStart() {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.awp.bench.probe.Balancing;
 import io.awp.bench.probe.ColdStart;
 import io.awp.bench.probe.EvenLoad;
+import io.awp.bench.probe.ExchangeLoad;
 import io.awp.bench.probe.Footprint;
 import io.awp.bench.probe.IdleCpu;
 import io.awp.bench.probe.Restart;
@@ -13,6 +14,7 @@ import io.awp.bench.probe.SnapshotHold;
 import io.awp.bench.report.Figure;
 import io.awp.bench.work.RecordingPlace;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import net.openhft.affinity.Affinity;
@@ -76,6 +78,17 @@ class ProbesTest {
 
         assertThat(value(figures, "8192 bytes a key: a snapshot holds")).isPositive();
         assertThat(value(figures, "8192 bytes a key: memory")).isLessThan(2_000);
+    }
+
+    @Test
+    void theExchangeIsMeasuredWithAndWithoutResumingAndLeavesNoFiles(@TempDir Path directory) {
+        List<Figure> figures = new ExchangeLoad(directory.toString(), 5_000, BRIEF.dividedBy(5)).run();
+
+        for (String name : List.of("Without resumeFrom", "With resumeFrom")) {
+            assertThat(value(figures, name + ": orders a second")).isPositive();
+            assertThat(value(figures, name + ": p99 at 5,000")).isPositive();
+        }
+        assertThat(directory).isEmptyDirectory();
     }
 
     private static List<Integer> twoCpus() {

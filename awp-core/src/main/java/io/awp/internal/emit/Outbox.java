@@ -244,8 +244,11 @@ public final class Outbox extends Padded implements Emitter {
             withdrawn.subList(0, markedFrames).clear();
         }
         takeBack();
-        return () -> withdrawn.forEach(
-                frame -> add(Activity.FRAME, frame.key(), frame.payload(), frame.payload().length, frame.flags()));
+        return () -> {
+            markCall(Activity.FRAME);
+            withdrawn.forEach(this::enqueue);
+            queueChanged();
+        };
     }
 
     @Override
@@ -399,12 +402,16 @@ public final class Outbox extends Padded implements Emitter {
 
     /** Queues a frame of a snapshot, unless it has arrived since. */
     public void restore(Waiting frame) {
+        enqueue(frame);
+        dropArrived();
+    }
+
+    private void enqueue(Waiting frame) {
         if (frame.isRetirement()) {
             queue.addRetirement(frame.key());
         } else {
             queue.add(frame.key(), frame.payload(), frame.payload().length, frame.flags());
         }
-        dropArrived();
     }
 
     private void dropArrived() {
