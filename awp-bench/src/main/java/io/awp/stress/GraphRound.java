@@ -41,7 +41,8 @@ final class GraphRound {
         this.ledger = new GraphLedger(violations);
         this.random = new SplittableRandom(~graph.seed());
         this.seeds = new AtomicLong(random.nextLong());
-        this.workerSenders = Stream.generate(this::newSender).limit(graph.workers()).toList();
+        this.workerSenders =
+                Stream.generate(this::newSender).limit(graph.workers()).toList();
         this.workers = new ThreadSet("worker", violations);
         this.feeders = new ThreadSet("feeder", violations);
     }
@@ -164,7 +165,9 @@ final class GraphRound {
         violations.expect("the count of finished frames", report.processed() + report.errors(), acceptedHops.get());
         violations.expect(
                 "the count of emits that wait",
-                metrics.workers().stream().mapToLong(WorkerMetrics::waitingEmits).sum(),
+                metrics.workers().stream()
+                        .mapToLong(WorkerMetrics::waitingEmits)
+                        .sum(),
                 0);
     }
 }

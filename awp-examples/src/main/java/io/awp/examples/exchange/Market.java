@@ -53,7 +53,8 @@ final class Market implements KeyHandler, Stateful {
         boolean buys = order.side() == Side.BUY;
         int other = (int) match.matchedOrderUid;
         worker.emit(account(buys ? order.account() : other), FILL, new Fill(symbol, Side.BUY, match.price, match.size));
-        worker.emit(account(buys ? other : order.account()), FILL, new Fill(symbol, Side.SELL, match.price, match.size));
+        worker.emit(
+                account(buys ? other : order.account()), FILL, new Fill(symbol, Side.SELL, match.price, match.size));
 
         long buyOrder = buys ? order.id() : match.matchedOrderId;
         long sellOrder = buys ? match.matchedOrderId : order.id();

@@ -101,6 +101,11 @@ class ExamplesTest {
     }
 
     @Test
+    void theExchangeAddsUp() throws Exception {
+        assertThat(run("exchange")).contains("OK: no order was lost or filled twice in 0 kills");
+    }
+
+    @Test
     void aeronIsStartedByItsName() throws Exception {
         assertThat(run("aeron", "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"))
                 .anyMatch(line -> line.startsWith("OK: "));
