@@ -1,11 +1,11 @@
 package io.awp.feed;
 
-import io.awp.ThreadlessPool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.FrameHandler;
 import io.awp.PoolEvent;
 import io.awp.Router;
+import io.awp.ThreadlessPool;
 import io.awp.WorkerPool;
 import io.awp.testing.Await;
 import io.awp.testing.EventLog;
@@ -65,7 +65,9 @@ class ResumedFeedTest {
     /** Polls until its router halts it. With no thread to share, it copies many frames between two stores of the progress. */
     static final class ThreadlessVictim {
         public static void main(String[] args) {
-            ThreadlessPool pool = builder(Path.of(args[0]), new Checker()).router(router(true)).startThreadless();
+            ThreadlessPool pool = builder(Path.of(args[0]), new Checker())
+                    .router(router(true))
+                    .startThreadless();
             Await.until("the halt", () -> pool.poll() < 0);
         }
     }

@@ -1,7 +1,6 @@
 package io.awp.internal.playback;
 
 import io.awp.ErrorPolicy;
-import io.awp.internal.feed.Origins;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Text;
 import io.awp.internal.concurrent.Threads;
