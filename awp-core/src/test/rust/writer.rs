@@ -36,7 +36,9 @@ impl Writer {
         match command {
             "send" | "try" => (self.next..number).try_for_each(|_| self.send_next(command == "send")),
             "claim" => self.feed.claim(self.keys[0], number).map(|mut claim| claim.fill(0xFF)),
-            "quote" => self.feed.send(self.keys[0], &Quote { venue: -3, bid: 64000, size: 12, side: Side::Sell, rate: 0.5 }),
+            "quote" => {
+                self.feed.send(self.keys[0], &Quote { venue: -3, bid: 64000, size: 12, side: Side::Sell, rate: 0.5 })
+            }
             "name" => (0..number).try_for_each(|_| self.feed.key("a", "b").map(drop)),
             "flush" => self.feed.flush(),
             _ => self.feed.status(),

@@ -164,6 +164,30 @@ class NativeFeedTest {
     }
 
     @Test
+    void aFeedIsHeldBackWhileEmitsWait() throws Exception {
+        try (Writer writer = new Writer(Language.C, directory, "a", 4096);
+                ThreadlessPool pool = builder()
+                        .workers(2)
+                        .router((feed, symbol, shards) -> symbol.equals("sink") ? 1 : 0)
+                        .handlerFactory(worker -> frame -> {
+                            for (int i = 0; frame.key().symbol().equals("source") && i < 100; i++) {
+                                worker.emit(worker.pool().key("bad", "sink"), new byte[1000]);
+                            }
+                            checker.onFrame(frame);
+                        })
+                        .startThreadless()) {
+            pool.submit(pool.key("bad", "source"), new byte[0]);
+            pool.poll();
+            assertThat(writer.ask("send", 10)).isEqualTo("Ok");
+            for (int i = 0; i < 5; i++) {
+                pool.poll();
+            }
+            assertThat(checker.frames()).isZero();
+            Await.until("the frames", () -> pool.poll() >= 0 && checker.frames() == 10);
+        }
+    }
+
+    @Test
     void conflatedKeysGetTheirNewestFrame() throws Exception {
         new FeedImage("a", 200).writeTo(directory, "a");
         Set<Long> seen = ConcurrentHashMap.newKeySet();

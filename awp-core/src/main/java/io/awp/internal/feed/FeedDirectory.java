@@ -6,7 +6,6 @@ import io.awp.internal.concurrent.Threads;
 import io.awp.internal.dispatch.PoolContext;
 import io.awp.internal.dispatch.Worker;
 import io.awp.internal.dispatch.WorkerGroup;
-import io.awp.internal.recording.FileAccess;
 import io.awp.internal.recording.Owner;
 import io.awp.internal.ring.RingMemory;
 import io.awp.internal.shard.Publication;
@@ -199,7 +198,7 @@ public final class FeedDirectory {
         try {
             if (attributesOf(path).size() != feed.file().size()) {
                 feed.object(new BadFeedException("its file was cut short, or has grown"));
-            } else if (FileAccess.open(path, channel -> channel.tryLock(0, Long.MAX_VALUE, true) != null)) {
+            } else if (!FeedFile.isLocked(path)) {
                 feed.writerHasGone();
             }
         } catch (NoSuchFileException e) {

@@ -8,7 +8,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -45,7 +47,7 @@ final class FeedFile {
     /** Checks a regular file's header and size, and maps it. */
     static FeedFile open(Path path, long size) throws IOException {
         ByteBuffer header = ByteBuffer.allocate(FeedFormat.CELL).order(ByteOrder.LITTLE_ENDIAN);
-        FileAccess.read(path, 0, header);
+        var unused = access(path, channel -> channel.read(header.clear(), 0));
         if (header.getLong(0) >>> Byte.SIZE != FeedFormat.MARK >>> Byte.SIZE) {
             throw new BadFeedException("it is not a feed's file");
         }
@@ -66,6 +68,17 @@ final class FeedFile {
             throw cutShort();
         }
         return new FeedFile(mapping, (int) capacity);
+    }
+
+    /** Whether another process holds a file's lock. */
+    static boolean isLocked(Path path) throws IOException {
+        return access(path, channel -> channel.tryLock(0, Long.MAX_VALUE, true) == null);
+    }
+
+    /** It opens for writing too, so that a pipe which has taken the file's place cannot block it. */
+    private static <T> T access(Path path, FileAccess.Operation<T> operation) throws IOException {
+        return FileAccess.open(
+                path, operation, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     }
 
     /** Loads a word with acquire. It means nothing until a {@link #copy} of the same place has succeeded. */
@@ -111,7 +124,6 @@ final class FeedFile {
      * Has the JVM throw any error that it owes this thread. JDK 17 throws it on the return from a call into its
      * runtime, which an array of several dimensions always needs; later ones do so on the return from a native method too.
      */
-    @SuppressWarnings("ThreadPriorityCheck") // The yield is that native method.
     private static void raiseFault() {
         sink = new byte[one][one][one];
         Thread.yield();
