@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FeedSource implements Source {
     private static final long LEAST_SLEEP_NANOS = 50_000;
-    private static final long MOST_SLEEP_NANOS = 4_000_000;
+    private static final long MOST_SLEEP_NANOS = 16_000_000;
     private static final int IDLE_PER_SLEEP = 16;
 
     private final Shard shard;
