@@ -68,7 +68,9 @@ class OwnJvmTest {
 
     @Test
     void streamsAFileMuchLargerThanItsHeap() throws Exception {
-        byte[] block = Samples.trades(10_000).getBytes(UTF_8);
+        byte[] block = Samples.trades(500)
+                .replace("trade", "trade\",\"x\":\"" + "x".repeat(1000))
+                .getBytes(UTF_8);
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("large")))) {
             for (int i = 0; i < 100; i++) {
                 out.write(block);
@@ -77,6 +79,6 @@ class OwnJvmTest {
 
         DemoResult result = java("-Xmx16m", "replay large " + Samples.POINTERS).assertVerified();
 
-        assertThat(result.row("Frames")).isEqualTo("1,000,000");
+        assertThat(result.row("Frames")).isEqualTo("50,000");
     }
 }
