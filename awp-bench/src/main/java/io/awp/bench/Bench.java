@@ -165,7 +165,7 @@ public final class Bench implements Callable<Integer> {
             if (reportOnly) {
                 require(!results.load().isEmpty(), "there are no saved results in " + folder);
                 results.writeTables();
-                command.getOut().print(results.writeOverview());
+                command.getOut().println(results.writeOverview());
             } else {
                 run(!named.isEmpty() ? named : full ? suite.full() : suite.headline(), results, places);
             }

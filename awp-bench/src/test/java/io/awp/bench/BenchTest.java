@@ -29,6 +29,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the suite in turns far too short to measure anything. Each turn checks the sum that its contender read. */
 class BenchTest {
+    /** Most of a short row's time would go to waiting for the optimizing compiler. */
+    private static final String QUICK_COMPILER = "--jvm-flag=-XX:TieredStopAtLevel=1";
+
     private final StringWriter printed = new StringWriter();
 
     @TempDir
@@ -91,17 +94,16 @@ class BenchTest {
     void aJournalRowRunsChronicleQueueAndLeavesNoRunBehind() throws IOException {
         Path capture = Files.writeString(folder.resolve("feed"), "1700000000.1 {\"a\":1}\n");
 
-        assertThat(run("--only=resume-disk", "--capture=" + capture))
+        assertThat(run("--only=journal-growing", "--capture=" + capture))
                 .as(printed::toString)
                 .isZero();
 
-        assertThat(Files.readString(folder.resolve("details.md"))).contains("resumeFrom on disk", "a tailer on disk");
+        assertThat(Files.readString(folder.resolve("details.md"))).contains("recordTo in memory", "a tailer in memory");
         printed.getBuffer().setLength(0);
         assertThat(run("--report")).isZero();
-        assertThat(printed.toString())
-                .containsOnlyOnce("| Row |")
-                .contains("of Chronicle Queue", "of AWP, not recording");
-        assertThat(folder).isDirectoryNotContaining("glob:**/awp-bench-*");
+        assertThat(printed.toString()).containsOnlyOnce("| Row |").contains("of Chronicle Queue");
+        assertThat(RecordingPlace.all(folder))
+                .noneMatch(place -> place.directory().exists());
     }
 
     @Test
@@ -143,7 +145,7 @@ class BenchTest {
     private int run(String... arguments) {
         var out = new PrintWriter(printed, true);
         String[] all = Stream.concat(
-                        Stream.of("--forks=1", "--rounds=2", "--turn-millis=3", "--out=" + folder),
+                        Stream.of("--forks=1", "--rounds=2", "--turn-millis=2", QUICK_COMPILER, "--out=" + folder),
                         Stream.of(arguments))
                 .toArray(String[]::new);
         return new Bench()
