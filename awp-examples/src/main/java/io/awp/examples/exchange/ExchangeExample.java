@@ -56,8 +56,17 @@ public final class ExchangeExample implements Callable<Integer> {
             throw new ParameterException(spec.commandLine(), "--kill must be at least 0, not " + kills);
         }
         Path directory = Files.createTempDirectory("awp-exchange-");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(directory)));
+        Thread hook = new Thread(() -> cleanUp(directory));
+        Runtime.getRuntime().addShutdownHook(hook);
+        try {
+            return runIn(directory);
+        } finally {
+            cleanUp(directory);
+            Runtime.getRuntime().removeShutdownHook(hook);
+        }
+    }
 
+    private int runIn(Path directory) throws IOException, InterruptedException {
         // An empty run gives the follower a journal to open.
         new Exchange(Session.settings(directory), id -> {}).close();
         PrintWriter out = spec.commandLine().getOut();

@@ -2,6 +2,7 @@ package io.awp.examples.exchange;
 
 import io.awp.WorkerPool;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
@@ -13,7 +14,11 @@ final class Session {
     private Session() {}
 
     static WorkerPool.Builder settings(Path directory) {
-        return Exchange.settings().resumeFrom(directory).snapshotEvery(2 << 20);
+        return Exchange.settings()
+                .resumeFrom(directory)
+                .snapshotEvery(2 << 20)
+                // A new JVM's first calls load classes, which is no reason to move workers.
+                .supervisorInterval(Duration.ofSeconds(1));
     }
 
     public static void main(String[] args) {
