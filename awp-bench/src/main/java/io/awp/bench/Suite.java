@@ -340,8 +340,13 @@ final class Suite {
         return new Measurement(
                 "exchange",
                 "The example's exchange on 2 parking threads, with its journal " + inMemory.words(),
-                plan -> plan.runAlone(new ExchangeLoad(
-                        inMemory.directory().toString(), 50_000, plan.turn().multipliedBy(10))));
+                plan -> {
+                    Duration window = plan.turn().multipliedBy(10);
+                    int rate = 50_000;
+                    return join(
+                            plan.runAlone(new ExchangeLoad(null, rate, window)),
+                            plan.runAlone(new ExchangeLoad(inMemory.directory().toString(), rate, window)));
+                });
     }
 
     private Row coldStart() {

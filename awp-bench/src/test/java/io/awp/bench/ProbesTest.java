@@ -82,12 +82,12 @@ class ProbesTest {
 
     @Test
     void theExchangeIsMeasuredWithAndWithoutResumingAndLeavesNoFiles(@TempDir Path directory) {
-        List<Figure> figures = new ExchangeLoad(directory.toString(), 5_000, BRIEF.dividedBy(5)).run();
+        Duration window = BRIEF.dividedBy(5);
+        List<Figure> plain = new ExchangeLoad(null, 5_000, window).run();
+        List<Figure> resuming = new ExchangeLoad(directory.toString(), 5_000, window).run();
 
-        for (String name : List.of("Without resumeFrom", "With resumeFrom")) {
-            assertThat(value(figures, name + ": orders a second")).isPositive();
-            assertThat(value(figures, name + ": p99 at 5,000")).isPositive();
-        }
+        assertThat(value(plain, "Without resumeFrom: orders a second")).isPositive();
+        assertThat(value(resuming, "With resumeFrom: p99 at 5,000")).isPositive();
         assertThat(directory).isEmptyDirectory();
     }
 

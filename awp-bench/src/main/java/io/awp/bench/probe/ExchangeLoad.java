@@ -7,23 +7,24 @@ import io.awp.bench.turn.Job;
 import io.awp.examples.exchange.Exchange;
 import java.io.File;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the example's exchange without {@code resumeFrom} and with it, first saturated and then at a fixed rate. One thread
+ * Runs the example's exchange with or without {@code resumeFrom}, first saturated and then at a fixed rate. One thread
  * sends for both gateways. The pool's two threads park and are not pinned, as in the example. An order's latency runs from
  * when it was due to be sent until its account has the answer, which is three calls later.
  *
- * @param directory where the resuming exchange may make a directory of its own
- * @param window the length of one measurement. The whole takes about 24 of them
+ * @param directory where the exchange may make a directory to resume from, or null if it is to have none
+ * @param window the length of one measurement. The whole takes about 12 of them
  */
-public record ExchangeLoad(String directory, int ordersPerSecond, Duration window) implements Job<List<Figure>> {
+public record ExchangeLoad(@Nullable String directory, int ordersPerSecond, Duration window)
+        implements Job<List<Figure>> {
     private static final int WARM_UP_WINDOWS = 4;
     private static final int SATURATED_WINDOWS = 3;
     private static final int PACED_WINDOWS = 4;
@@ -31,14 +32,15 @@ public record ExchangeLoad(String directory, int ordersPerSecond, Duration windo
 
     @Override
     public List<Figure> run() {
-        List<Figure> figures = new ArrayList<>(measure("Without resumeFrom", Exchange.settings()));
+        if (directory == null) {
+            return measure("Without resumeFrom", Exchange.settings());
+        }
         File run = new File(directory, UUID.randomUUID().toString());
         try {
-            figures.addAll(measure("With resumeFrom", Exchange.settings().resumeFrom(run.toPath())));
+            return measure("With resumeFrom", Exchange.settings().resumeFrom(run.toPath()));
         } finally {
             FileUtils.deleteQuietly(run);
         }
-        return figures;
     }
 
     private List<Figure> measure(String name, WorkerPool.Builder settings) {
