@@ -26,6 +26,7 @@ class MessageTypeTest {
 
     private record Old(long id, int size) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     private record Newer(long id, int size, Side side, Price limit, String note, byte[] raw, long later) {}
 
     private record Named(String symbol, long size) {}

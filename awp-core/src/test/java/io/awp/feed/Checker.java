@@ -24,7 +24,7 @@ final class Checker implements FrameHandler {
     static byte[] payload(long number) {
         byte[] bytes = new byte[(int) (8 + number * 7 % 200)];
         for (int i = 0; i < bytes.length; i++) {
-            bytes[i] = (byte) (i < 8 ? number >>> (8 * i) : number + i);
+            bytes[i] = (byte) (i < 8 ? (number >>> (8 * i)) : (number + i));
         }
         return bytes;
     }

@@ -106,7 +106,7 @@ class ResumeKillTest {
             WorkerPool pool = WorkerPool.builder()
                     .workers(3)
                     .threads(1 + seed % 3)
-                    .ringBytes(4096 << seed % 2 * 4)
+                    .ringBytes(4096 << (seed % 2 * 4))
                     .timestamps(seed % 4 == 1)
                     .conflatedFeeds(64, "quote")
                     .handlerPerKey(Ledger::new)
