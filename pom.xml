@@ -30,6 +30,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <jcstress.version>0.16</jcstress.version>
     <jna.version>5.19.1</jna.version>
+    <!-- A short test spends more on the optimizing compiler than it gains. -Dawp.tier=4 brings that back, as CI and the soak do. -->
+    <awp.tier>1</awp.tier>
     <!-- The compiler stops at the first warning; -Dwarnings=-g lists them all instead. -->
     <warnings>-Werror</warnings>
     <!-- ThreadPriorityCheck forbids Thread.yield, which the wait strategies are made of. -->
@@ -180,8 +182,11 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED</argLine>
+            <argLine>--add-opens java.base/jdk.internal.misc=ALL-UNNAMED -XX:TieredStopAtLevel=${awp.tier}</argLine>
+            <!-- Many tests spend their time waiting. -->
+            <forkCount>3</forkCount>
             <systemPropertyVariables>
+              <awp.tier>${awp.tier}</awp.tier>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -118,10 +118,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- Most tests spend their time waiting. -->
-          <forkCount>3</forkCount>
-        </configuration>
         <executions>
           <!-- The tests of a frame's bytes run again on plain buffers, which is what JDK 23 and later use without a flag. -->
           <execution>

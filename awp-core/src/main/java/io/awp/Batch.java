@@ -41,9 +41,10 @@ public sealed interface Batch extends AutoCloseable permits PoolBatch {
 
     /** Adds a typed message, with its type's id as the flags. */
     default <T extends Record> void submit(Key key, MessageType<T> type, T message) {
-        RecordCodec<T> codec = (RecordCodec<T>) type;
-        byte[] bytes = codec.encode(message);
-        submit(key, bytes, 0, codec.length(bytes), codec.id());
+        ((RecordCodec<T>) type).send(message, this, key, (batch, to, bytes, length, flags) -> {
+            batch.submit(to, bytes, 0, length, flags);
+            return true;
+        });
     }
 
     /** Copies a buffer's remaining bytes in. Its position does not move. */

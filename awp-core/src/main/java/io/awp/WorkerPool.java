@@ -145,16 +145,20 @@ public sealed interface WorkerPool extends AutoCloseable permits Pool, Threadles
 
     /** Submits a typed message, with its type's id as the flags. */
     default <T extends Record> void submit(Key key, MessageType<T> type, T message) {
-        RecordCodec<T> codec = (RecordCodec<T>) type;
-        byte[] bytes = codec.encode(message);
-        submit(key, bytes, 0, codec.length(bytes), codec.id());
+        ((RecordCodec<T>) type).send(message, this, key, (pool, to, bytes, length, flags) -> {
+            pool.submit(to, bytes, 0, length, flags);
+            return true;
+        });
     }
 
     /** Submits a typed message if there is room now. */
     default <T extends Record> boolean trySubmit(Key key, MessageType<T> type, T message) {
-        RecordCodec<T> codec = (RecordCodec<T>) type;
-        byte[] bytes = codec.encode(message);
-        return trySubmit(key, bytes, 0, codec.length(bytes), codec.id());
+        return ((RecordCodec<T>) type)
+                .send(
+                        message,
+                        this,
+                        key,
+                        (pool, to, bytes, length, flags) -> pool.trySubmit(to, bytes, 0, length, flags));
     }
 
     /** Copies a buffer's remaining bytes in, blocking while the ring is full. Its position does not move. */

@@ -61,7 +61,9 @@ class ConflationWriterTest {
     @ParameterizedTest
     @ValueSource(strings = {"20000", "300000"})
     void aKeyStillFlowsOrItsShardFailsVisiblyAfterItsWritersStacksOverflow(String warmingSubmits) throws Exception {
-        ForkedJvm.of(FullStack.class).flags("-Xss256k", "-Xbatch").run(warmingSubmits);
+        ForkedJvm.of(FullStack.class)
+                .flags("-Xss256k", "-Xbatch", "-XX:TieredStopAtLevel=4")
+                .run(warmingSubmits);
     }
 
     /** Replacing a frame is compiled first, so that the steps which follow a first frame need more stack than it does. */

@@ -169,6 +169,7 @@ class HostTest {
                         // for.
                         "-XX:-TieredCompilation",
                         "-Xbatch",
+                        "-XX:TieredStopAtLevel=4",
                         "-Xmn256m",
                         "-XX:+UnlockDiagnosticVMOptions",
                         "-XX:GuaranteedSafepointInterval=0",

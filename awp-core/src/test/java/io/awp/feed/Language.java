@@ -17,7 +17,10 @@ enum Language {
     RUST("rustc --edition=2021 --crate-type=lib --crate-name=awp_feed src/main/rust/src/lib.rs --out-dir OUT;"
             + "rustc --edition=2021 --extern awp_feed=OUT/libawp_feed.rlib src/test/rust/writer.rs -o OUT/RUST");
 
-    private static final Path OUT = Path.of("target", "native");
+    /** Each JVM of the test run builds its own. */
+    private static final Path OUT =
+            Path.of("target", "native", Long.toString(ProcessHandle.current().pid()));
+
     private static final Set<Language> BUILT = new HashSet<>();
 
     private final String commands;

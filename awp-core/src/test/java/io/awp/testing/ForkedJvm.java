@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Runs a main class in a fresh JVM of this JDK, on the tests' class path, with no flags but those given. */
+/** Runs a main class in a fresh JVM of this JDK, on the tests' class path, with the tests' compiler and no other flags but those given. */
 public final class ForkedJvm {
     private final Class<?> mainClass;
     private final List<String> launcher = new ArrayList<>();
@@ -51,6 +51,7 @@ public final class ForkedJvm {
     public String run(String... args) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(launcher);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("-XX:TieredStopAtLevel=" + Integer.getInteger("awp.tier", 4));
         command.addAll(flags);
         command.addAll(
                 List.of("-cp", System.getProperty("java.class.path"), ForkedJvm.class.getName(), mainClass.getName()));

@@ -375,9 +375,10 @@ public final class WorkerInstance extends Actor implements WorkerContext {
 
     @Override
     public <T extends Record> void emit(Key key, MessageType<T> type, T message) {
-        RecordCodec<T> codec = (RecordCodec<T>) type;
-        byte[] bytes = codec.encode(message);
-        worker.emitter().emit(key, bytes, codec.length(bytes), codec.id());
+        ((RecordCodec<T>) type).send(message, worker, key, (sender, to, bytes, length, flags) -> {
+            sender.emitter().emit(to, bytes, length, flags);
+            return true;
+        });
     }
 
     /** The kind of call that the caller is in, or null unless that is a call of this instance. */

@@ -90,9 +90,11 @@ public record Event(
     public String toString() {
         return kind + " on shard " + shard + " of pool " + poolName
                 + (worker.isPresent() ? ", worker " + worker.getAsInt() : "")
-                + (previousThread.isPresent()
-                        ? ", from thread " + previousThread.getAsInt() + " to " + thread.getAsInt()
-                        : "")
+                + (previousThread.isEmpty()
+                        ? ""
+                        : previousThread.equals(thread)
+                                ? ", to the replacement of thread " + thread.getAsInt()
+                                : ", from thread " + previousThread.getAsInt() + " to " + thread.getAsInt())
                 + (sequence.isPresent() ? ", frame " + sequence.getAsLong() : "")
                 + (duration.isZero()
                         ? ""

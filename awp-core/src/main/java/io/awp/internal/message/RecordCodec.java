@@ -1,5 +1,6 @@
 package io.awp.internal.message;
 
+import io.awp.Key;
 import io.awp.MessageType;
 import io.awp.Payload;
 import io.awp.internal.concurrent.Threads;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param size that of the components up to the first whose size varies
  * @param writer writes those, and has the type {@code (byte[], Object)void}
  * @param reader of the type {@code (Payload)Object}, or null unless those are all
+ * @param put calls {@link Sink#put}. Where the type is no constant, the compiler cannot look behind this handle. So the methods that take a
+ *     message stay small when they are compiled alone, and their callers may still inline them.
  */
 public record RecordCodec<T extends Record>(
         int id,
@@ -27,7 +30,14 @@ public record RecordCodec<T extends Record>(
         int size,
         MethodHandle writer,
         @Nullable MethodHandle reader,
-        Object general) implements MessageType<T> {
+        Object general,
+        MethodHandle put)
+        implements MessageType<T> {
+
+    /** Copies a message's bytes to a destination. They are valid only during the call. */
+    public interface Sink<D> {
+        boolean put(D destination, Key key, byte[] bytes, int length, int flags);
+    }
 
     /** A message of up to this size is written to an array that its thread reuses. */
     private static final int SCRATCH_BYTES = 2048;
@@ -57,20 +67,32 @@ public record RecordCodec<T extends Record>(
                     head.size(),
                     writer,
                     reader,
-                    new GeneralLayout(type, head, all.subList(fixed, all.size())));
+                    new GeneralLayout(type, head, all.subList(fixed, all.size())),
+                    MethodHandles.lookup()
+                            .findVirtual(
+                                    Sink.class,
+                                    "put",
+                                    MethodType.methodType(
+                                            boolean.class,
+                                            Object.class,
+                                            Key.class,
+                                            byte[].class,
+                                            int.class,
+                                            int.class)));
         } catch (ReflectiveOperationException e) {
             throw new IllegalArgumentException("a message cannot carry " + type + ": " + e, e);
         }
     }
 
-    /** Returns an array that begins with a message's bytes. It is valid until the calling thread encodes another. */
-    public byte[] encode(T message) {
+    /** Writes a message to an array, and returns what the sink says to that. */
+    public <D> boolean send(T message, D destination, Key key, Sink<D> sink) {
         try {
             byte[] bytes = reader == null
                     ? ((GeneralLayout) general).encodeRest(message)
                     : size <= SCRATCH_BYTES ? zeroedScratch() : new byte[size];
             writer.invokeExact(bytes, (Object) Objects.requireNonNull(message, "message"));
-            return bytes;
+            return (boolean)
+                    put.invokeExact(sink, (Object) destination, key, bytes, reader == null ? bytes.length : size, id);
         } catch (Throwable t) {
             throw Threads.rethrow(t);
         }
@@ -82,11 +104,6 @@ public record RecordCodec<T extends Record>(
             WORD.set(bytes, at, 0L);
         }
         return bytes;
-    }
-
-    /** The length of the message in an array that {@link #encode} has returned. */
-    public int length(byte[] encoded) {
-        return reader == null ? encoded.length : size;
     }
 
     @SuppressWarnings("unchecked") // Both ways end in this record's constructor.
