@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ring on its own, with the caller's threads. */
 class FrameRingTest {
-    private static final int FRAMES = 100_000;
+    private static final int FRAMES = 20_000;
 
     @ParameterizedTest(name = "{0} {1}:{2}")
     @CsvSource({

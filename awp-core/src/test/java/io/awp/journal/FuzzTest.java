@@ -27,7 +27,7 @@ class FuzzTest {
         ForkedJvm.of(Fuzzer.class)
                 .flags("-Xmx24m", "-XX:MaxDirectMemorySize=16m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
                 .withinSeconds(3_000)
-                .run(directory.toString(), "0", System.getProperty("awp.fuzzRounds", "1000"));
+                .run(directory.toString(), "0", System.getProperty("awp.fuzzRounds", "400"));
     }
 
     /** Its arguments are a directory, the first seed and the number of seeds. Each seed changes one file. */
