@@ -61,6 +61,7 @@ public final class Worker extends Padded {
     private Source[] sources;
     private Quota[] frameSources;
     private Quota[] hookSources = {};
+    private @Nullable Source intake;
     private @Nullable Source history;
     private @Nullable Isolator isolator;
     private @Nullable Emitter emitter;
@@ -119,6 +120,13 @@ public final class Worker extends Padded {
         sharesWithFrames |= always;
         sources = with(sources, source);
         frameSources = with(frameSources, new Quota(source));
+    }
+
+    /** Sets a source that makes no call, and only fills rings. It is polled in every pass, ahead of the ring. */
+    public void takeInWith(Source filler) {
+        sharesWithFrames = true;
+        sources = with(sources, filler);
+        intake = filler;
     }
 
     /** Adds a source of other calls, which come between batches. */
@@ -196,7 +204,8 @@ public final class Worker extends Padded {
     }
 
     private int serve(EventLoop loop) {
-        int work = sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
+        int work = intake == null ? 0 : intake.poll(invoker, loop.batchLimit());
+        work += sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
         ring.endTurn();
         boolean more = alwaysDue || flags.has(ShardFlags.ATTENTION);
         if (more || invoker.holdsAnyKey()) {

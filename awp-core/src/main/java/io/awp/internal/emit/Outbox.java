@@ -2,6 +2,7 @@ package io.awp.internal.emit;
 
 import io.awp.Key;
 import io.awp.Payload;
+import io.awp.RingMode;
 import io.awp.internal.concurrent.Counts;
 import io.awp.internal.concurrent.Handles;
 import io.awp.internal.concurrent.Padded;
@@ -65,7 +66,9 @@ public final class Outbox extends Padded implements Emitter {
     private final KeyTable keys;
     private final Publication[] publications;
     private final HoldBack holdBack;
-    private final PoolConfig config;
+    private final boolean threadless;
+    private final RingMode mode;
+    private final boolean dropsAll;
     private final long limitBytes;
     private final int origin;
     private final boolean resumes;
@@ -95,7 +98,10 @@ public final class Outbox extends Padded implements Emitter {
     private Outbox(Worker worker, Publication[] publications, HoldBack holdBack, boolean resumes) {
         this.worker = worker;
         this.keys = worker.context().keys();
-        this.config = worker.context().config();
+        PoolConfig config = worker.context().config();
+        this.threadless = config.threadless();
+        this.mode = config.rings().mode();
+        this.dropsAll = config.purpose() == PoolConfig.Purpose.REPLAY;
         this.publications = publications;
         this.holdBack = holdBack;
         this.limitBytes = Math.min(
@@ -117,12 +123,12 @@ public final class Outbox extends Padded implements Emitter {
     @Override
     public void emit(Key anyKey, Object source, int length, int flags) {
         InternedKey key = keys.own(anyKey);
-        if (config.purpose() == PoolConfig.Purpose.REPLAY) {
+        if (dropsAll) {
             return;
         }
-        if (!config.rings().mode().isMultiProducer()) {
-            throw new IllegalStateException("emit needs rings that all workers can write to, but ringMode is "
-                    + config.rings().mode() + "; use MPSC");
+        if (!mode.isMultiProducer()) {
+            throw new IllegalStateException(
+                    "emit needs rings that all workers can write to, but ringMode is " + mode + "; use MPSC");
         }
         Publication publication = publications[key.shard()];
         publication.requireFits(key, length);
@@ -329,7 +335,7 @@ public final class Outbox extends Padded implements Emitter {
     /** Only a threadless pool's drain needs to know, and there a poll always makes room or sends. */
     @Override
     public boolean hasWork() {
-        return config.threadless()
+        return threadless
                 && maySend()
                 && !publications[queue.firstKey().shard()].shard().flags().has(ShardFlags.REFUSING)
                 && !isBlockedForGood();

@@ -118,8 +118,6 @@ final class Feed {
         while (bytes < Math.min(room, RUN_BYTES)) {
             long word = file.peek(start + bytes);
             if (word == 0) {
-                // A word that could not be read may look like this too.
-                var unused = file.load(start + bytes);
                 break;
             }
             if (FeedFormat.kind(word) != FeedFormat.FRAME || !fits(word, room - bytes)) {
@@ -128,16 +126,14 @@ final class Feed {
             }
             bytes += FeedFormat.span(word);
         }
-        if (bytes == 0) {
-            return false;
-        }
-        if (bytes > run.length) {
+        if (bytes + Long.BYTES > run.length) {
             run = new byte[bytes + RUN_BYTES];
         }
-        file.copy(start, run, bytes);
+        // The copy covers the word that ended the run, since one that could not be read may look empty.
+        file.copy(start, run, bytes + Long.BYTES);
         runIndex = 0;
         runEnd = bytes;
-        return true;
+        return bytes > 0;
     }
 
     private boolean fits(long word, int room) {

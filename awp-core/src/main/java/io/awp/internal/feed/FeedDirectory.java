@@ -67,7 +67,7 @@ public final class FeedDirectory {
         this.thread = threadless ? null : Threads.daemon(context.config().name() + "-feeds", this::watch);
         Worker first = group.workers().get(0);
         this.source = new FeedSource(first.shard(), threadless ? this::roundIfDue : null);
-        first.addFrameSource(source, true);
+        first.takeInWith(source);
         this.owner = take(directory);
     }
 

@@ -171,6 +171,12 @@ public non-sealed class PayloadView extends Padded implements Payload {
         buffer.get(index(offset, length), target, targetOffset, length);
     }
 
+    /** Copies the payload to where a record's payload begins in a region. */
+    final void copyTo(Region target, int index) {
+        int bytes = Math.min(length(), target.maxPayload);
+        Memory.copy(buffer, payload, target.buffer, target.address + index, bytes);
+    }
+
     /** Copies the payload to an index of a buffer. */
     public final void copyTo(ByteBuffer target, int index) {
         target.put(index, buffer, base(), length());

@@ -94,6 +94,8 @@ public final class Region {
         int index = offset(position) + Header.PAYLOAD_OFFSET;
         if (source instanceof byte[] array) {
             Memory.putBytes(buffer, address + index, array, offset, Math.min(length, maxPayload));
+        } else if (source instanceof PayloadView frame) {
+            frame.copyTo(this, index);
         } else {
             putPayloadOfBuffer(index, source, offset, length);
         }
@@ -102,8 +104,6 @@ public final class Region {
     private void putPayloadOfBuffer(int index, Object source, int offset, int length) {
         if (source instanceof ByteBuffer bytes) {
             buffer.put(index, bytes, offset, length);
-        } else if (source instanceof PayloadView frame) {
-            frame.copyTo(buffer, index);
         } else {
             ((DirectBuffer) source).getBytes(offset, buffer, index, length);
         }
