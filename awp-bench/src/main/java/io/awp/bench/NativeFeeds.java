@@ -9,19 +9,22 @@ import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.FragmentHandler;
 import io.awp.WaitStrategy;
 import io.awp.WorkerPool;
-import io.awp.bench.contenders.Setup;
 import io.awp.bench.report.Figure;
+import io.awp.bench.report.Spread;
 import io.awp.bench.turn.Fork;
-import io.awp.bench.turn.Job;
 import io.awp.examples.feed.Compilers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.function.ToDoubleFunction;
+import net.openhft.affinity.Affinity;
 import org.HdrHistogram.Histogram;
 import org.agrona.IoUtil;
 import org.agrona.concurrent.AgentInvoker;
@@ -31,10 +34,16 @@ import org.agrona.concurrent.UnsafeBuffer;
  * Sends 64 bytes from another process to a spinning Java thread: from C through a native feed, and from a JVM through Aeron IPC.
  *
  * <p>Both writers run flat out, and then at a fixed pace. A frame starts with the time at which it was sent, on the monotonic clock
- * that all processes share, or with a mark. The first half of each phase is its warm-up.
+ * that all processes share, or with a mark. The first half of each phase is its warm-up. The
+ * contenders take turns, in JVMs that stay warm.
  */
 final class NativeFeeds {
-    private static final long PHASE_NANOS = 3_000_000_000L;
+    private static final int WARM_UP_ROUNDS = 3;
+    private static final int TURNS_PER_PHASE = 4;
+
+    /** How long the subscriber may pause when it is close behind the flood, as AWP's worker does. */
+    private static final long PAUSE_NANOS = 15_000;
+
     private static final long GAP_NANOS = 10_000;
     private static final int BYTES = 64;
     private static final int RING_BYTES = 1 << 20;
@@ -87,38 +96,82 @@ final class NativeFeeds {
 
     private NativeFeeds() {}
 
-    static Row row() {
+    /** The writer gets the first CPU, and the reader the second. */
+    static Row row(List<Integer> cpus) {
         return Compilers.isInstalled("cc")
                 ? new Row.Measurement(
                         "native-feed",
                         "64 bytes from another process to 1 spinning worker: a C feed, and Aeron IPC between two JVMs",
-                        NativeFeeds::measure)
+                        plan -> measure(plan, cpus.get(0), cpus.get(1)))
                 : new Row.Skipped("native-feed", "it needs a C compiler");
     }
 
-    private static List<Figure> measure(Plan plan) throws IOException {
+    /** A rate in million frames a second, and a median latency in microseconds. */
+    private record Turn(double rate, double median) implements Serializable {}
+
+    private record Round(Turn awp, Turn aeron, Turn pausingAeron) {}
+
+    private static List<Figure> measure(Plan plan, int writerCpu, int readerCpu) throws IOException {
         Path programs = Files.createTempDirectory("awp-bench-native");
         Path memory = Path.of("/dev/shm");
         Path shared = Files.createTempDirectory(Files.isWritable(memory) ? memory : programs, "awp-bench-native");
-        try (Fork publisher = new Fork(Stream.concat(Stream.of(Setup.OPEN_INTERNALS), plan.jvmFlags().stream())
-                .toList())) {
+        List<Round> rounds = new ArrayList<>();
+        try {
             String writer = Compilers.buildC(Files.writeString(programs.resolve("writer.c"), C_WRITER), programs)
                     .toString();
-            String feeds = shared.resolve("feeds").toString();
-            String driver = shared.resolve("aeron").toString();
-            double[] awp = plan.runAlone(() -> readFeed(writer, feeds));
-            var unused = publisher.submit((Job<Boolean>) () -> publish(driver));
-            double[] aeron = plan.runAlone(() -> subscribe(driver));
-            return List.of(
-                    Figure.of("AWP: M frames/s", awp[0], 2),
-                    Figure.of("Aeron IPC: M frames/s", aeron[0], 2),
-                    Figure.of("AWP's rate over Aeron's", awp[0] / aeron[0], 2),
-                    Figure.of("AWP: p50, µs", awp[1], 2),
-                    Figure.of("Aeron IPC: p50, µs", aeron[1], 2),
-                    Figure.of("AWP's p50 over Aeron's", awp[1] / aeron[1], 2));
+            for (int fork = 0; fork < plan.forks(); fork++) {
+                try (Fork pool = plan.newFork();
+                        Fork publisher = plan.newFork();
+                        Fork subscriber = plan.newFork()) {
+                    for (int round = -WARM_UP_ROUNDS; round < plan.rounds(); round++) {
+                        long nanos = plan.turn().toNanos() * TURNS_PER_PHASE;
+                        String directory = shared.resolve(fork + "." + round).toString();
+                        Turn awp = pool.run(() -> readFeed(writer, directory, nanos, writerCpu, readerCpu));
+                        List<Turn> aeron = new ArrayList<>();
+                        for (long pause : new long[] {0, PAUSE_NANOS}) {
+                            String driver = directory + "." + pause;
+                            var published = publisher.submit(() -> publish(driver, nanos, writerCpu));
+                            aeron.add(subscriber.run(() -> subscribe(driver, pause, readerCpu)));
+                            var unused = published.get();
+                        }
+                        if (round >= 0) {
+                            rounds.add(new Round(awp, aeron.get(0), aeron.get(1)));
+                        }
+                    }
+                }
+            }
         } finally {
             IoUtil.delete(shared.toFile(), true);
             IoUtil.delete(programs.toFile(), true);
+        }
+        return List.of(
+                figure("AWP: M frames/s", rounds, round -> round.awp.rate),
+                figure("Aeron IPC: M frames/s", rounds, round -> round.aeron.rate),
+                figure("Aeron IPC with a pause: M frames/s", rounds, round -> round.pausingAeron.rate),
+                figure("AWP's rate over Aeron's", rounds, round -> round.awp.rate / round.aeron.rate),
+                figure(
+                        "AWP's rate over Aeron's with a pause",
+                        rounds,
+                        round -> round.awp.rate / round.pausingAeron.rate),
+                figure("AWP: p50, µs", rounds, round -> round.awp.median),
+                figure("Aeron IPC: p50, µs", rounds, round -> round.aeron.median),
+                figure("AWP's p50 over Aeron's", rounds, round -> round.awp.median / round.aeron.median));
+    }
+
+    private static Figure figure(String name, List<Round> rounds, ToDoubleFunction<Round> value) {
+        return Figure.of(name, Spread.of(rounds.stream().mapToDouble(value)), 2);
+    }
+
+    /** Runs a job on one CPU. Processes that it starts stay there too. */
+    private static <T> T pinned(int cpu, Callable<T> job) {
+        BitSet allowed = Affinity.getAffinity();
+        Affinity.setAffinity(cpu);
+        try {
+            return job.call();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        } finally {
+            Affinity.setAffinity(allowed);
         }
     }
 
@@ -144,35 +197,38 @@ final class NativeFeeds {
             }
         }
 
-        double[] rateAndMedian() {
+        Turn turn() {
             if (ends != 2) {
                 throw new IllegalStateException("the writer's last frame has not come");
             }
-            return new double[] {rate, latencies.getValueAtPercentile(50) / 1e3};
+            return new Turn(rate, latencies.getValueAtPercentile(50) / 1e3);
         }
     }
 
-    private static double[] readFeed(String writer, String directory) {
+    private static Turn readFeed(String writer, String directory, long phaseNanos, int writerCpu, int readerCpu) {
         Meter meter = new Meter();
         try (WorkerPool unused = WorkerPool.builder()
                 .workers(1)
+                .pinTo(readerCpu)
                 .waitStrategy(WaitStrategy.busySpin())
                 .acceptFeeds(Path.of(directory))
                 .handler(frame -> meter.onFrame(frame.getLong(0)))
                 .start()) {
-            Compilers.run(writer, directory, PHASE_NANOS, GAP_NANOS);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            pinned(writerCpu, () -> {
+                Compilers.run(writer, directory, phaseNanos, GAP_NANOS);
+                return true;
+            });
         }
-        return meter.rateAndMedian();
+        return meter.turn();
     }
 
     /** The driver runs in the waiting publisher, so that no third thread needs a core. */
-    private static boolean publish(String directory) {
+    private static boolean publish(String directory, long phaseNanos, int cpu) {
         try (MediaDriver driver = MediaDriver.launch(new MediaDriver.Context()
                         .aeronDirectoryName(directory)
                         .threadingMode(ThreadingMode.INVOKER)
                         .termBufferSparseFile(false)
+                        .dirDeleteOnShutdown(true)
                         .ipcTermBufferLength(RING_BYTES));
                 Aeron aeron = Aeron.connect(new Aeron.Context()
                         .aeronDirectoryName(directory)
@@ -186,20 +242,22 @@ final class NativeFeeds {
             while (!sender.to().isConnected()) {
                 sender.conduct();
             }
-            for (int part = 0; part < 4; part++) {
-                sender.sendPart(part >= 2);
-                sender.put(part % 2 == 1 ? END : HALF_WAY);
-            }
-            while (sender.to().isConnected()) {
-                sender.conduct();
-            }
-            return true;
+            return pinned(cpu, () -> {
+                for (int part = 0; part < 4; part++) {
+                    sender.sendPart(part >= 2, phaseNanos / 2);
+                    sender.put(part % 2 == 1 ? END : HALF_WAY);
+                }
+                while (sender.to().isConnected()) {
+                    sender.conduct();
+                }
+                return true;
+            });
         }
     }
 
     private record Sender(ExclusivePublication to, AgentInvoker driver, AgentInvoker client, UnsafeBuffer frame) {
-        void sendPart(boolean paced) {
-            for (long time = System.nanoTime(), end = time + PHASE_NANOS / 2; time < end; time = System.nanoTime()) {
+        void sendPart(boolean paced, long nanos) {
+            for (long time = System.nanoTime(), end = time + nanos; time < end; time = System.nanoTime()) {
                 for (int i = 0; i < (paced ? 1 : 1000); i++) {
                     put(paced ? time : FLOOD);
                 }
@@ -223,17 +281,24 @@ final class NativeFeeds {
         }
     }
 
-    private static double[] subscribe(String directory) {
+    private static Turn subscribe(String directory, long pauseNanos, int cpu) {
         Meter meter = new Meter();
         FragmentHandler handler = (buffer, offset, length, header) -> meter.onFrame(buffer.getLong(offset));
         try (Aeron aeron = Aeron.connect(new Aeron.Context().aeronDirectoryName(directory));
                 Subscription from = aeron.addSubscription(CommonContext.IPC_CHANNEL, STREAM)) {
-            while (meter.ends < 2 && !from.isClosed()) {
-                if (from.poll(handler, 256) == 0) {
-                    Thread.onSpinWait();
+            return pinned(cpu, () -> {
+                while (meter.ends < 2 && !from.isClosed()) {
+                    int frames = from.poll(handler, 256);
+                    if (pauseNanos > 0 && meter.ends == 0 && frames < 192) {
+                        for (long began = System.nanoTime(); System.nanoTime() - began < pauseNanos; ) {
+                            Thread.onSpinWait();
+                        }
+                    } else if (frames == 0) {
+                        Thread.onSpinWait();
+                    }
                 }
-            }
+                return meter.turn();
+            });
         }
-        return meter.rateAndMedian();
     }
 }

@@ -25,10 +25,14 @@ record Plan(int forks, int rounds, Duration turn, boolean allPeers, List<String>
         return (rounds + 1) / 2;
     }
 
+    Fork newFork() throws IOException {
+        return new Fork(Stream.concat(Stream.of(Setup.OPEN_INTERNALS), jvmFlags.stream())
+                .toList());
+    }
+
     /** Runs one job in a new JVM. */
     <T> T runAlone(Job<T> job) throws IOException {
-        try (Fork fork = new Fork(Stream.concat(Stream.of(Setup.OPEN_INTERNALS), jvmFlags.stream())
-                .toList())) {
+        try (Fork fork = newFork()) {
             return fork.run(job);
         }
     }

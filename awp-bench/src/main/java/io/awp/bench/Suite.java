@@ -83,7 +83,7 @@ final class Suite {
                 latencies(),
                 stages(),
                 typed(),
-                List.of(conflated(), coldStart(), NativeFeeds.row()),
+                List.of(conflated(), coldStart(), NativeFeeds.row(cpus)),
                 journals(),
                 List.of(exchange()),
                 awpAlone());
