@@ -32,6 +32,8 @@
     <jna.version>5.19.1</jna.version>
     <!-- A short test spends more on the optimizing compiler than it gains. -Dawp.tier=4 brings that back, as CI and the soak do. -->
     <awp.tier>1</awp.tier>
+    <!-- A test is large if it takes seconds, most often for JVMs of its own. -Pchecks runs those too. -->
+    <excludedGroups>large</excludedGroups>
     <!-- The compiler stops at the first warning; -Dwarnings=-g lists them all instead. -->
     <warnings>-Werror</warnings>
     <!-- ThreadPriorityCheck forbids Thread.yield, which the wait strategies are made of. -->
@@ -238,14 +240,12 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone on all code, and NullAway on the source. -Dquick leaves them out. -->
+    <!-- The formatter check, Error Prone on all code, and NullAway on the source, and the large tests. .ci/run turns them on. -->
     <profile>
       <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <build>
         <plugins>
           <plugin>

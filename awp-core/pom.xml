@@ -143,7 +143,7 @@
   </build>
 
   <profiles>
-    <!-- The sources and Javadoc jars, and a user's project built against all three. -Dquick leaves them out. -->
+    <!-- The sources and Javadoc jars. -Dquick leaves them out. -->
     <profile>
       <id>artifacts</id>
       <activation>
@@ -182,6 +182,14 @@
               </execution>
             </executions>
           </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Builds a user's project against those jars. -->
+    <profile>
+      <id>checks</id>
+      <build>
+        <plugins>
           <plugin>
             <artifactId>maven-invoker-plugin</artifactId>
             <version>3.9.1</version>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project, built against the installed jar by mvn verify. -->
+<!-- A user's project, built against the installed jar by mvn verify -Pchecks. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>

@@ -17,6 +17,7 @@ import io.awp.testing.Snag;
 import io.awp.testing.Stalls;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,6 +61,7 @@ class ConflationWriterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"20000", "300000"})
+    @Tag("large")
     void aKeyStillFlowsOrItsShardFailsVisiblyAfterItsWritersStacksOverflow(String warmingSubmits) throws Exception {
         ForkedJvm.of(FullStack.class)
                 .flags("-Xss256k", "-Xbatch", "-XX:TieredStopAtLevel=4")

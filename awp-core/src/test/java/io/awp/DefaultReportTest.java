@@ -14,10 +14,12 @@ import io.awp.testing.Snag;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default error handler and listener get their reports out, whatever state the JDK's logging is in. */
+@Tag("large")
 class DefaultReportTest {
     @ParameterizedTest
     @ValueSource(strings = {"exiting", "blocked", "throwing"})

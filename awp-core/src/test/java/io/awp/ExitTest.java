@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of open pools when their JVM exits. Each program's last stage prints the ids that reach it. */
 @EnabledOnOs({OS.LINUX, OS.MAC})
+@Tag("large")
 class ExitTest {
     private static final int FRAMES = 300;
     private static final String ALL =

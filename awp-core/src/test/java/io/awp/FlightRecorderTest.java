@@ -23,12 +23,14 @@ import java.util.List;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each test has a JVM of its own, since Flight Recorder cannot be unloaded. */
 class FlightRecorderTest {
     @Test
+    @Tag("large")
     void incidentsAreReadBackFromARecording(@TempDir Path directory) throws Exception {
         Path file = directory.resolve("awp.jfr");
         ForkedJvm.of(Recorded.class).run(file.toString());

@@ -11,12 +11,14 @@ import io.awp.testing.Payloads;
 import io.awp.testing.Recorder;
 import io.awp.testing.Snag;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** Time in which the whole JVM stands still is nobody's fault. */
 @EnabledOnOs({OS.LINUX, OS.MAC})
+@Tag("large")
 class FrozenJvmTest {
     @Test
     void aCallAndAClaimThatSpanASuspensionAreNotReported() throws Exception {

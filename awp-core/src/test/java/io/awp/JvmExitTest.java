@@ -12,11 +12,13 @@ import io.awp.testing.Payloads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a pool keeps its JVM alive. Each case has a JVM of its own. */
+@Tag("large")
 class JvmExitTest {
     @ParameterizedTest
     @ValueSource(strings = {"default", "unsupervised", "factory"})

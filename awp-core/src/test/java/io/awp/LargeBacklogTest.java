@@ -22,12 +22,14 @@ import java.util.List;
 import java.util.Random;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A shutdown costs the same whatever is left in the rings, and its report can still list all of that. */
+@Tag("large")
 class LargeBacklogTest {
     private static final int SHARDS = 4;
 

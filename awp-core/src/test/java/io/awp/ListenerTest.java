@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A listener can harm nothing but its own view of events. */
@@ -46,6 +47,7 @@ class ListenerTest {
     }
 
     @Test
+    @Tag("large")
     void aStuckListenerDelaysNoRestartAndMissesOnlyWhatOverflowsItsQueue() {
         int frames = 1 + QUEUED_EVENTS + 10;
         var snag = new Snag(frame -> {});

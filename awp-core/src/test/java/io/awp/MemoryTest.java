@@ -16,12 +16,14 @@ import io.awp.testing.Payloads;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Memory comes back when nothing can reach it, and not before. Each case has a JVM of its own. */
 class MemoryTest {
     @Test
+    @Tag("large")
     void closedPoolsGiveTheirRingsBackAndOneTooLargeSaysWhatItNeeds() throws Exception {
         ForkedJvm.of(ManyPools.class).flags("-XX:MaxDirectMemorySize=128m").run();
     }

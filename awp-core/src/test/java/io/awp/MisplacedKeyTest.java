@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.awp.testing.ForkedJvm;
 import io.awp.testing.Pools;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -12,6 +13,7 @@ class MisplacedKeyTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"threaded", "threadless"})
+    @Tag("large")
     void isLoggedAtTheStart(String kind) throws Exception {
         assertThat(ForkedJvm.of(Misplaced.class).run(kind))
                 .contains("WARNING", "trades/MISSES", "shard 2", "2 shards")

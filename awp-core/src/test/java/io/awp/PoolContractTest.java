@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -154,6 +155,7 @@ class PoolContractTest {
     }
 
     @Test
+    @Tag("large")
     void overFourGibibytesPassThroughOneShard() {
         int longest = 200_000;
         int shifts = 4_093;

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RetentionTest {
     @ParameterizedTest
     @EnumSource(names = {"SPSC", "MPSC"})
+    @Tag("large")
     void quietProducersDoNotKeepReplacedRings(RingMode mode) throws Exception {
         ForkedJvm.of(QuietProducers.class).flags("-XX:MaxDirectMemorySize=22m").run(mode.name());
     }

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a shutdown, or a wait for the backlog, says is true in awkward states too. */
 class ShutdownFaultTest {
     @Test
+    @Tag("large")
     void aShutdownThatRanOutOfHeapGivesATrueReportWhenRepeated() throws Exception {
         ForkedJvm.of(PassingShortage.class)
                 .flags("-Xmx8m", "-XX:+UseSerialGC", "-XX:-UseTLAB")
@@ -73,7 +75,12 @@ class ShutdownFaultTest {
             assertThat(failures > 0).as("whether an attempt failed").isEqualTo(shortOfHeap);
             assertCounts(report, 0, 0, 11);
             assertThat(report.runningCalls()).hasSize(2);
-            assertThat(report.shards()).extracting(ShardReport::isClean).containsExactly(false, false, true);
+            // The idle worker may run out of heap while it stops, which fails its shard.
+            Throwable ofIdle = report.shards().get(2).failure().orElse(null);
+            assertThat(ofIdle == null || (shortOfHeap && ofIdle instanceof OutOfMemoryError))
+                    .as("%s", report)
+                    .isTrue();
+            assertThat(report.shards()).extracting(ShardReport::isClean).containsExactly(false, false, ofIdle == null);
             assertThat(unprocessedIds(report)).containsExactly(0L, 0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);
             assertThat(pool.shutdown(timeout)).isSameAs(report);
         }

@@ -12,6 +12,7 @@ import io.awp.testing.Await;
 import io.awp.testing.Background;
 import io.awp.testing.Ids;
 import io.awp.testing.Recorder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A lambda is a method of the class that it is written in, so no worker can run it until that class is initialized. */
@@ -38,6 +39,7 @@ class StaticPoolTest {
     }
 
     @Test
+    @Tag("large")
     void aPoolWithAFactoryLambdaFailsNamesTheClassAndLeavesNoThread() {
         Throwable thrown = Background.call("user", () -> catchThrowable(() -> WithFactory.POOL.close()))
                 .join();

@@ -24,6 +24,7 @@ import javax.imageio.ImageIO;
 import net.openhft.affinity.Affinity;
 import org.HdrHistogram.HistogramLogReader;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +44,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("large")
     void writesTablesJsonHistogramsAndChartsAndKeepsEarlierRows() throws IOException {
         Path capture = Files.writeString(
                 folder.resolve("feed"),
@@ -75,6 +77,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("large")
     void onlyTheBestPeersPlayTheSecondFork() throws IOException {
         assertThat(run("--only=spsc", "--forks=2")).as(printed::toString).isZero();
 
@@ -91,6 +94,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("large")
     void aJournalRowRunsChronicleQueueAndLeavesNoRunBehind() throws IOException {
         Path capture = Files.writeString(folder.resolve("feed"), "1700000000.1 {\"a\":1}\n");
 

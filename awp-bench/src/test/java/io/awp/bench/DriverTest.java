@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,6 +62,7 @@ class DriverTest {
     }
 
     @Test
+    @Tag("large")
     void everySetUpDeliversBatchesWithAndWithoutPauses() throws IOException, InterruptedException {
         for (Traffic traffic : List.of(TICKS, capture().flatOut())) {
             Workload work = new Workload(traffic.inBatches(), 1, 2, 1, Waiting.SPINNING, List.of());
@@ -120,6 +122,7 @@ class DriverTest {
     }
 
     @Test
+    @Tag("large")
     void aeronDeliversInEverySetUpAndKeepsNoFiles() throws IOException, InterruptedException {
         for (Traffic traffic : List.of(TICKS, capture().flatOut())) {
             Workload work = new Workload(traffic, 1, 1, 1, Waiting.SPINNING, List.of());

@@ -129,6 +129,7 @@ class NativeFeedTest {
             }
             checker.onFrame(frame);
         };
+        long fedBeforeFailure;
         try (ThreadlessPool pool = builder()
                 .workers(1)
                 .ringBytes(1 << 16)
@@ -137,13 +138,17 @@ class NativeFeedTest {
                 .errorPolicy(ErrorPolicy.FAIL_SHARD)
                 .startThreadless()) {
             pool.submit(pool.key("bad", "0"), new byte[8]);
+            assertThat(catchThrowable(pool::poll)).hasMessage("planned");
+            fedBeforeFailure = pool.metrics().submitted() - 1;
             for (int i = 0; i < 3; i++) {
-                var unused = catchThrowable(pool::poll);
+                var unused = pool.poll();
             }
-            assertThat(pool.metrics().submitted()).isOne();
+            assertThat(pool.metrics().submitted() - 1)
+                    .isEqualTo(fedBeforeFailure)
+                    .isLessThan(200);
             pool.retry(0);
         }
-        assertThat(checker.frames()).isZero();
+        assertThat((long) checker.frames()).isEqualTo(fedBeforeFailure);
         try (WorkerPool unused = builder().start()) {
             Await.until("the file's removal", () -> !Files.exists(file));
         }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,7 @@ class DamageTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("large")
     void theLastSegmentMayBeCutAtAnyLength(boolean withSpare) throws IOException {
         if (!withSpare) {
             Files.delete(directory.resolve("journal-0000-00000002.awp"));

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -81,6 +82,7 @@ class DirectoryTest {
     }
 
     @Test
+    @Tag("large")
     void aJournalThatOnlyGrowsKeepsFewSegmentsMappedAndNoneAfterItsClose() throws IOException {
         try (WorkerPool pool = recording(folder).start()) {
             for (int i = 0; i < 60_000; i++) {

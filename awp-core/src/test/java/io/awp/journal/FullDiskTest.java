@@ -24,12 +24,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A limit on the size of a JVM's files stands in for a full disk: the write that passes it fails in the same way. */
+@Tag("large")
 class FullDiskTest {
     private static final String ONE_AND_A_HALF_MIB = "3072";
 

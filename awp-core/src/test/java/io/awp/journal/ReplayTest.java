@@ -37,6 +37,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -466,6 +467,7 @@ class ReplayTest {
     }
 
     @Test
+    @Tag("large")
     void itStreamsAJournalThatIsFarLargerThanItsMemory() throws Exception {
         ForkedJvm.of(Streams.class)
                 .flags("-Xmx16m", "-XX:MaxDirectMemorySize=4m")

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +55,7 @@ class CapturesTest {
         "KRAKEN_FUTURES.ws.1.0, 128k, 7004",
         "btcusdt_20230405.dat.gz, 64k, 59963"
     })
+    @Tag("large")
     void keepsTheExchangesSequenceRulesOnASmallRing(String file, String ringBytes, int checks) {
         for (String mode : new String[] {"spsc", "mpsc", "spmc", "mpmc"}) {
             SequenceRules rules = new SequenceRules();

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
@@ -27,6 +28,7 @@ class ExchangeTest {
     private final StringWriter output = new StringWriter();
 
     @Test
+    @Tag("large")
     void allAddsUpAfterKills() {
         assertThat(run("--kill", "2")).as("%s", output).isZero();
         assertThat(output.toString()).contains("kill 2: ", "OK: no order was lost or filled twice in 2 kills");
