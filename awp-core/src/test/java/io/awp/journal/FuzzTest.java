@@ -17,12 +17,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever its files hold, the reader ends, in little memory, with a result or a documented exception. */
 @SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 class FuzzTest {
     @Test
+    @Timeout(3_000)
     void theReaderTrustsNothingInAFile(@TempDir Path directory) throws Exception {
         ForkedJvm.of(Fuzzer.class)
                 .flags("-Xmx24m", "-XX:MaxDirectMemorySize=16m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
