@@ -102,6 +102,9 @@ final class IsolationRound {
             KeyHistory history = ledger.history(entry.key);
             history.enter("the error handler");
             entry.failed();
+            if (isolation.failsShards() && frame.task().isEmpty()) {
+                history.frameFailedShard();
+            }
             SplittableRandom own = new SplittableRandom(seeds.incrementAndGet());
             if (own.nextInt(8) == 0) {
                 StatefulHandler.stall(own);

@@ -1,6 +1,7 @@
 package io.awp.stress;
 
 import io.awp.Key;
+import io.awp.KeyContext;
 import io.awp.stress.IsolationLedger.Entry;
 import io.awp.stress.IsolationLedger.Lane;
 import java.util.HashMap;
@@ -12,10 +13,13 @@ final class KeyHistory {
     /** What one producer sends by one lane keeps its order. */
     private record Stream(int producer, Lane lane) {}
 
+    private static final int UNUSED_TIMER = 63;
+
     private final Key key;
     private final Violations violations;
     private final Map<Stream, Entry> newest = new HashMap<>();
     private final Map<Integer, Long> deadlines = new HashMap<>();
+    private @Nullable KeyContext context;
     private @Nullable String running;
     private @Nullable Long latestFired;
     private int handlers;
@@ -46,9 +50,23 @@ final class KeyHistory {
         running = null;
     }
 
-    synchronized void handlerMade() {
+    synchronized void handlerMade(KeyContext made) {
+        context = made;
         if (++handlers > 1) {
             violations.add(key + " lost its handler");
+        }
+    }
+
+    /** Notes that a frame has failed its shard. A handler that was made for it goes with it, unless the call was isolated. */
+    synchronized void frameFailedShard() {
+        try {
+            if (context != null && frames == 1) {
+                context.cancel(UNUSED_TIMER);
+            }
+        } catch (IllegalStateException handlerHasGone) {
+            handlers = 0;
+            frames = 0;
+            deadlines.clear();
         }
     }
 

@@ -32,7 +32,7 @@ final class StatefulHandler implements KeyHandler {
         this.history = ledger.history(context.key());
         this.violations = violations;
         this.random = new SplittableRandom(seed);
-        history.handlerMade();
+        history.handlerMade(context);
         hook("the factory", () -> {
             stallRarely();
             changeATimer();

@@ -64,8 +64,8 @@ class KeyHistoryTest {
 
     @Test
     void findsALostHandler() {
-        history.handlerMade();
-        history.handlerMade();
+        history.handlerMade(null);
+        history.handlerMade(null);
 
         expect("lost its handler");
     }
