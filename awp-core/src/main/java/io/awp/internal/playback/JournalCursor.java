@@ -205,11 +205,12 @@ public final class JournalCursor {
         peeked = null;
     }
 
+    /** Each segment names its keys again, so most are known. */
     private void name(RecordFile record) {
-        KeyName name = KeyName.read(record, segments.files().shards);
-        record.require(name.shard() == segments.shard(), "the key belongs to another shard");
-        InternedKey known = keysById.get(name.id());
-        if (known == null || !name.equals(KeyName.of(known))) {
+        InternedKey known = keysById.get(record.keyId());
+        if (known == null || !KeyName.repeats(record, known)) {
+            KeyName name = KeyName.read(record, segments.files().shards);
+            record.require(name.shard() == segments.shard(), "the key belongs to another shard");
             keysById.put(name.id(), keys.get(name));
         }
     }

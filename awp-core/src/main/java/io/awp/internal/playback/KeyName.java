@@ -47,6 +47,26 @@ public record KeyName(int id, int shard, InternedKey.Kind kind, String feed, Str
                 text.substring(symbolAt));
     }
 
+    /** Whether such a record, with a key's id, says just what is known of that key. It allocates nothing. */
+    static boolean repeats(RecordFile record, InternedKey key) {
+        int symbolAt = 1 + key.feed().length();
+        return record.detail() == Records.detailOf(key)
+                && record.value() == key.shard()
+                && record.bodyBytes()
+                        == Character.BYTES * (symbolAt + key.symbol().length())
+                && record.bodyChar(0) == key.feed().length()
+                && holds(record, 1, key.feed())
+                && holds(record, symbolAt, key.symbol());
+    }
+
+    private static boolean holds(RecordFile record, int from, String label) {
+        int same = 0;
+        while (same < label.length() && record.bodyChar(Character.BYTES * (from + same)) == label.charAt(same)) {
+            same++;
+        }
+        return same == label.length();
+    }
+
     static KeyName of(InternedKey key) {
         return new KeyName(key.id(), key.shard(), key.kind(), key.feed(), key.symbol());
     }

@@ -297,6 +297,10 @@ public final class RecordFile {
         return offset + Records.align(Records.BODY_OFFSET + bodyBytes());
     }
 
+    char bodyChar(int index) {
+        return window.getChar(body(index, Character.BYTES));
+    }
+
     int bodyInt(int index) {
         return window.getInt(body(index, Integer.BYTES));
     }

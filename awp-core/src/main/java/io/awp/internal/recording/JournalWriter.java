@@ -29,6 +29,8 @@ public final class JournalWriter extends Padded implements CallObserver {
     /** A frame has no time of its own, so a time goes ahead of it if the last is older than this. */
     private static final long TIME_STEP_NANOS = 500_000;
 
+    private static final int TOUCHED_BYTES = 512;
+
     private final Recording recording;
     private final SegmentStore.Supply supply;
     private final Worker worker;
@@ -248,6 +250,14 @@ public final class JournalWriter extends Padded implements CallObserver {
         if (running != 0 && !(noteLost && recording.resumes())) {
             running = 0;
             commit(end);
+            touchAhead();
+        }
+    }
+
+    /** Brings the next record's memory into the cache now, so that its frame will not wait for that. */
+    private void touchAhead() {
+        for (long at = end; at < Math.min(end + TOUCHED_BYTES, limit); at += Header.LINE) {
+            records.bytes.put((int) at, (byte) 0);
         }
     }
 

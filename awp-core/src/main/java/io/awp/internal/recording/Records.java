@@ -109,7 +109,7 @@ public final class Records {
                 end - at - BODY_OFFSET);
     }
 
-    static int detailOf(Key key) {
+    public static int detailOf(Key key) {
         return key.isRouted() ? ROUTED : key.isLabelled() ? ON_EACH_SHARD : UNLABELLED;
     }
 

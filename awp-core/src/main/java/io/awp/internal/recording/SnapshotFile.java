@@ -210,6 +210,20 @@ public final class SnapshotFile {
             }
         }
 
+        @Override
+        public void write(byte[] source, int offset, int length) throws IOException {
+            Objects.checkFromIndexSize(offset, length, source.length);
+            for (int done = 0; done < length; ) {
+                int bytes = Math.min(length - done, chunk.length - used);
+                System.arraycopy(source, offset + done, chunk, used, bytes);
+                done += bytes;
+                used += bytes;
+                if (used == chunk.length) {
+                    writeChunk();
+                }
+            }
+        }
+
         private void writeChunk() throws IOException {
             if (used > 0) {
                 file.writeInt(used);

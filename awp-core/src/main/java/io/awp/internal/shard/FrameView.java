@@ -2,10 +2,13 @@ package io.awp.internal.shard;
 
 import io.awp.Frame;
 import io.awp.Key;
+import io.awp.internal.concurrent.Handles;
 import io.awp.internal.ring.Header;
 import io.awp.internal.ring.PayloadView;
 import io.awp.internal.ring.Region;
 import io.awp.internal.routing.KeyTable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * frame that must outlast its source's place, as in a report, gets a {@link #fixed} view of its own.
  */
 public final class FrameView extends PayloadView implements Frame {
+    private static final VarHandle KEY = Handles.field(MethodHandles.lookup(), "key", Key.class);
+
     private long sequence;
 
     @SuppressWarnings("unused")
@@ -60,7 +65,8 @@ public final class FrameView extends PayloadView implements Frame {
 
     /** Shows a frame or a task of the given key. */
     public void open(long position, long commitWord, long number, Key of, @Nullable Runnable toRun) {
-        key = of;
+        // A volatile store would cost each conflated or replayed frame a fence.
+        KEY.setRelease(this, of);
         task = toRun;
         open(position, commitWord, number);
     }
