@@ -37,7 +37,7 @@ final class Restarts {
         place.clear();
 
         Restart whole = new Restart(place.newRun().toFile(), frames, frames);
-        plan.runAlone(new Restart.Live(whole));
+        Restart.Run wholeRun = plan.runAlone(new Restart.Live(whole));
         Restart.Start replay = plan.runAlone(new Restart.Resume(whole));
         double replayRate = frames / replay.secondsWithHandlers();
 
@@ -58,7 +58,8 @@ final class Restarts {
                 Figure.of("Replay with all of its start, million frames a second", frames / replay.seconds() / 1e6, 1)
                         .asDetail(),
                 Figure.of("Replay, million frames a second", replayRate / 1e6, 1),
-                Figure.of("That rate over the live one", replayRate / longRun.framesPerSecond(), 2));
+                Figure.of("That rate over the same frames' live rate", replayRate / wholeRun.framesPerSecond(), 2),
+                Figure.of("That rate over the long run's live rate", replayRate / longRun.framesPerSecond(), 2));
     }
 
     private static String millions(long frames) {
