@@ -94,14 +94,15 @@ final class Charts {
             return;
         }
         CategoryChart chart = new CategoryChartBuilder()
-                .width(Math.max(WIDTH, 60 * rows.size()))
-                .height(HEIGHT)
+                .width(Math.max(WIDTH, 50 * rows.size()))
+                .height(HEIGHT * 3 / 2)
                 .title("Median throughput on JDK " + rows.get(0).jdk())
                 .yAxisTitle("Million frames per second")
                 .build();
         style(chart.getStyler());
         chart.getStyler().setPlotGridVerticalLinesVisible(false).setYAxisMin(0.0);
-        chart.getStyler().setXAxisLabelRotation(30);
+        // With the usual spacing of ticks, every other row would lose its label.
+        chart.getStyler().setXAxisLabelRotation(90).setXAxisTickMarkSpacingHint(1);
         List<String> ids = rows.stream().map(Result::id).toList();
         chart.addSeries("AWP", ids, millions(rows, outcome -> Optional.of(outcome.subject())));
         chart.addSeries("Best paced peer", ids, millions(rows, Outcome::bestPeer));
