@@ -180,10 +180,34 @@ public final class Worker extends Padded {
         return serving && !alwaysDue && !emitsWait;
     }
 
-    /** Does what is due, and returns the amount of work: records, the agent's work, and other steps. */
+    /**
+     * Does what is due, and returns the amount of work: records, the agent's work, and other steps.
+     *
+     * <p>It is one long method on purpose. HotSpot does not inline a callee of over 325 bytecodes. A shorter one would be compiled,
+     * with the handler inside, into each of the {@link EventLoop}'s loops, which takes the compiler seconds.
+     */
     int takeTurn(EventLoop loop) {
         try {
-            return serving ? serve(loop) : history != null ? history.poll(invoker, MAX_BATCH) : startOrStop(loop);
+            if (!serving) {
+                return history != null ? history.poll(invoker, MAX_BATCH) : startOrStop(loop);
+            }
+            int work = intake == null ? 0 : intake.poll(invoker, loop.batchLimit());
+            work += sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
+            ring.endTurn();
+            boolean more = alwaysDue || flags.has(ShardFlags.ATTENTION);
+            if (more || invoker.holdsAnyKey()) {
+                ring.releaseFinished();
+                work += poll(frameSources, loop);
+            }
+            Throwable failure = invoker.takeFailure();
+            if (failure != null) {
+                return endWith(failure, loop);
+            }
+            invoker.endBatch();
+            if (more || hookSources.length > 0) {
+                work += serveBetweenBatches(loop);
+            }
+            return serving && emitsWait ? work + emitter().poll(invoker, MAX_BATCH) : work;
         } catch (CallAbandoned e) {
             throw e;
         } catch (Throwable t) {
@@ -201,26 +225,6 @@ public final class Worker extends Padded {
             context.fail(shard, t);
             return 1;
         }
-    }
-
-    private int serve(EventLoop loop) {
-        int work = intake == null ? 0 : intake.poll(invoker, loop.batchLimit());
-        work += sharesTurns || loop.isShared() ? ringQuota.poll(this, loop) : ring.poll(invoker, loop.batchLimit());
-        ring.endTurn();
-        boolean more = alwaysDue || flags.has(ShardFlags.ATTENTION);
-        if (more || invoker.holdsAnyKey()) {
-            ring.releaseFinished();
-            work += poll(frameSources, loop);
-        }
-        Throwable failure = invoker.takeFailure();
-        if (failure != null) {
-            return endWith(failure, loop);
-        }
-        invoker.endBatch();
-        if (more || hookSources.length > 0) {
-            work += serveBetweenBatches(loop);
-        }
-        return serving && emitsWait ? work + emitter().poll(invoker, MAX_BATCH) : work;
     }
 
     private int poll(Quota[] quotas, EventLoop loop) {
