@@ -46,6 +46,11 @@ final class Run {
         return execute(/* timestamps= */ true, sender -> sender.sendAll(first, warmupFrames), progressOut);
     }
 
+    /** Does {@link Sender#pace}. */
+    Outcome pace(Tape tape, Settling settling, long timedFrames, PrintWriter progressOut) {
+        return execute(/* timestamps= */ true, sender -> sender.pace(tape, settling, timedFrames), progressOut);
+    }
+
     /** Sends a tape as fast as the pool takes it, and times no single frame. */
     Outcome saturate(Tape tape, Duration time, PrintWriter progressOut) {
         return execute(/* timestamps= */ false, sender -> sender.saturate(tape, time), progressOut);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The feed thread's side of a run: it writes a source's messages into a pool, and keeps its own record of them. */
 final class Sender {
     private static final int FRAMES_PER_CLOCK_READ = 256;
+    private static final int STEPS = 20;
 
     private final WorkerPool pool;
     private final Source source;
@@ -47,6 +48,26 @@ final class Sender {
             for (; message != null; message = source.next()) {
                 send(producer, message);
             }
+        }
+    }
+
+    /** Sends a tape at the pacer's rate: untimed until the JVM has settled, and then so many frames that are timed. */
+    void pace(Tape played, Settling settling, long timedFrames) {
+        long step = Math.max(1, timedFrames / STEPS);
+        try (Producer producer = pool.newProducer()) {
+            atStart = pool.metrics();
+            startNanos = System.nanoTime();
+            do {
+                warmupLeft = step;
+                sendNext(producer, played, step);
+            } while (!settling.isOver());
+            sendNext(producer, played, timedFrames);
+        }
+    }
+
+    private void sendNext(Producer producer, Tape played, long frames) {
+        for (long i = 0; i < frames; i++) {
+            send(producer, played.next());
         }
     }
 

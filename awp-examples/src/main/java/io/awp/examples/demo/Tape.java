@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 
 /** A stretch of the generated feed that is made in advance and played in a loop, so that making it is not measured. */
 final class Tape implements Source {
@@ -13,12 +12,9 @@ final class Tape implements Source {
 
     private final GeneratedSource origin = new GeneratedSource(FRAMES);
     private final Message[] messages = new Message[FRAMES];
-    private final long frames;
     private long played;
 
-    /** Makes a tape that ends, as a source, after so many frames. */
-    Tape(long frames) {
-        this.frames = frames;
+    Tape() {
         for (int i = 0; i < FRAMES; i++) {
             Message made = Objects.requireNonNull(origin.next());
             byte[] payload =
@@ -33,8 +29,8 @@ final class Tape implements Source {
     }
 
     @Override
-    public @Nullable Message next() {
-        return played == frames ? null : at(played++);
+    public Message next() {
+        return at(played++);
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 final class Tour {
     private static final Duration WARMUP = Duration.ofMillis(400);
     private static final Duration MEASUREMENT = Duration.ofSeconds(1);
+    private static final Duration MOST_TO_SETTLE = Duration.ofSeconds(3);
     private static final long MAX_STEADY_RATE = 100_000;
 
     /** A pool with slow handlers is paced at this part of what it can take, so that its queues stay short. */
@@ -39,12 +40,12 @@ final class Tour {
 
     Result execute() {
         // Both paths are warmed up before either is measured, or the second would undo the first one's compiled code.
-        pace(steadyRate(saturate(WARMUP)), WARMUP);
+        pace(steadyRate(saturate(WARMUP)), Duration.ZERO, WARMUP);
         saturate(WARMUP);
         Outcome saturated = saturate(MEASUREMENT);
         long rate = steadyRate(saturated);
-        Outcome steady = pace(rate, MEASUREMENT);
-        return new Result(new Tape(0).name(), saturated, rate, steady, frames, faults);
+        Outcome steady = pace(rate, MOST_TO_SETTLE, MEASUREMENT);
+        return new Result(new Tape().name(), saturated, rate, steady, frames, faults);
     }
 
     private static long steadyRate(Outcome saturated) {
@@ -54,15 +55,15 @@ final class Tour {
     }
 
     private Outcome saturate(Duration time) {
-        Tape tape = new Tape(0);
+        Tape tape = new Tape();
         return count(new Run(tape, Pacer.none(), options, aroundHandler).saturate(tape, time, progressOut));
     }
 
-    /** A tenth more is sent first and not timed, while the new pool meets its keys. */
-    private Outcome pace(long rate, Duration time) {
+    private Outcome pace(long rate, Duration mostToSettle, Duration time) {
         long timed = Math.max(1, rate * time.toMillis() / 1000);
-        Run run = new Run(new Tape(timed + timed / 10), Pacer.atRate((double) rate), options, aroundHandler);
-        return count(run.execute(timed / 10, progressOut));
+        Tape tape = new Tape();
+        Run run = new Run(tape, Pacer.atRate((double) rate), options, aroundHandler);
+        return count(run.pace(tape, new Settling(mostToSettle), timed, progressOut));
     }
 
     private Outcome count(Outcome outcome) {

@@ -27,7 +27,7 @@ class TourTest {
                 handler.onFrame(frame);
             }
         };
-        Tape tape = new Tape(0);
+        Tape tape = new Tape();
 
         Outcome outcome = new Run(tape, Pacer.none(), pool, lossy)
                 .saturate(tape, Duration.ofMillis(10), new PrintWriter(Writer.nullWriter()));
