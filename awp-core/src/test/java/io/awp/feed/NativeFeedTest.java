@@ -148,7 +148,7 @@ class NativeFeedTest {
                     .isLessThan(200);
             pool.retry(0);
         }
-        assertThat((long) checker.frames()).isEqualTo(fedBeforeFailure);
+        assertThat(checker.frames()).isEqualTo(fedBeforeFailure);
         try (WorkerPool unused = builder().start()) {
             Await.until("the file's removal", () -> !Files.exists(file));
         }
