@@ -240,7 +240,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone on all code, and NullAway on the source, and the large tests. .ci/run turns them on. -->
+    <!-- The formatter check, Error Prone on all code, NullAway on the source, and the large tests. .ci/run turns them on. -->
     <profile>
       <id>checks</id>
       <properties>

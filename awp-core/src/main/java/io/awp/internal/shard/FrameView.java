@@ -65,7 +65,7 @@ public final class FrameView extends PayloadView implements Frame {
 
     /** Shows a frame or a task of the given key. */
     public void open(long position, long commitWord, long number, Key of, @Nullable Runnable toRun) {
-        // A volatile store would cost each conflated or replayed frame a fence.
+        // A volatile store would cost each replayed frame a fence.
         KEY.setRelease(this, of);
         task = toRun;
         open(position, commitWord, number);
